@@ -1,0 +1,90 @@
+package cmakeparse
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/ninja"
+	"linkgraph/cmakeparse/internal/words"
+	"linkgraph/graph"
+)
+
+// buildSystem is what the generated Makefiles or Ninja files say, with no help from the file API.
+type buildSystem struct {
+	products []*Product // their Target has only a name and a type
+	// inputs are the files that make the build run CMake again when newer than generated.
+	inputs    []string
+	generated string
+}
+
+// step is where the build tool keeps the command for an output.
+type step struct {
+	statement *ninja.Statement
+	// commandFile is link.txt or flags.make, which CMake rewrites only when the command changes.
+	commandFile string
+}
+
+func newProduct(name string) *Product {
+	return &Product{Target: &graph.Target{Name: name, Type: graph.ObjectLibrary}}
+}
+
+// readCommands finds the link or archive command among the commands that make a target.
+func (p *Product) readCommands(dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
+	for _, command := range commands {
+		args, err := words.Expand(command, func(name string) (string, error) { return read(fileapi.Absolute(dir, name)) })
+		if err != nil {
+			return err
+		}
+		output := slices.Index(args, "-o")
+		switch {
+		case len(args) == 2 && args[0] == "cd":
+			dir = fileapi.Absolute(dir, args[1])
+		case output > 0 && output+1 < len(args):
+			driver := driverIndex(args[:output], compilers)
+			p.Link = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}
+			p.Output = fileapi.Absolute(dir, args[output+1])
+			p.Target.Type = linkedType(args)
+			return nil
+		case len(args) > 2 && strings.HasSuffix(strings.TrimRight(filepath.Base(args[0]), "-.0123456789"), "ar"):
+			operands := slices.DeleteFunc(args[2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
+			for i, operand := range operands {
+				if path := fileapi.Absolute(dir, operand); i == 0 {
+					p.Output, p.Target.Type = path, graph.StaticLibrary
+				} else {
+					p.Members = append(p.Members, path)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func linkedType(args []string) graph.Type {
+	switch {
+	case !slices.Contains(args, "-shared"):
+		return graph.Executable
+	case slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "-soname") }):
+		return graph.SharedLibrary
+	}
+	return graph.ModuleLibrary
+}
+
+// driverIndex skips a launcher such as `ccache`, `env A=1` or `cmake -E time`.
+func driverIndex(args, compilers []string) int {
+	for i, arg := range args {
+		// With CC="ccache gcc", CMake takes ccache for the compiler.
+		if slices.Contains(compilers, arg) && !strings.HasSuffix(arg, "ccache") {
+			return i
+		}
+	}
+	for i, arg := range args {
+		name := strings.TrimRight(filepath.Base(arg), "-.0123456789")
+		if !strings.Contains(arg, "=") && !strings.HasPrefix(arg, "-") &&
+			(strings.HasSuffix(name, "cc") && name != "distcc" || strings.HasSuffix(name, "++") || strings.HasSuffix(name, "clang")) {
+			return i
+		}
+	}
+	return 0
+}

@@ -1,0 +1,100 @@
+package cmakeparse
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/genex"
+	"linkgraph/cmakeparse/internal/trace"
+)
+
+// ConfigureError says that CMake ran and failed.
+type ConfigureError struct {
+	BuildDir string
+	Output   string // CMake's own message
+}
+
+func (e *ConfigureError) Error() string {
+	return fmt.Sprintf("CMake failed to configure %s:\n%s", e.BuildDir, e.Output)
+}
+
+// Tracing turns on optional policy warnings, which -Werror=dev makes into errors of this form.
+var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
+
+// configure runs the tree's own CMake with a trace. Any other CMake would cause a rebuild.
+func (t *Tree) configure(ctx context.Context) (evidence, error) {
+	query := t.files.root + filepath.Join(t.BuildDir, fileapi.QueryFile)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(query), 0o755), os.WriteFile(query, []byte(fileapi.Query), 0o644)); err != nil {
+		return evidence{}, fmt.Errorf("cannot ask CMake for its targets: %w", err)
+	}
+	traceFile := filepath.Join(filepath.Dir(query), "trace.tmp")
+	defer os.Remove(traceFile)
+	flags, read := []string{"--trace-expand", "--trace-redirect=" + traceFile}, trace.ReadText
+	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
+		flags, read = append(flags, "--trace-format=json-v1"), trace.ReadJSON
+	}
+	err := t.runCMake(ctx, flags...)
+	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning.MatchString(failure.Output) {
+		err = t.runCMake(ctx)
+	}
+	if err != nil {
+		return evidence{}, err
+	}
+
+	var found evidence
+	data, err := t.files.read(strings.TrimPrefix(traceFile, t.files.root))
+	if err == nil {
+		found.trace, err = read(bytes.NewReader(data))
+	}
+	if err != nil {
+		return found, fmt.Errorf("cannot read CMake's trace %s: %w", traceFile, err)
+	}
+	settings, err := t.files.text(filepath.Join(t.BuildDir, cacheFile))
+	if err != nil {
+		return found, err
+	}
+	t.cache = parseCache(settings)
+	t.CMakeVersion = t.cache.version()
+	if found.reply, err = t.newestReply(); found.reply == nil && err == nil {
+		err = fmt.Errorf("CMake wrote no reply in %s", filepath.Join(t.BuildDir, fileapi.ReplyDir))
+	}
+	return found, err
+}
+
+func (t *Tree) runCMake(ctx context.Context, flags ...string) error {
+	program, dir := t.cache["CMAKE_COMMAND"], t.files.root+t.BuildDir
+	command := exec.CommandContext(ctx, program, append(flags, dir)...)
+	command.Dir, command.WaitDelay = dir, time.Second
+	// Git sets these for its hooks; they would point the project's own git calls at the wrong repository.
+	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
+	})
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	err := command.Run()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		output := stderr.String()
+		if t.files.root != "" {
+			output = strings.ReplaceAll(output, t.files.root, "")
+		}
+		return &ConfigureError{BuildDir: t.BuildDir, Output: strings.TrimSpace(output[max(strings.Index(output, "CMake Error"), 0):])}
+	}
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return fmt.Errorf("cannot run the CMake that made %s (--no-configure reads the tree without it): %w", t.BuildDir, err)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package genex
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func truth(b bool) string {
+	if b {
+		return "1"
+	}
+	return "0"
+}
+
+// IsTrue reads a value as CMake's if() reads a constant.
+func IsTrue(value string) bool {
+	switch strings.ToUpper(value) {
+	case "", "0", "FALSE", "OFF", "N", "NO", "IGNORE", "NOTFOUND":
+		return false
+	}
+	return !strings.HasSuffix(value, "-NOTFOUND")
+}
+
+// CompareVersions orders dotted versions, reading a missing part as 0.
+func CompareVersions(a, b string) int {
+	for a != "" || b != "" {
+		var left, right string
+		left, a, _ = strings.Cut(a, ".")
+		right, b, _ = strings.Cut(b, ".")
+		if order := cmp.Compare(leadingNumber(left), leadingNumber(right)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func leadingNumber(text string) int {
+	number, _ := strconv.Atoi(text[:len(text)-len(strings.TrimLeft(text, "0123456789"))])
+	return number
+}
+
+var versionTests = map[string][]int{
+	"VERSION_LESS": {-1}, "VERSION_LESS_EQUAL": {-1, 0}, "VERSION_EQUAL": {0}, "EQUAL": {0},
+	"VERSION_GREATER_EQUAL": {0, 1}, "VERSION_GREATER": {1},
+}
+
+func logic(name string, args []string, _ bool) (string, bool) {
+	switch {
+	case name == "BOOL":
+		return truth(IsTrue(args[0])), true
+	case name == "NOT":
+		return truth(args[0] != "1"), true
+	case name == "AND":
+		return truth(!slices.Contains(args, "0")), true
+	case name == "OR":
+		return truth(slices.Contains(args, "1") || slices.Contains(args, unknown)), true
+	case name == "IF" && len(args) == 3:
+		if args[0] == "0" {
+			return args[2], true
+		}
+		return args[1], true
+	case len(args) != 2:
+		return "", false
+	case name == "STREQUAL":
+		return truth(args[0] == args[1]), true
+	case name == "IN_LIST":
+		return truth(slices.Contains(strings.Split(args[1], ";"), args[0])), true
+	}
+	orders, ok := versionTests[name]
+	return truth(slices.Contains(orders, CompareVersions(args[0], args[1]))), ok
+}
+
+var escapes = map[string]string{"COMMA": ",", "SEMICOLON": ";", "ANGLE-R": ">", "QUOTE": `"`}
+
+func textual(name string, args []string, _ bool) (string, bool) {
+	switch {
+	case name == "LOWER_CASE":
+		return strings.ToLower(strings.Join(args, ",")), true
+	case name == "UPPER_CASE":
+		return strings.ToUpper(strings.Join(args, ",")), true
+	case name == "JOIN" && len(args) > 1:
+		return strings.Join(Split(args[:1]), strings.Join(args[1:], ",")), true
+	case name == "REMOVE_DUPLICATES":
+		var kept []string
+		for _, item := range Split(args[:1]) {
+			if !slices.Contains(kept, item) {
+				kept = append(kept, item)
+			}
+		}
+		return strings.Join(kept, ";"), true
+	}
+	value, ok := escapes[name]
+	return value, ok
+}

@@ -1,0 +1,217 @@
+// Package ninja reads the files that Ninja builds from and leaves behind.
+//
+// A manifest has variables, rules (command templates) and build statements, which name outputs, a
+// rule and inputs, and bind variables for that rule. "$" escapes a space, colon, newline or itself.
+package ninja
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	maxIncludes  = 64
+	maxExpansion = 64 << 20
+)
+
+// Statement is one build statement.
+type Statement struct {
+	Rule     string
+	Outputs  []string // explicit ones
+	Inputs   []string // explicit ones
+	Implicit []string // inputs after "|"
+	bindings map[string]string
+	manifest *Manifest
+}
+
+// Manifest is a build.ninja with all that it includes.
+type Manifest struct {
+	Statements []*Statement
+	variables  map[string]string
+	rules      map[string]map[string]string
+	includes   int
+}
+
+// Parse reads the named manifest through read.
+func Parse(name string, read func(name string) (string, error)) (*Manifest, error) {
+	m := &Manifest{variables: map[string]string{}, rules: map[string]map[string]string{}}
+	return m, m.include(name, read)
+}
+
+func (m *Manifest) include(name string, read func(string) (string, error)) error {
+	if m.includes++; m.includes > maxIncludes {
+		return fmt.Errorf("%s: more than %d Ninja files include each other", name, maxIncludes)
+	}
+	text, err := read(name)
+	if err != nil {
+		return err
+	}
+	var bindings map[string]string
+	for number := 1; text != ""; {
+		line, rest, lines := logicalLine(text)
+		trimmed := strings.TrimLeft(line, " \t")
+		keyword, tail, _ := strings.Cut(trimmed, " ")
+		key, value, assigns := strings.Cut(trimmed, "=")
+		key, value = strings.TrimSpace(key), strings.TrimLeft(value, " ")
+		switch {
+		case trimmed == "" || trimmed[0] == '#' || keyword == "default":
+		case trimmed != line && assigns && bindings != nil:
+			bindings[key] = value
+		case keyword == "rule" || keyword == "pool":
+			bindings = map[string]string{}
+			m.rules[strings.TrimSpace(tail)] = bindings
+		case keyword == "build":
+			statement := m.statement(tail)
+			if statement.Rule == "" {
+				return fmt.Errorf("%s:%d: a build statement names no rule", name, number)
+			}
+			m.Statements, bindings = append(m.Statements, statement), statement.bindings
+		case keyword == "include" || keyword == "subninja":
+			if err := m.include(expand(strings.TrimSpace(tail), m.variable), read); err != nil {
+				return err
+			}
+		case assigns:
+			m.variables[key] = expand(value, m.variable)
+		default:
+			return fmt.Errorf("%s:%d: not a Ninja statement", name, number)
+		}
+		text, number = rest, number+lines
+	}
+	return nil
+}
+
+func (m *Manifest) variable(name string) string { return m.variables[name] }
+
+// logicalLine cuts one line off text, joining those that end in an escaped newline.
+func logicalLine(text string) (line, rest string, lines int) {
+	var joined strings.Builder
+	for {
+		line, text, _ = strings.Cut(text, "\n")
+		line = strings.TrimSuffix(line, "\r")
+		lines++
+		dollars := len(line) - len(strings.TrimRight(line, "$"))
+		if dollars%2 == 0 || strings.HasPrefix(line, "#") {
+			if lines == 1 {
+				return line, text, lines
+			}
+			return joined.String() + line, text, lines
+		}
+		joined.WriteString(line[:len(line)-1])
+		text = strings.TrimLeft(text, " ")
+	}
+}
+
+func (m *Manifest) statement(text string) *Statement {
+	s := &Statement{bindings: map[string]string{}, manifest: m}
+	var ignored, rule []string
+	list := &s.Outputs
+	for text != "" {
+		end := 0
+		for end < len(text) && text[end] != ' ' && (text[end] != ':' || rule != nil) {
+			if text[end] == '$' {
+				end++
+			}
+			end++
+		}
+		end = min(end, len(text))
+		switch word := text[:end]; {
+		case word == "":
+		case word == "|" && list == &s.Inputs:
+			list = &s.Implicit
+		case word == "|":
+			list = &ignored
+		case word == "||" || word == "|@":
+			return s
+		case list == &rule:
+			s.Rule, list = word, &s.Inputs
+		default:
+			*list = append(*list, expand(word, m.variable))
+		}
+		if end < len(text) && text[end] == ':' {
+			rule, list = []string{}, &rule
+		}
+		text = text[min(end+1, len(text)):]
+	}
+	return s
+}
+
+// Variable returns a variable as the statement's rule would see it.
+func (s *Statement) Variable(name string) string {
+	budget := 1000 // rule variables can refer to each other
+	var lookup func(string) string
+	lookup = func(name string) string {
+		switch name {
+		case "in":
+			return shellJoin(s.Inputs, " ")
+		case "in_newline":
+			return shellJoin(s.Inputs, "\n")
+		case "out":
+			return shellJoin(s.Outputs, " ")
+		}
+		if value, ok := s.bindings[name]; ok {
+			return expand(value, s.manifest.variable)
+		}
+		if value, ok := s.manifest.rules[s.Rule][name]; ok {
+			if budget--; budget < 0 {
+				return ""
+			}
+			return expand(value, lookup)
+		}
+		return s.manifest.variables[name]
+	}
+	return lookup(name)
+}
+
+// CommandWithout returns the command with the named variables replaced by the shell's no-op.
+func (s *Statement) CommandWithout(names ...string) string {
+	return expand(s.manifest.rules[s.Rule]["command"], func(name string) string {
+		for _, skipped := range names {
+			if name == skipped {
+				return ":"
+			}
+		}
+		return s.Variable(name)
+	})
+}
+
+func shellJoin(paths []string, separator string) string {
+	quoted := make([]string, len(paths))
+	for i, path := range paths {
+		quoted[i] = path
+		if strings.ContainsFunc(path, func(r rune) bool { return !isNameRune(r) && r != '+' && r != '.' && r != '/' }) {
+			quoted[i] = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, separator)
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+func expand(text string, lookup func(string) string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	var out strings.Builder
+	for out.Len() < maxExpansion {
+		before, rest, found := strings.Cut(text, "$")
+		out.WriteString(before)
+		if !found || rest == "" {
+			break
+		}
+		text = strings.TrimLeftFunc(rest, isNameRune)
+		switch {
+		case rest[0] == '{':
+			var name string
+			name, text, _ = strings.Cut(rest[1:], "}")
+			out.WriteString(lookup(name))
+		case text == rest:
+			out.WriteByte(rest[0])
+			text = rest[1:]
+		default:
+			out.WriteString(lookup(rest[:len(rest)-len(text)]))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,150 @@
+// Package words splits the command lines that CMake generates.
+package words
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Split cuts a line of link.txt or a response file into words. Quotes and backslashes work as in
+// GCC's response files; nothing is expanded.
+func Split(text string) []string {
+	if !strings.ContainsAny(text, `"'\`) {
+		return strings.FieldsFunc(text, isBlank)
+	}
+	var words []string
+	var word []byte
+	var quote byte
+	inWord := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text):
+			i++
+			word, inWord = append(word, text[i]), true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote, inWord = c, true
+		case quote == 0 && isBlank(rune(c)):
+			if inWord {
+				words = append(words, string(word))
+			}
+			word, inWord = word[:0], false
+		default:
+			word, inWord = append(word, c), true
+		}
+	}
+	if inWord {
+		words = append(words, string(word))
+	}
+	return words
+}
+
+func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' || r == '\r' }
+
+// ErrSubstitution says that a command's words depend on running something.
+var ErrSubstitution = errors.New("it uses shell substitution")
+
+// The shell parser recurses on these, and a generated command has no use for many.
+const maxNesting = 1000
+
+// Shell returns the simple commands of a shell line, in order.
+func Shell(line string, getenv func(string) string) ([][]string, error) {
+	var commands [][]string
+	if !strings.ContainsAny(line, "\"'\\$`;|<>(#") {
+		for command := range strings.SplitSeq(line, "&&") {
+			commands = append(commands, strings.FieldsFunc(command, isBlank))
+		}
+		return commands, nil
+	}
+	if strings.Count(line, "$(")+strings.Count(line, "((")+strings.Count(line, "${") > maxNesting {
+		return nil, ErrSubstitution
+	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(line), "")
+	if err != nil {
+		return nil, fmt.Errorf("the shell cannot read it: %w", err)
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok {
+			return true
+		}
+		var command []string
+		for _, arg := range call.Args {
+			word, literal := unquote(arg.Parts, false, getenv)
+			if !literal {
+				err = ErrSubstitution
+			}
+			command = append(command, word)
+		}
+		commands = append(commands, command)
+		return false
+	})
+	return commands, err
+}
+
+func unquote(parts []syntax.WordPart, quoted bool, getenv func(string) string) (string, bool) {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			for i := 0; i < len(part.Value); i++ {
+				if part.Value[i] == '\\' && i+1 < len(part.Value) && (!quoted || strings.IndexByte("$`\"\\", part.Value[i+1]) >= 0) {
+					i++
+				}
+				word.WriteByte(part.Value[i])
+			}
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			inner, literal := unquote(part.Parts, true, getenv)
+			if !literal {
+				return "", false
+			}
+			word.WriteString(inner)
+		case *syntax.ParamExp:
+			// An unescaped $ORIGIN really does vanish here.
+			if part.Param == nil || part.Exp != nil || getenv(part.Param.Value) != "" {
+				return "", false
+			}
+		default:
+			return "", false
+		}
+	}
+	return word.String(), true
+}
+
+const (
+	maxResponseDepth = 16
+	maxResponseFiles = 1000
+)
+
+// Expand replaces each @FILE with the words of that file. As in GCC, a word whose file cannot be
+// read stays as it is.
+func Expand(args []string, read func(name string) (string, error)) ([]string, error) {
+	budget := maxResponseFiles
+	return expand(nil, args, read, 0, &budget)
+}
+
+func expand(out, args []string, read func(string) (string, error), depth int, budget *int) ([]string, error) {
+	for _, arg := range args {
+		name, ok := strings.CutPrefix(arg, "@")
+		if !ok {
+			out = append(out, arg)
+			continue
+		}
+		if *budget--; depth == maxResponseDepth || *budget < 0 {
+			return nil, fmt.Errorf("%s: response files include each other more than %d deep or %d times", name, maxResponseDepth, maxResponseFiles)
+		}
+		text, err := read(name)
+		if err != nil {
+			out = append(out, arg)
+		} else if out, err = expand(out, Split(text), read, depth+1, budget); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}

@@ -1,0 +1,75 @@
+package cmakeparse
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/words"
+)
+
+var (
+	// DependInfo.cmake pairs each source with its object, one pair to a line.
+	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj))"`)
+	makefileInputs  = regexp.MustCompile(`(?s)set\(CMAKE_MAKEFILE_DEPENDS\n(.*?)\n  \)`)
+)
+
+func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
+	meta := filepath.Join(t.BuildDir, "CMakeFiles")
+	dirs, err := t.files.text(filepath.Join(meta, "TargetDirectories.txt"))
+	if err != nil {
+		return nil, fmt.Errorf("%s was never generated completely: %w", t.BuildDir, err)
+	}
+	system := &buildSystem{generated: filepath.Join(meta, "Makefile.cmake")}
+	text, _ := t.files.text(system.generated)
+	if m := makefileInputs.FindStringSubmatch(text); m != nil {
+		for _, input := range words.Split(m[1]) {
+			system.inputs = append(system.inputs, fileapi.Absolute(t.BuildDir, input))
+		}
+	}
+	for line := range strings.Lines(dirs) {
+		product, err := t.readTargetDir(strings.TrimRight(line, "\r\n"), compilers)
+		if err != nil {
+			return nil, err
+		}
+		if product.Output != "" || len(product.Units) > 0 {
+			system.products = append(system.products, product)
+		}
+	}
+	return system, nil
+}
+
+func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
+	product := newProduct(strings.TrimSuffix(filepath.Base(dir), ".dir"))
+	info, _ := t.files.text(filepath.Join(dir, "DependInfo.cmake"))
+	seen := map[string]bool{}
+	for _, m := range sourceAndObject.FindAllString(info, -1) {
+		pair := words.Split(m)
+		if object := fileapi.Absolute(t.BuildDir, pair[1]); !seen[object] {
+			seen[object] = true
+			product.Units = append(product.Units, &Unit{Source: pair[0], Object: object, step: step{commandFile: filepath.Join(dir, "flags.make")}})
+		}
+	}
+	product.step.commandFile = filepath.Join(dir, "link.txt")
+	script, err := t.files.text(product.step.commandFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return product, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var commands [][]string
+	for line := range strings.Lines(script) {
+		commands = append(commands, words.Split(line))
+	}
+	if err := product.readCommands(filepath.Dir(filepath.Dir(dir)), commands, compilers, t.files.text); err != nil {
+		return nil, fmt.Errorf("%s: %w", product.step.commandFile, err)
+	}
+	if product.Output == "" {
+		return nil, fmt.Errorf("%s is damaged: it holds no link or archive command", product.step.commandFile)
+	}
+	return product, nil
+}

@@ -1,0 +1,108 @@
+package cmakeparse
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/genex"
+	"linkgraph/cmakeparse/internal/ninja"
+	"linkgraph/cmakeparse/internal/words"
+)
+
+// A rule's name holds its job and its target, with odd characters as ".xx".
+var (
+	ruleName     = regexp.MustCompile(`^\w+?_(COMPILER|(?:EXECUTABLE|(?:SHARED|MODULE|STATIC)_LIBRARY)_LINKER)__(.+)$`)
+	encodedByte  = regexp.MustCompile(`\.(?:ffffff)?[0-9a-f]{2}`)
+	scannedOrNot = regexp.MustCompile(`_(un)?scanned$`)
+)
+
+func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
+	main := "build.ninja"
+	if t.cache.multiConfig() {
+		main = "build-" + t.Config + ".ninja"
+	}
+	manifest, err := ninja.Parse(filepath.Join(t.BuildDir, main), func(name string) (string, error) {
+		return t.files.text(fileapi.Absolute(t.BuildDir, name))
+	})
+	if err != nil {
+		return nil, err
+	}
+	system := &buildSystem{generated: filepath.Join(t.BuildDir, main)}
+	products := map[string]*Product{}
+	for _, statement := range manifest.Statements {
+		if statement.Rule == "RERUN_CMAKE" {
+			for _, input := range statement.Implicit {
+				system.inputs = append(system.inputs, fileapi.Absolute(t.BuildDir, input))
+			}
+		}
+		job, name, ok := t.ruleTarget(statement.Rule)
+		if !ok || len(statement.Outputs) == 0 {
+			continue
+		}
+		if products[name] == nil {
+			products[name] = newProduct(name)
+			system.products = append(system.products, products[name])
+		}
+		if err := t.addStatement(products[name], job, statement, compilers); err != nil {
+			return nil, fmt.Errorf("%s: target %s: %w", system.generated, name, err)
+		}
+	}
+	// CMake writes these statements last, so a truncated file lacks them.
+	if !slices.ContainsFunc(manifest.Statements, func(s *ninja.Statement) bool { return s.Rule == "HELP" || s.Rule == "CLEAN" }) {
+		return nil, fmt.Errorf("%s is damaged: it ends early", system.generated)
+	}
+	return system, nil
+}
+
+func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
+	if !strings.Contains(rule, "ER__") {
+		return "", "", false
+	}
+	m := ruleName.FindStringSubmatch(rule)
+	if m == nil {
+		return "", "", false
+	}
+	name, ok = encodedByte.ReplaceAllStringFunc(m[2], func(code string) string {
+		value, _ := strconv.ParseUint(code[len(code)-2:], 16, 8)
+		return string([]byte{byte(value)})
+	}), true
+	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
+		name, ok = strings.CutSuffix(name, "_"+t.Config)
+	}
+	if m[1] == "COMPILER" {
+		name = scannedOrNot.ReplaceAllString(name, "")
+	}
+	return m[1], name, ok
+}
+
+func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, compilers []string) error {
+	if job == "COMPILER" {
+		if len(statement.Inputs) > 0 {
+			p.Units = append(p.Units, &Unit{
+				Source: fileapi.Absolute(t.BuildDir, statement.Inputs[0]),
+				Object: fileapi.Absolute(t.BuildDir, statement.Outputs[0]), step: step{statement: statement},
+			})
+		}
+		return nil
+	}
+	p.step.statement = statement
+	commands, err := words.Shell(statement.CommandWithout("PRE_LINK", "POST_BUILD"), os.Getenv)
+	if err != nil {
+		p.Output, p.Unreadable = fileapi.Absolute(t.BuildDir, statement.Outputs[0]), err.Error()
+		return nil
+	}
+	// Ninja writes the response file just before the link and deletes it after.
+	response := fileapi.Absolute(t.BuildDir, statement.Variable("rspfile"))
+	return p.readCommands(t.BuildDir, commands, compilers, func(path string) (string, error) {
+		if path == response {
+			return statement.Variable("rspfile_content"), nil
+		}
+		return t.files.text(path)
+	})
+}

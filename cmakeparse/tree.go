@@ -1,0 +1,148 @@
+// Package cmakeparse reads a CMake build tree: its target graph and the commands that link each target.
+package cmakeparse
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"linkgraph/graph"
+)
+
+// Options say which tree to read and how.
+type Options struct {
+	BuildDir string
+	// Config picks a configuration of a multi-config tree. Empty means the tree's default.
+	Config string
+	// NoConfigure forbids running CMake.
+	NoConfigure bool
+	// Notify receives one line when CMake is about to run. It may be nil.
+	Notify func(message string)
+}
+
+// Tree is a build tree as CMake last generated it. All paths are absolute.
+type Tree struct {
+	SourceDir, BuildDir string
+	Config              string
+	CMakeVersion        string
+	// CrossCompiling is set when the outputs are not meant to run on this machine.
+	CrossCompiling bool
+	Graph          *graph.Graph
+	// Products has one entry for each target that compiles or links something.
+	Products []*Product
+	// Calls lists the executed commands that set flags, options and properties. It is empty without a trace.
+	Calls []Call
+	// Caveats say what was inferred or is out of date.
+	Caveats []string
+	// Stale is set when the listfiles changed and CMake could not be run again.
+	Stale bool
+
+	cache   cache
+	files   *files
+	history history
+}
+
+// Call is one executed CMake command, with variables expanded.
+type Call struct {
+	Args  []string
+	Stack graph.Stack // never empty; the first frame names the command
+}
+
+// Product is what building one target does.
+type Product struct {
+	Target *graph.Target
+	Output string // empty for an object library
+	// NameLink is the unversioned symbolic link to Output, if the build makes one.
+	NameLink string
+	// Link is nil for archives and object libraries, and when Unreadable is set.
+	Link *Command
+	// Unreadable says why the link command could not be read.
+	Unreadable string
+	Members    []string // the object files of an archive
+	Units      []*Unit
+	// AfterCustomStep is set when a custom target runs first, and so may make some of its inputs.
+	AfterCustomStep bool
+	InstallDirs     []string // as written: relative ones start at the install prefix
+
+	step step
+}
+
+// Command runs the compiler driver. Response files are expanded and launchers removed.
+type Command struct {
+	Dir      string
+	Launcher []string
+	Args     []string // the driver comes first
+}
+
+// Unit is one source file and the object it compiles to.
+type Unit struct {
+	Source, Object string
+	Language       string
+	// Flags, Defines and IncludeDirs are empty when the tree has no file-API reply.
+	Flags, Defines, IncludeDirs []string
+
+	step step
+}
+
+// Load reads a build tree, first running its CMake once if what it wrote is missing or out of date.
+func Load(ctx context.Context, options Options) (*Tree, error) {
+	files := newFiles("")
+	tree, err := openTree(files, options.BuildDir)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lockTree(ctx, tree.BuildDir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := tree.chooseConfig(options.Config); err != nil {
+		return nil, err
+	}
+	evidence, err := tree.refresh(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	// Running CMake may have changed the default configuration.
+	if err := tree.chooseConfig(options.Config); err != nil {
+		return nil, err
+	}
+	return tree, tree.assemble(evidence)
+}
+
+// Watched returns the files whose change could make this Tree out of date.
+func (t *Tree) Watched() []string { return t.files.watchedPaths() }
+
+// CacheValue returns an entry of CMakeCache.txt.
+func (t *Tree) CacheValue(name string) string { return t.cache[name] }
+
+// Relative returns path relative to the source directory if it lies inside, and unchanged otherwise.
+func (t *Tree) Relative(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.Clean(path), t.SourceDir+"/"); ok {
+		return rest
+	}
+	return path
+}
+
+func (t *Tree) chooseConfig(wanted string) error {
+	configs := []string{t.cache["CMAKE_BUILD_TYPE"]}
+	fallback := configs[0]
+	if t.cache.multiConfig() {
+		configs = strings.Split(t.cache["CMAKE_CONFIGURATION_TYPES"], ";")
+		if fallback = t.cache["CMAKE_DEFAULT_BUILD_TYPE"]; fallback == "" {
+			fallback = configs[0]
+		}
+	}
+	if wanted == "" {
+		t.Config = fallback
+		return nil
+	}
+	for _, config := range configs {
+		if strings.EqualFold(config, wanted) {
+			t.Config = config
+			return nil
+		}
+	}
+	return fmt.Errorf("%s has no configuration %q; it has %q", t.BuildDir, wanted, configs)
+}
