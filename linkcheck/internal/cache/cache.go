@@ -1,0 +1,66 @@
+// Package cache keeps disposable answers in the user's cache directory. Any entry may be lost or
+// damaged at any time, and then reads as absent.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Stamp sums up the state of a file, or of its absence when info is nil. The change time is in it
+// because, unlike the modification time, no tool can set it back.
+func Stamp(info fs.FileInfo) string {
+	if info == nil {
+		return ""
+	}
+	stat, _ := info.Sys().(*syscall.Stat_t)
+	return fmt.Sprint(stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+}
+
+// Another build of linkgraph may answer differently, so entries are its own.
+var program = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, _ := os.Stat(path)
+	return Stamp(info)
+})
+
+func locate(key []string) (string, bool) {
+	dir, err := os.UserCacheDir()
+	sum := sha256.Sum256([]byte(strings.Join(key, "\x00")))
+	return filepath.Join(dir, "linkgraph", hex.EncodeToString(sum[:16])), err == nil
+}
+
+func checksum(body []byte) []byte {
+	sum := sha256.Sum256(append([]byte(program()), body...))
+	return sum[:]
+}
+
+// Load returns the entry for a key, if it is there and whole.
+func Load[T any](key ...string) (value T, ok bool) {
+	path, ok := locate(key)
+	data, err := os.ReadFile(path)
+	if !ok || err != nil || len(data) < sha256.Size || !bytes.Equal(data[:sha256.Size], checksum(data[sha256.Size:])) {
+		return value, false
+	}
+	err = json.Unmarshal(data[sha256.Size:], &value)
+	return value, err == nil
+}
+
+// Save stores an entry if it can.
+func Save[T any](value T, key ...string) {
+	path, ok := locate(key)
+	body, err := json.Marshal(value)
+	// JSON would not bring back bytes that are not UTF-8.
+	if ok && err == nil && !bytes.Contains(body, []byte(`\ufffd`)) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = os.WriteFile(path, append(checksum(body), body...), 0o600)
+	}
+}

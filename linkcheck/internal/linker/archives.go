@@ -1,0 +1,258 @@
+package linker
+
+import (
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Linkers take archive members in one of three ways. GNU ld and gold scan each archive when they meet
+// it, and again only inside a group. lld remembers every archive, and takes a member the moment a
+// reference appears. mold first sees all inputs, and then gives each reference its best provider.
+
+func (l *Link) pullsOnReference() bool {
+	return l.does.has(remembersArchives) && !l.does.has(ranksProviders)
+}
+
+func (l *Link) resolveInputs() {
+	var groups []int
+	taken := map[*objfile.Archive][]bool{}
+	for i, st := range l.steps {
+		switch {
+		case st.kind == groupStart:
+			groups = append(groups, i)
+		case st.kind == groupEnd:
+			if last := len(groups) - 1; last >= 0 {
+				l.rescan(l.steps[groups[last]:i])
+				groups = groups[:last]
+			}
+		default:
+			l.addInput(st.input, taken)
+		}
+	}
+	if len(groups) > 0 { // a group left open ends with the line
+		l.rescan(l.steps[groups[0]:])
+	}
+	if l.does.has(ranksProviders) {
+		l.pullBestProviders()
+	}
+}
+
+func (l *Link) addInput(in *Input, taken map[*objfile.Archive][]bool) {
+	switch file := in.File.(type) {
+	case *objfile.Object:
+		l.addObject(in, file, nil)
+	case *objfile.Shared:
+		l.addLibrary(in)
+	case *objfile.Archive:
+		if taken[file] == nil || in.mode.wholeArchive && !l.does.has(loadsWholeArchiveOnce) {
+			taken[file] = make([]bool, file.Len())
+		}
+		in.taken = taken[file]
+		switch {
+		case in.mode.wholeArchive:
+			for member := range file.Len() {
+				l.take(in, int32(member), nil)
+			}
+		case l.does.has(remembersArchives):
+			l.remember(in, file)
+		default:
+			l.scan(in, file)
+		}
+	}
+}
+
+func (l *Link) take(in *Input, member int32, pulledFor *symbol) {
+	if in.taken[member] {
+		return
+	}
+	in.taken[member] = true
+	in.Pulled++
+	if file := l.member(in, member); file != nil {
+		l.addObject(in, file, pulledFor)
+	}
+}
+
+func (l *Link) member(in *Input, member int32) *objfile.Object {
+	archive, _ := in.File.(*objfile.Archive)
+	file, err := archive.Member(int(member))
+	if err != nil {
+		l.unreadable(in.Path, err)
+	}
+	return file
+}
+
+// indexed yields the symbols that an index entry would define, if the link has heard of them.
+func (l *Link) indexed(entry *objfile.IndexEntry) [2]*symbol {
+	found := [2]*symbol{l.symbols.find(entry.Name, entry.Version, entry.Hash)}
+	if entry.Version != "" && !entry.NonDefault {
+		found[1] = l.symbols.find(entry.Name, "", entry.Hash)
+	}
+	return found
+}
+
+// lacks reports whether the link would take this member for the symbol now.
+func (l *Link) lacks(s *symbol, in *Input, member int32) bool {
+	if s == nil || s.synthetic {
+		return false
+	}
+	if s.definition != nil {
+		return s.definition.Kind == objfile.Common && l.does.has(commonPullsMember) && l.memberStrength(in, member, s) > strength(s.definition)
+	}
+	return (s.wanted || s.forced || s.library != nil) && l.provider(s) == nil
+}
+
+func (l *Link) memberStrength(in *Input, member int32, s *symbol) int {
+	if file := l.member(in, member); file != nil {
+		return strength(file.Definition(s.name))
+	}
+	return 0
+}
+
+func (l *Link) scan(in *Input, archive *objfile.Archive) {
+	index := archive.Index()
+	for before := int32(-1); before != in.Pulled; {
+		before = in.Pulled
+		for i := range index {
+			if in.taken[index[i].Member] {
+				continue
+			}
+			for _, s := range l.indexed(&index[i]) {
+				if l.lacks(s, in, index[i].Member) {
+					l.take(in, index[i].Member, s)
+				}
+			}
+		}
+	}
+}
+
+func (l *Link) rescan(group []step) {
+	for before := -1; before != len(l.objects)+len(l.libraries) && !l.does.has(remembersArchives); {
+		before = len(l.objects) + len(l.libraries)
+		for _, st := range group {
+			if st.input == nil {
+				continue
+			}
+			if archive, ok := st.input.File.(*objfile.Archive); ok {
+				l.scan(st.input, archive)
+			} else if st.input.Dropped {
+				l.addLibrary(st.input)
+			}
+		}
+	}
+}
+
+func (l *Link) remember(in *Input, archive *objfile.Archive) {
+	index := archive.Index()
+	for i := range index {
+		entry := &index[i]
+		l.symbols.intern(entry.Name, entry.Version, entry.Hash)
+		if entry.Version != "" && !entry.NonDefault {
+			l.symbols.named(entry.Name)
+		}
+		for _, s := range l.indexed(entry) {
+			if s == nil {
+				continue
+			}
+			if s.lazy == nil || s.definition != nil && l.pullsOnReference() {
+				s.lazy, s.member = in, entry.Member
+			}
+			if l.pullsOnReference() {
+				l.pullIfWanted(s)
+			}
+		}
+	}
+}
+
+func (l *Link) pullIfWanted(s *symbol) {
+	if s.lazy != nil && l.lacks(s, s.lazy, s.member) {
+		l.take(s.lazy, s.member, s)
+	}
+}
+
+// pullBestProviders follows references from the objects on the line. Which file provides a symbol is
+// settled beforehand, so a member is taken even if another one has defined the symbol meanwhile.
+func (l *Link) pullBestProviders() {
+	settled := map[*symbol]bool{}
+	for s := range l.symbols.all() {
+		if s.lazy != nil && (s.synthetic || s.definition != nil && s.definition.Kind != objfile.Common &&
+			(!s.definition.Weak || !l.does.has(weakDefinitionPullsStrong))) {
+			settled[s] = true
+		}
+	}
+	for _, s := range l.roots {
+		l.pullBest(s, settled, true)
+	}
+	followed := make([]bool, len(l.libraries))
+	for next, more := 0, true; more; {
+		for more = false; next < len(l.objects); next++ {
+			o := l.objects[next]
+			for i := range o.Symbols {
+				given := &o.Symbols[i]
+				if given.Kind == objfile.Common || given.Kind == objfile.Undefined && !given.Weak {
+					l.pullBest(o.symbols[i], settled, true)
+				} else if given.Kind == objfile.Undefined && l.does.has(weakReferenceKeepsLibrary) {
+					l.keepProvider(o.symbols[i])
+				}
+			}
+		}
+		for i, in := range l.libraries {
+			if followed[i] || in.mode.asNeeded && !in.used {
+				continue
+			}
+			followed[i], more = true, true
+			l.addLibraryReferences(in)
+			for _, imported := range in.Shared().Imports {
+				if !imported.Weak {
+					l.pullBest(l.importedSymbol(&imported), settled, false)
+				}
+			}
+		}
+	}
+}
+
+func (l *Link) keepProvider(s *symbol) {
+	if library := l.provider(s); library != nil && (s.owner == nil || s.owner.pulledFor != nil) {
+		library.used = true
+	}
+}
+
+func (l *Link) pullBest(s *symbol, settled map[*symbol]bool, fromObject bool) {
+	if s.lazy == nil {
+		if fromObject {
+			l.keepProvider(s)
+		}
+		return
+	}
+	if settled[s] {
+		return
+	}
+	in, member := l.strongestMember(s)
+	offered := l.memberStrength(in, member, s)
+	if s.owner != nil && s.owner.pulledFor == nil && offered <= strength(s.definition) {
+		return
+	}
+	if position, definition := l.findInScope(s); position >= 0 {
+		library := l.libraries[position]
+		if shared := strength(&definition); shared > offered || shared == offered && library.position < in.position {
+			library.used = library.used || fromObject
+			return
+		}
+	}
+	settled[s] = true
+	l.take(in, member, s)
+}
+
+// strongestMember returns the first member with a strong definition, or else the first with any.
+func (l *Link) strongestMember(s *symbol) (*Input, int32) {
+	const strong = 3
+	if l.memberStrength(s.lazy, s.member, s) == strong {
+		return s.lazy, s.member
+	}
+	for _, in := range l.Inputs[s.lazy.position:] {
+		if archive, ok := in.File.(*objfile.Archive); ok {
+			if member, ok := archive.StrongDefiner(s.name); ok {
+				return in, member
+			}
+		}
+	}
+	return s.lazy, s.member
+}

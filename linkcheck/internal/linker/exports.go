@@ -1,0 +1,81 @@
+package linker
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Concealment is what keeps a definition out of the dynamic symbol table.
+type Concealment uint8
+
+// The things that can hide a symbol.
+const (
+	Exported Concealment = iota
+	ByVisibility
+	ByVersionScript
+	ByExcludeLibs
+)
+
+func (l *Link) concealment(s *symbol) Concealment {
+	if s.visibility == objfile.Hidden {
+		return ByVisibility
+	}
+	if s.owner != nil && len(l.line.excludeLibs) > 0 {
+		if _, fromArchive := s.owner.input.File.(*objfile.Archive); fromArchive {
+			name := filepath.Base(s.owner.input.named)
+			if slices.ContainsFunc(l.line.excludeLibs, func(lib string) bool { return lib == "ALL" || lib == name || lib+".a" == name }) {
+				return ByExcludeLibs
+			}
+		}
+	}
+	if rule := l.versions.Match(s.name); rule != nil && rule.Local && (s.definition == nil || s.definition.Version == "") {
+		return ByVersionScript
+	}
+	return Exported
+}
+
+// isExported reports whether a definition goes into the dynamic symbol table. A program exports only
+// what it is told to, and what a library on the line mentions.
+func (l *Link) isExported(s *symbol) bool {
+	if l.line.IsProgram() && !l.line.exportDynamic && !s.seenByLibrary && l.exports.Match(s.name) == nil && !l.libraryMentions(s) {
+		return false
+	}
+	return l.concealment(s) == Exported
+}
+
+func (l *Link) libraryMentions(s *symbol) bool {
+	position, _ := l.findInScope(s)
+	return position >= 0
+}
+
+func (l *Link) checkVersionScript() {
+	if l.Partial {
+		return
+	}
+	script := strings.Join(l.line.VersionScripts, ", ")
+	for s := range l.symbols.all() {
+		if s.owner != nil && s.version != "" && l.line.kind == sharedObject && (l.versions == nil || !slices.Contains(l.versions.Versions, s.version)) {
+			l.report(Problem{
+				Kind: VersionScriptMismatch, Symbol: s.name, Version: s.version, User: s.owner.place(), Name: script,
+				Detail: "is given a version that no version script defines",
+			})
+		}
+	}
+	if l.versions == nil || !l.does.has(honoursNoUndefinedVersion) || !l.line.undefinedVersion.or(l.does.has(rejectsUndefinedVersion)) {
+		return
+	}
+	for _, rule := range l.versions.Rules {
+		if rule.Wildcard || rule.Demangled || rule.Local && l.setting.Linker.Kind != LLD {
+			continue
+		}
+		if !slices.ContainsFunc([]string{"", rule.Version}, func(version string) bool {
+			s := l.symbols.find(rule.Pattern, version, objfile.Hash(rule.Pattern))
+			return s != nil && (s.defined() || l.linkerDefines(s) || s.lazy != nil)
+		}) {
+			l.report(Problem{Kind: VersionScriptMismatch, Symbol: rule.Pattern, Name: script, Detail: "is listed in the version script but not defined"})
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package linker
+
+import (
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/ldscript"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Link is one replayed link, with the symbol table that explains it.
+type Link struct {
+	Result
+
+	line    *Line
+	setting Setting
+	does    behaviourSet
+	arch    objfile.Arch
+	sysroot string
+	err     error
+
+	steps    []step
+	symbols  table
+	objects  []*object
+	groups   map[string]bool // COMDAT signatures already kept
+	wrapped  map[string]string
+	roots    []*symbol // named on the command line or by a script
+	entry    string
+	versions *ldscript.VersionScript
+	exports  *ldscript.VersionScript // the dynamic lists
+
+	// libraries holds the shared libraries in scope, by their position there.
+	libraries []*Input
+	scope     objfile.Scope
+	bySONAME  map[string]*Input
+	needs     map[string]bool // DT_NEEDED entries of the libraries kept so far
+	scratch   []objfile.Symbol
+}
+
+// Replay predicts the link. An error means that an input could not be read, not that the link fails.
+func Replay(line *Line, setting Setting) (*Link, error) {
+	l := newLink(line, setting)
+	l.checkOptions()
+	l.openInputs()
+	l.readSymbolLists()
+
+	l.addCommandLineSymbols()
+	l.resolveInputs()
+	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
+	if l.does.has(followsNeeded) {
+		l.loadIndirectLibraries()
+	}
+	// From here on every symbol has its final definition.
+	l.markLiveSections()
+	l.dropUnneededLibraries()
+	l.doubtOptimisedReferences()
+
+	l.checkDuplicates()
+	l.checkObjectReferences()
+	l.checkLibraryReferences()
+	l.checkVersionScript()
+	l.checkRelocations()
+	l.predictOutput()
+	l.qualifyProblems()
+	return l, l.err
+}
+
+func newLink(line *Line, setting Setting) *Link {
+	l := &Link{
+		line: line, setting: setting, does: setting.Linker.behaviours(), arch: emulations[line.emulation], entry: line.entry,
+		groups: map[string]bool{}, bySONAME: map[string]*Input{}, needs: map[string]bool{},
+	}
+	if l.sysroot = line.sysroot; l.sysroot == "" {
+		l.sysroot = setting.Linker.Sysroot
+	}
+	if l.sysroot = strings.TrimRight(l.sysroot, "/"); l.sysroot != "" {
+		l.sysroot = line.abs(l.sysroot)
+	}
+	l.setSearchDirs()
+	return l
+}
+
+func (l *Link) report(p Problem) { l.Problems = append(l.Problems, p) }
+
+func (l *Link) unmodelled(what string) {
+	if !slices.Contains(l.Unmodelled, what) {
+		l.Unmodelled = append(l.Unmodelled, what)
+	}
+}
+
+func (l *Link) checkOptions() {
+	for _, name := range l.line.special {
+		if slices.Contains(missingFrom[name], l.setting.Linker.Kind) {
+			l.report(Problem{Kind: BadOption, Name: "--" + name})
+		}
+	}
+	for _, option := range l.line.unknown {
+		l.unmodelled("the linker option " + option)
+	}
+	if l.line.kind == relocatable {
+		l.unmodelled("a partial link (-r)")
+	}
+	if l.line.warnBackrefs && l.line.fatalWarnings {
+		l.unmodelled("--warn-backrefs with --fatal-warnings")
+	}
+}
+
+func (l *Link) readSymbolLists() {
+	read := func(list **ldscript.VersionScript, paths []string) {
+		for _, path := range paths {
+			found, tried := l.searchFile(path, "")
+			if found == "" {
+				l.notFound(path, "", tried)
+				continue
+			}
+			if *list == nil {
+				*list = &ldscript.VersionScript{}
+			}
+			text, err := l.setting.Files.Text(found)
+			if err == nil {
+				err = (*list).Add(text)
+			}
+			if err != nil {
+				l.unmodelled(path + " (" + err.Error() + ")")
+			}
+		}
+	}
+	read(&l.versions, l.line.VersionScripts)
+	read(&l.exports, l.line.dynamicLists)
+	for _, name := range l.line.exportedNames {
+		if l.exports == nil {
+			l.exports = &ldscript.VersionScript{}
+		}
+		l.exports.AddRule(ldscript.Rule{Pattern: name, Wildcard: strings.ContainsAny(name, "*?[")})
+	}
+}
+
+func (l *Link) qualifyProblems() {
+	for i := range l.Problems {
+		if p := &l.Problems[i]; p.Doubt == "" && len(l.Unmodelled) > 0 && p.Kind != BadOption {
+			p.Doubt = "linkgraph does not model " + l.Unmodelled[0]
+		}
+	}
+}
+
+// Plan returns the files that the line names, found but not read. It tells what a link must wait for.
+func Plan(line *Line, setting Setting) []string {
+	l := newLink(line, setting)
+	paths := make([]string, 0, len(line.items))
+	locate := func(path string) bool {
+		found, ok := setting.Files.Locate(path)
+		if ok {
+			paths = append(paths, found)
+		}
+		return ok
+	}
+	for _, it := range line.items {
+		switch it.kind {
+		case libraryItem:
+			_ = slices.ContainsFunc(l.libraryCandidates(it), locate)
+		case pathItem, scriptItem:
+			locate(line.abs(it.name))
+		}
+	}
+	for _, path := range slices.Concat(line.VersionScripts, line.dynamicLists) {
+		locate(line.abs(path))
+	}
+	return paths
+}

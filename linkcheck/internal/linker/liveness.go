@@ -1,0 +1,210 @@
+package linker
+
+import (
+	"debug/elf"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// With --gc-sections a linker keeps only what relocations reach from the entry point, the exports and
+// the sections that run by themselves. A reference in any other section is no error.
+
+type liveSection struct {
+	object  *object
+	section uint32
+}
+
+type collector struct {
+	*Link
+	queue []liveSection
+	// companions are kept whenever their key is: exception tables, group members, linked sections.
+	companions map[liveSection][]objfile.Relocation
+	byName     map[string][]liveSection // sections that __start_ and __stop_ symbols can name
+}
+
+func (l *Link) markLiveSections() {
+	if !l.line.gcSections || l.Partial {
+		return
+	}
+	c := &collector{Link: l, companions: map[liveSection][]objfile.Relocation{}, byName: map[string][]liveSection{}}
+	for _, o := range l.objects {
+		o.live = make([]bool, len(o.Sections))
+	}
+	for _, o := range l.objects {
+		c.index(o)
+	}
+	for _, o := range l.objects {
+		c.markRoots(o)
+	}
+	for _, s := range l.roots {
+		c.markSymbol(s)
+	}
+	for s := range l.symbols.all() {
+		if s.owner != nil && (l.isExported(s) || s.name == "_init" || s.name == "_fini") {
+			c.mark(s.owner, s.definition.Section)
+		}
+	}
+	for len(c.queue) > 0 {
+		next := c.queue[len(c.queue)-1]
+		c.queue = c.queue[:len(c.queue)-1]
+		for r := range next.object.Relocations(int(next.section)) {
+			c.follow(next.object, r)
+		}
+		for _, r := range c.companions[next] {
+			c.follow(next.object, r)
+		}
+	}
+}
+
+func (c *collector) index(o *object) {
+	accompany := func(section, companion uint32) {
+		key := liveSection{o, section}
+		c.companions[key] = append(c.companions[key], objfile.Relocation{Global: -1, Section: companion})
+	}
+	firstOfGroup := map[int32]uint32{}
+	for i := range o.Sections {
+		s, number := &o.Sections[i], uint32(i)
+		if s.Flags&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		if s.Flags&elf.SHF_LINK_ORDER != 0 {
+			accompany(s.Link, number)
+		}
+		if first, ok := firstOfGroup[s.Group]; ok {
+			accompany(first, number)
+			accompany(number, first)
+		} else if s.Group != 0 && c.does.has(keepsWholeGroups) {
+			firstOfGroup[s.Group] = number
+		}
+		if !strings.Contains(s.Name, ".") {
+			c.byName[s.Name] = append(c.byName[s.Name], liveSection{o, number})
+		}
+	}
+}
+
+const shfRetain = 0x200000
+
+func isAlwaysKept(s *objfile.Section) bool {
+	if s.Type == elf.SHT_INIT_ARRAY || s.Type == elf.SHT_FINI_ARRAY || s.Type == elf.SHT_PREINIT_ARRAY ||
+		s.Type == elf.SHT_NOTE || s.Flags&shfRetain != 0 {
+		return true
+	}
+	for _, name := range []string{".init", ".fini", ".ctors", ".dtors", ".jcr", ".init_array", ".fini_array"} {
+		if rest, ok := strings.CutPrefix(s.Name, name); ok && (rest == "" || rest[0] == '.') {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *collector) markRoots(o *object) {
+	if o.bytecode { // the compiler decides what stays; see doubtOptimisedReferences
+		for i, s := range o.symbols {
+			if o.Symbols[i].Kind == objfile.Undefined {
+				c.markSymbol(s)
+			}
+		}
+	}
+	for i := range o.Sections {
+		switch s := &o.Sections[i]; {
+		case s.Flags&elf.SHF_ALLOC == 0:
+		case s.Name == ".eh_frame":
+			functions, shared := o.FrameRecords(i)
+			for _, r := range shared {
+				c.follow(o, r)
+			}
+			for _, record := range functions {
+				key := liveSection{o, record[0].Section}
+				if record[0].Global >= 0 {
+					key.section = o.Symbols[record[0].Global].Section
+				}
+				c.companions[key] = append(c.companions[key], record[1:]...)
+			}
+		case isAlwaysKept(s):
+			c.mark(o, uint32(i))
+		}
+	}
+}
+
+func (c *collector) follow(o *object, r objfile.Relocation) {
+	if r.Global >= 0 {
+		c.markSymbol(o.symbols[r.Global])
+	} else {
+		c.mark(o, r.Section)
+	}
+}
+
+func (c *collector) markSymbol(s *symbol) {
+	if s.live {
+		return
+	}
+	if s.live = true; s.owner != nil {
+		c.mark(s.owner, s.definition.Section)
+	} else if name, ok := boundedSection(s.name); ok && !c.line.startStopGC.or(!c.does.has(keepsStartStopSections)) || strings.HasPrefix(name, "__libc_") {
+		for _, section := range c.byName[name] {
+			c.mark(section.object, section.section)
+		}
+	}
+}
+
+func (c *collector) mark(o *object, section uint32) {
+	if section == 0 || o.live[section] || o.isDiscarded(section) {
+		return
+	}
+	// .eh_frame names every function, so it must keep none of them.
+	if o.live[section] = true; o.Sections[section].Name != ".eh_frame" {
+		c.queue = append(c.queue, liveSection{o, section})
+	}
+}
+
+// doubtOptimisedReferences finds the references from bytecode that are sure to survive. Only symbol
+// tables are read, so a reference is sure only if all that its object defines is sure to stay. With
+// optimisation it must also not depend on other bytecode, from which a constant could rule it out.
+func (l *Link) doubtOptimisedReferences() {
+	var waiting []*object
+	keep := func(o *object) {
+		for i, s := range o.symbols {
+			s.certain = s.certain || o.Symbols[i].Kind == objfile.Undefined
+		}
+	}
+	for _, o := range l.objects {
+		if o.bytecode {
+			waiting = append(waiting, o)
+		} else {
+			keep(o)
+		}
+	}
+	for progress := true; progress; {
+		progress = false
+		rest := waiting[:0]
+		for _, o := range waiting {
+			if l.survivesWhole(o) {
+				keep(o)
+				progress = true
+			} else {
+				rest = append(rest, o)
+			}
+		}
+		waiting = rest
+	}
+}
+
+func (l *Link) survivesWhole(o *object) bool {
+	unoptimised := l.setting.Unoptimised != nil && l.setting.Unoptimised(o.Object)
+	defines := false
+	for i, s := range o.symbols {
+		switch given := &o.Symbols[i]; {
+		case given.Kind == objfile.Undefined:
+			if !unoptimised && s.owner != nil && s.owner.bytecode {
+				return false
+			}
+		case given.Weak && given.Unique: // an inline function, there only because something here uses it
+		case s.owner != o || !s.certain && !s.forced && !l.isExported(s):
+			return false
+		default:
+			defines = true
+		}
+	}
+	return defines
+}

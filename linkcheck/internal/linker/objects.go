@@ -1,0 +1,193 @@
+package linker
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// object is an object file that is part of the link.
+type object struct {
+	*objfile.Object
+	input   *Input
+	symbols []*symbol // parallel to Object.Symbols
+	// discarded is set for each COMDAT group of which an earlier copy was kept.
+	discarded []bool
+	// live is nil without --gc-sections.
+	live []bool
+	// bytecode is set when the linker hands the object to the compiler for optimisation.
+	bytecode bool
+	// pulledFor is the symbol for which an archive member was taken.
+	pulledFor *symbol
+}
+
+func (o *object) place() Place {
+	if o == nil {
+		return Place{}
+	}
+	return Place{Input: o.input, Object: o.Object}
+}
+
+func (o *object) isDiscarded(section uint32) bool {
+	return section != 0 && o.Sections[section].Group != 0 && o.discarded[o.Sections[section].Group-1]
+}
+
+func (o *object) isLive(section uint32) bool {
+	return section == 0 || !o.isDiscarded(section) && (o.live == nil || o.live[section])
+}
+
+var symbolInExpression = regexp.MustCompile(`\b[A-Za-z_][\w.$]*\b\(?`)
+
+func (l *Link) addCommandLineSymbols() {
+	l.wrapped = map[string]string{}
+	for _, name := range l.line.wrapped {
+		l.wrapped[name], l.wrapped["__real_"+name] = "__wrap_"+name, name
+	}
+	if l.entry == "" && l.line.IsProgram() {
+		l.entry = "_start"
+	}
+	for _, name := range slices.Concat(l.line.undefined, l.requiredNames(), strings.Fields(l.entry)) {
+		l.addRoot(name)
+	}
+	for _, assignment := range l.line.definitions {
+		name, _, _ := strings.Cut(assignment, "=")
+		l.symbols.named(strings.TrimSpace(name)).synthetic = true
+	}
+}
+
+// requiredNames lists the symbols that the command line insists on.
+func (l *Link) requiredNames() []string {
+	names := slices.Clone(l.line.required)
+	for _, assignment := range l.line.definitions {
+		_, expression, _ := strings.Cut(assignment, "=")
+		for _, name := range symbolInExpression.FindAllString(expression, -1) {
+			if !strings.HasSuffix(name, "(") {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (l *Link) addRoot(name string) {
+	s := l.symbols.named(name)
+	s.forced, l.roots = true, append(l.roots, s)
+}
+
+// readsBytecode reports whether this link will optimise the object, and whether it can read it at all.
+func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
+	plugin := func(name string) bool {
+		return slices.ContainsFunc(l.line.plugins, func(path string) bool { return strings.Contains(path, name) })
+	}
+	switch file.IR {
+	case objfile.GCCSlim, objfile.GCCFat:
+		optimised = l.does.has(readsGCCBytecode) && plugin("liblto_plugin")
+		return optimised, optimised || file.IR == objfile.GCCFat
+	case objfile.Bitcode:
+		optimised = l.does.has(readsBitcodeItself) || plugin("LLVMgold")
+		return optimised, optimised
+	}
+	return false, true
+}
+
+func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
+	bytecode, readable := l.readsBytecode(file)
+	if !readable && file.IR == objfile.Bitcode {
+		l.badInput(file.Path, "is LLVM bitcode, which "+l.setting.Linker.Kind.Title()+" reads only when Clang links with -flto")
+	}
+	if !readable || !l.fits(file.Path, file.Arch) {
+		return
+	}
+	o := &object{
+		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor,
+		symbols: make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
+	}
+	l.objects = append(l.objects, o)
+	for i, signature := range file.Groups {
+		o.discarded[i], l.groups[signature] = l.groups[signature], true
+	}
+	// Definitions come first: a reference may pull a member that refers back to this object.
+	for i := range file.Symbols {
+		if given := &file.Symbols[i]; given.Kind != objfile.Undefined {
+			o.symbols[i] = l.define(o, given)
+		}
+	}
+	for i := range file.Symbols {
+		if given := &file.Symbols[i]; given.Kind == objfile.Undefined {
+			o.symbols[i] = l.refer(o, given)
+		} else if given.Kind == objfile.Common && l.pullsOnReference() {
+			l.pullIfWanted(o.symbols[i])
+		}
+	}
+}
+
+func strength(definition *objfile.Symbol) int {
+	switch {
+	case definition == nil:
+		return 0
+	case definition.Weak:
+		return 1
+	case definition.Kind == objfile.Common:
+		return 2
+	}
+	return 3
+}
+
+func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
+	// name@@V answers to both name@V and name.
+	versions := []string{given.Version}
+	if given.Version != "" && !given.NonDefault {
+		versions = append(versions, "")
+	}
+	var s *symbol
+	for _, version := range versions {
+		s = l.symbols.intern(given.Name, version, given.Hash)
+		s.visibility = max(s.visibility, given.Visibility)
+		if !o.isDiscarded(given.Section) && strength(given) > strength(s.definition) {
+			s.definition, s.owner = given, o
+		}
+	}
+	return s
+}
+
+func (l *Link) refer(o *object, given *objfile.Symbol) *symbol {
+	var s *symbol
+	if target, ok := l.wrapped[given.Name]; ok {
+		s = l.symbols.named(target)
+	} else {
+		s = l.symbols.intern(given.Name, given.Version, given.Hash)
+	}
+	s.visibility = max(s.visibility, given.Visibility)
+	if s.referrer == nil || !s.wanted && !given.Weak {
+		s.referrer = o
+	}
+	if !given.Weak {
+		if s.wanted = true; l.pullsOnReference() {
+			l.pullIfWanted(s)
+		}
+	}
+	return s
+}
+
+func (l *Link) checkDuplicates() {
+	if l.line.multipleDefinitions {
+		return
+	}
+	for _, o := range l.objects {
+		for i := range o.Symbols {
+			given, s := &o.Symbols[i], o.symbols[i]
+			if given.Kind != objfile.Defined || given.Weak || s.owner == o || s.owner == nil || o.isDiscarded(given.Section) ||
+				given.Unique || s.definition.Unique || given.Absolute && s.definition.Absolute ||
+				l.does.has(ignoresDeadDuplicates) && !o.isLive(given.Section) {
+				continue
+			}
+			p := Problem{Kind: Duplicate, Symbol: s.name, User: o.place(), Other: s.owner.place()}
+			if l.Partial && (o.pulledFor != nil || s.owner.pulledFor != nil) {
+				continue // what is not compiled yet decides which members are taken
+			}
+			l.report(p)
+		}
+	}
+}

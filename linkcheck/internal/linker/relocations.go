@@ -1,0 +1,74 @@
+package linker
+
+import (
+	"debug/elf"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// checkRelocations finds code that cannot go into a position-independent output.
+func (l *Link) checkRelocations() {
+	if l.line.kind != sharedObject && l.line.kind != pieProgram {
+		return
+	}
+	for _, o := range l.objects {
+		// With objects missing, it is not known which members and sections stay, or what is hidden.
+		if o.bytecode || l.Partial {
+			continue
+		}
+		seen := map[string]bool{}
+		for _, fixed := range o.FixedAddresses() {
+			var s *symbol
+			if fixed.Global >= 0 {
+				s = o.symbols[fixed.Global]
+			}
+			if o.isLive(uint32(fixed.In)) && !seen[fixed.Symbol] && l.rejects(fixed.Addressing, s) {
+				seen[fixed.Symbol] = true
+				l.report(Problem{Kind: NotPIC, Symbol: fixed.Symbol, User: o.place(), Detail: fixed.TypeName})
+			}
+		}
+	}
+}
+
+// rejects takes nil for a local symbol.
+func (l *Link) rejects(addressing objfile.Addressing, s *symbol) bool {
+	shared := l.line.kind == sharedObject
+	if s != nil && (s.synthetic || s.definition != nil && s.definition.Absolute || s.reported) {
+		return false
+	}
+	if s != nil && !shared && !s.defined() && !s.wanted && l.provider(s) == nil { // its address is simply 0
+		return addressing == objfile.Absolute && l.setting.Linker.Kind == BFD
+	}
+	switch addressing {
+	case objfile.Absolute:
+		return true
+	case objfile.LocalExec:
+		return shared && (l.arch.Machine == elf.EM_X86_64 || l.does.has(rejectsLocalExecOnARM))
+	case objfile.Text:
+		return l.line.textRelocations.or(l.does.has(rejectsTextRelocations))
+	}
+	return shared && l.isPreemptible(s) && (!l.does.has(routesDirectCallsThroughPLT) || !l.isCode(s))
+}
+
+func (l *Link) isCode(s *symbol) bool {
+	if s.definition != nil {
+		return s.definition.Type.IsCode()
+	}
+	_, definition := l.findInScope(s)
+	return definition.Type.IsCode()
+}
+
+// isPreemptible reports whether the loader may bind a library's own use of the symbol elsewhere.
+func (l *Link) isPreemptible(s *symbol) bool {
+	switch {
+	case s.visibility != objfile.Default:
+		return false
+	case s.definition == nil:
+		return !l.linkerDefines(s)
+	case l.concealment(s) != Exported:
+		return false
+	case l.line.symbolic || len(l.line.dynamicLists) > 0 || l.line.symbolicFunctions && s.definition.Type.IsCode():
+		return l.exports.Match(s.name) != nil
+	}
+	return true
+}

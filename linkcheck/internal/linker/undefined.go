@@ -1,0 +1,201 @@
+package linker
+
+import (
+	"debug/elf"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+const optimiserDoubt = "link-time optimisation may remove the code that uses it"
+
+type definers struct{ inProgram, inLibrary []Kind }
+
+// linkerSymbols says which linkers define each symbol.
+var linkerSymbols = func() map[string]definers {
+	table := map[string]definers{}
+	add := func(names string, inProgram, inLibrary []Kind) {
+		for name := range strings.FieldsSeq(names) {
+			table[name] = definers{inProgram, inLibrary}
+		}
+	}
+	add(`_end end _edata edata _etext etext __bss_start __ehdr_start _DYNAMIC _GLOBAL_OFFSET_TABLE_ _TLS_MODULE_BASE_
+		.TOC. __global_pointer$ _gp _gp_disp __gnu_local_gp _SDA_BASE_ __exidx_start __exidx_end __bss_start__
+		__bss_end__ _bss_end__ __end__`, Kinds, Kinds)
+	add(`__executable_start __init_array_start __init_array_end __fini_array_start __fini_array_end __preinit_array_start
+		__preinit_array_end __rela_iplt_start __rela_iplt_end __rel_iplt_start __rel_iplt_end`, Kinds, []Kind{Gold, LLD, Mold})
+	add("__dso_handle", []Kind{LLD, Mold}, []Kind{LLD, Mold})
+	add("__etext", []Kind{BFD, Gold}, []Kind{BFD, Gold})
+	add("__GNU_EH_FRAME_HDR", []Kind{BFD, Mold}, []Kind{Mold})
+	add("__tdata_start", []Kind{BFD}, nil)
+	// In a program, calls to these are rewritten into direct thread-local access.
+	add("__tls_get_addr ___tls_get_addr", Kinds, nil)
+	return table
+}()
+
+func boundedSection(symbol string) (string, bool) {
+	if name, ok := strings.CutPrefix(symbol, "__start_"); ok {
+		return name, true
+	}
+	if name, ok := strings.CutPrefix(symbol, "__stop_"); ok {
+		return name, true
+	}
+	return "", false
+}
+
+func (l *Link) linkerDefines(s *symbol) bool {
+	if name, ok := boundedSection(s.name); ok {
+		for _, o := range l.objects {
+			for i := range o.Sections {
+				if o.Sections[i].Name == name && o.isLive(uint32(i)) {
+					return true
+				}
+			}
+		}
+		// Bytecode does not show its sections.
+		return slices.ContainsFunc(l.objects, func(o *object) bool { return o.bytecode })
+	}
+	kinds := linkerSymbols[s.name].inLibrary
+	if l.line.IsProgram() {
+		kinds = linkerSymbols[s.name].inProgram
+	}
+	return slices.Contains(kinds, l.setting.Linker.Kind)
+}
+
+func (l *Link) onlyWarns() bool { return l.line.onlyWarns && !l.line.fatalWarnings }
+
+// usedSymbols returns which of an object's symbols a relocation in a kept section uses.
+func (o *object) usedSymbols() []bool {
+	used := make([]bool, len(o.Symbols))
+	for i := range o.Sections {
+		if o.Sections[i].Flags&elf.SHF_ALLOC == 0 || !o.isLive(uint32(i)) {
+			continue
+		}
+		for r := range o.Relocations(i) {
+			if r.Global >= 0 {
+				used[r.Global] = true
+			}
+		}
+	}
+	return used
+}
+
+// mustResolve reports whether the link fails if a used reference to the symbol finds no definition.
+func (l *Link) mustResolve(s *symbol) bool {
+	switch {
+	case s.visibility != objfile.Default && (l.line.IsProgram() || !l.does.has(allowsHiddenUndefined)):
+		return true
+	case s.version != "" && !l.does.has(allowsVersionedUndefined):
+		return true
+	}
+	return l.line.objectUndefined.or(l.line.IsProgram()) && !l.onlyWarns()
+}
+
+func (l *Link) checkObjectReferences() {
+	if l.Partial {
+		return
+	}
+	for _, o := range l.objects {
+		var used []bool
+		for i, s := range o.symbols {
+			given := &o.Symbols[i]
+			strong := !given.Weak || s.wanted && !l.does.has(ranksProviders) || s.library != nil && l.does.has(libraryReferenceStrengthens)
+			if s.defined() || given.Kind != objfile.Undefined || !strong {
+				continue
+			}
+			p := Problem{Kind: Undefined, Symbol: s.name, Version: s.version, User: o.place()}
+			if provider := l.provider(s); provider != nil {
+				if provider.NeededBy == nil || !s.wanted || given.Weak {
+					continue
+				}
+				if provider.mode.copyNeeded {
+					provider.used = true
+					continue
+				}
+				p.Other.Input = provider // GNU ld's "DSO missing from command line", used or not
+			} else {
+				if !l.mustResolve(s) || l.linkerDefines(s) {
+					continue
+				}
+				if used == nil {
+					used = o.usedSymbols()
+				}
+				if !used[i] && (!o.bytecode || o.IR == objfile.GCCFat) {
+					continue
+				}
+			}
+			if o.bytecode && !s.certain {
+				p.Doubt = optimiserDoubt
+			}
+			s.reported = true
+			l.report(p)
+		}
+	}
+	for _, name := range l.requiredNames() {
+		if s := l.symbols.named(name); !s.defined() && l.provider(s) == nil && !l.linkerDefines(s) {
+			l.report(Problem{Kind: Undefined, Symbol: name})
+		}
+	}
+}
+
+func (l *Link) knowsAllNeeded(in *Input) bool {
+	return !slices.ContainsFunc(in.Shared().Needed, func(name string) bool {
+		known := l.bySONAME[name]
+		return known == nil || known.Dropped && !l.does.has(checksDroppedLibraries)
+	})
+}
+
+// checksLibrary reports whether this library's undefined symbols fail the link.
+func (l *Link) checksLibrary(in *Input) bool {
+	if l.does.has(trustsSystemLibraries) && (strings.HasPrefix(in.named, l.sysroot+"/lib/") || strings.HasPrefix(in.named, l.sysroot+"/usr/lib/")) {
+		return false
+	}
+	return l.does.has(followsNeeded) || l.knowsAllNeeded(in)
+}
+
+func (l *Link) checkLibraryReferences() {
+	libraries := slices.DeleteFunc(slices.Clone(l.libraries), func(in *Input) bool { return in.Dropped && !l.does.has(checksDroppedLibraries) })
+	checks := l.ChecksLibraries && !l.onlyWarns() &&
+		(!l.does.has(checksOnlyWhenAllNeededKnown) || !slices.ContainsFunc(libraries, func(in *Input) bool { return !l.knowsAllNeeded(in) }))
+	if l.Partial || !checks && !l.line.IsProgram() {
+		return
+	}
+	for _, in := range libraries {
+		checked := checks && l.checksLibrary(in)
+		imports := in.Shared().Imports
+		for i := range imports {
+			if imports[i].Weak {
+				continue
+			}
+			if p, fails := l.judgeImport(in, &imports[i], checked); fails {
+				if imports[i].Doubtful {
+					p.Doubt = optimiserDoubt
+				}
+				l.report(p)
+			}
+		}
+	}
+}
+
+func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (Problem, bool) {
+	s := l.importedSymbol(imported)
+	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
+	if s.owner != nil {
+		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
+		if !rejects || l.concealment(s) == Exported {
+			return p, false
+		}
+		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()
+		position, _ := l.findInScope(s)
+		return p, position < 0
+	}
+	if !checked || s.synthetic || l.provider(s) != nil || l.linkerDefines(s) {
+		return p, false
+	}
+	if l.does.has(checksFirstReferrerOnly) && (s.library != in || s.referrer != nil) {
+		return p, false
+	}
+	// GNU ld leaves a symbol that an object names too to that object's relocations.
+	return p, !l.does.has(followsNeeded) || s.referrer == nil || l.line.gcSections || s.reported
+}

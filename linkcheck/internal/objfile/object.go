@@ -1,0 +1,162 @@
+package objfile
+
+import (
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// IR says what kind of compiler bytecode an object holds for link-time optimisation.
+type IR uint8
+
+// The kinds of bytecode.
+const (
+	NoIR    IR = iota
+	GCCSlim    // bytecode only
+	GCCFat     // bytecode beside machine code
+	Bitcode    // LLVM
+)
+
+// Object is a relocatable object file.
+type Object struct {
+	Path string // "archive(member)" for a member of an archive on disk
+	Arch Arch
+	IR   IR
+	// Symbols lists the global symbols. For GCCSlim and Bitcode they come from the bytecode's own table.
+	Symbols  []Symbol
+	Sections []Section
+	// Groups holds the signature of each COMDAT group.
+	Groups []string
+
+	table       symbolTable
+	firstGlobal int
+	extended    []byte // SHT_SYMTAB_SHNDX
+
+	byNameOnce sync.Once
+	byName     map[string]*Symbol
+	scanOnce   sync.Once
+	fixed      []FixedAddress
+}
+
+func readObject(m *image) (*Object, error) {
+	sections, err := m.sections()
+	if err != nil {
+		return nil, err
+	}
+	if len(sections) == 0 {
+		return nil, m.damaged("it is an object file with no sections")
+	}
+	o := &Object{Path: m.path, Arch: m.Arch, Sections: sections, table: symbolTable{image: m}}
+	for i := range sections {
+		switch s := &sections[i]; {
+		case s.Type == elf.SHT_SYMTAB && int(s.Link) < len(sections):
+			o.table.entries, o.table.names, o.firstGlobal = s.data, sections[s.Link].data, int(s.info)
+		case s.Type == elf.SHT_SYMTAB_SHNDX:
+			o.extended = s.data
+		case (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL) && int(s.info) < len(sections):
+			sections[s.info].relocations = s
+		}
+	}
+	if err := o.readSymbols(); err != nil {
+		return nil, err
+	}
+	o.readGroups()
+	return o, o.readGCCSymbols()
+}
+
+func (o *Object) readSymbols() error {
+	if o.firstGlobal > o.table.count() {
+		return o.table.damaged("its symbol table is shorter than its header says")
+	}
+	o.Symbols = make([]Symbol, o.table.count()-o.firstGlobal)
+	for i := range o.Symbols {
+		number := o.firstGlobal + i
+		s := o.table.symbol(number)
+		name, ok := o.table.name(number)
+		if s.Section = o.sectionOf(number); !ok || int(s.Section) >= len(o.Sections) {
+			return o.table.damaged(fmt.Sprintf("symbol %d has no valid name or section", number))
+		}
+		s.setName(name)
+		o.Symbols[i] = s
+	}
+	return nil
+}
+
+// setName splits the name@VERSION and name@@VERSION that .symver writes.
+func (s *Symbol) setName(name string) {
+	if at := strings.IndexByte(name, '@'); at > 0 {
+		var isDefault bool
+		s.Version, isDefault = strings.CutPrefix(name[at+1:], "@")
+		name, s.NonDefault = name[:at], !isDefault && s.Kind != Undefined
+	}
+	s.Name, s.Hash = name, Hash(name)
+}
+
+func (o *Object) sectionOf(symbol int) uint32 {
+	switch section := o.table.section(symbol); {
+	case section == elf.SHN_XINDEX:
+		return o.table.u32(o.extended, 4*symbol)
+	case section < elf.SHN_LORESERVE:
+		return uint32(section)
+	}
+	return 0
+}
+
+func (o *Object) readGroups() {
+	const comdat = 1
+	for i := range o.Sections {
+		s := &o.Sections[i]
+		if strings.HasPrefix(s.Name, ".gnu.linkonce.") && s.Group == 0 {
+			o.Groups = append(o.Groups, s.Name)
+			s.Group = int32(len(o.Groups))
+		}
+		if s.Type != elf.SHT_GROUP || o.table.u32(s.data, 0)&comdat == 0 || int(s.info) >= o.table.count() {
+			continue
+		}
+		o.Groups = append(o.Groups, o.symbolName(int(s.info)))
+		for at := 4; at < len(s.data); at += 4 {
+			if member := int(o.table.u32(s.data, at)); member < len(o.Sections) {
+				o.Sections[member].Group = int32(len(o.Groups))
+			}
+		}
+	}
+}
+
+// symbolName names any symbol; a section's own symbol goes by the name of the section.
+func (o *Object) symbolName(number int) string {
+	name, _ := o.table.name(number)
+	if section := int(o.sectionOf(number)); name == "" && section < len(o.Sections) {
+		return o.Sections[section].Name
+	}
+	return name
+}
+
+// Definition returns the object's global definition of a name, or nil.
+func (o *Object) Definition(name string) *Symbol {
+	o.byNameOnce.Do(func() {
+		o.byName = map[string]*Symbol{}
+		for i := range o.Symbols {
+			if s := &o.Symbols[i]; s.Kind != Undefined && (o.byName[s.Name] == nil || !s.NonDefault) {
+				o.byName[s.Name] = s
+			}
+		}
+	})
+	return o.byName[name]
+}
+
+// Refers reports whether the object has an undefined symbol of this name.
+func (o *Object) Refers(name string) bool {
+	return slices.ContainsFunc(o.Symbols, func(s Symbol) bool { return s.Kind == Undefined && s.Name == name })
+}
+
+// DefinesLocally reports whether the object has a static function or variable of this name.
+func (o *Object) DefinesLocally(name string) bool {
+	for i := 1; i < o.firstGlobal; i++ {
+		if local, _ := o.table.name(i); local == name && o.sectionOf(i) != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,136 @@
+package objfile
+
+import (
+	"cmp"
+	"debug/elf"
+	"iter"
+	"slices"
+	"sort"
+)
+
+// Shared describes a shared library or a program, whether read from disk or predicted by a link.
+type Shared struct {
+	Path   string
+	Arch   Arch
+	SONAME string
+	Needed []string
+	// RPath and RunPath are nil when the file has no such entry; an empty entry is the working directory.
+	RPath, RunPath []string
+	Interpreter    string
+	// Program is set for an executable, position-independent or not.
+	Program bool
+	// Static is set when the file has no dynamic section.
+	Static bool
+	// NoDefaultLibs is DF_1_NODEFLIB.
+	NoDefaultLibs bool
+	Imports       []Symbol
+	// Versions lists the version nodes that the file defines.
+	Versions     []string
+	VersionNeeds []VersionNeed
+	// Partial is set for a prediction made while some objects are not compiled: it may export and
+	// import more than it says, and need less.
+	Partial bool
+	// Unloadable says why the loader would refuse to map the file, if it would.
+	Unloadable string
+
+	dynamic *dynamicFile // nil for a prediction
+	exports []Symbol     // of a prediction, sorted by hash
+}
+
+// VersionNeed says that a library must define a version.
+type VersionNeed struct {
+	Library, Version string
+	Weak             bool
+}
+
+// SetExports gives a prediction its exports, and takes ownership of the slice.
+func (s *Shared) SetExports(exports []Symbol) {
+	slices.SortStableFunc(exports, func(a, b Symbol) int { return cmp.Compare(a.Hash, b.Hash) })
+	s.exports = exports
+}
+
+// Predicted reports whether the description comes from a link that was only replayed.
+func (s *Shared) Predicted() bool { return s.dynamic == nil }
+
+// Definitions appends each exported version of a name to found.
+func (s *Shared) Definitions(found []Symbol, name string, hash uint32) []Symbol {
+	if s.dynamic != nil {
+		return s.dynamic.lookUp(found, name, hash)
+	}
+	for i := sort.Search(len(s.exports), func(i int) bool { return s.exports[i].Hash >= hash }); i < len(s.exports) && s.exports[i].Hash == hash; i++ {
+		if s.exports[i].Name == name {
+			found = append(found, s.exports[i])
+		}
+	}
+	return found
+}
+
+// Defines reports whether any version of a name is exported.
+func (s *Shared) Defines(name string) bool { return len(s.Definitions(nil, name, Hash(name))) > 0 }
+
+// Exports yields every exported symbol. It walks the whole table, so verdicts use Definitions.
+func (s *Shared) Exports() iter.Seq[Symbol] {
+	if s.dynamic != nil {
+		return s.dynamic.exports
+	}
+	return slices.Values(s.exports)
+}
+
+// ExportHashes yields the hash of every export with its lowest bit set. A .gnu.hash stores exactly
+// that, so no name is read.
+func (s *Shared) ExportHashes() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		switch d := s.dynamic; {
+		case d == nil:
+			for i := range s.exports {
+				if !yield(s.exports[i].Hash | 1) {
+					return
+				}
+			}
+		case d.gnu.buckets != nil:
+			for at := 0; at < len(d.gnu.chains); at += 4 {
+				if !yield(d.u32(d.gnu.chains, at) | 1) {
+					return
+				}
+			}
+		default:
+			d.exports(func(export Symbol) bool { return yield(export.Hash | 1) })
+		}
+	}
+}
+
+// exportCount is an upper bound.
+func (s *Shared) exportCount() int {
+	if s.dynamic != nil {
+		return s.dynamic.count()
+	}
+	return len(s.exports)
+}
+
+// Binds reports whether the loader will look an import up: it does so only for relocations.
+func (s *Shared) Binds(imported *Symbol) bool {
+	if s.dynamic == nil {
+		return !imported.Unused
+	}
+	return s.Arch.Machine == elf.EM_MIPS || s.dynamic.relocated()[int(imported.Section)]
+}
+
+// DefinesLocally reports whether an unstripped file on disk holds a definition that it does not export.
+func (s *Shared) DefinesLocally(name string) bool {
+	if s.dynamic == nil {
+		return false
+	}
+	sections, _ := s.dynamic.sections()
+	for _, section := range sections {
+		if section.Type != elf.SHT_SYMTAB || int(section.Link) >= len(sections) {
+			continue
+		}
+		table := symbolTable{image: s.dynamic.image, entries: section.data, names: sections[section.Link].data}
+		for i := range min(int(section.info), table.count()) {
+			if local, _ := table.name(i); local == name && table.section(i) != elf.SHN_UNDEF {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,160 @@
+package objfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Smaller files are read: that is faster than mapping them, and a process may hold only so many maps.
+const mapFrom = 128 << 10
+
+// Store opens each file of this machine once. It is safe for concurrent use.
+type Store struct {
+	stats memo[fs.FileInfo]
+	dirs  memo[string]
+	files memo[File]
+
+	mu     sync.Mutex
+	mapped [][]byte
+}
+
+type memo[T any] struct{ entries sync.Map }
+
+func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
+	entry, ok := m.entries.Load(key)
+	if !ok {
+		entry, _ = m.entries.LoadOrStore(key, sync.OnceValues(compute))
+	}
+	value, _ := entry.(func() (T, error))
+	return value()
+}
+
+// Stat follows symbolic links. The answer is remembered, so that one run sees one state.
+func (s *Store) Stat(path string) (fs.FileInfo, error) {
+	return s.stats.get(path, func() (fs.FileInfo, error) { return os.Stat(path) })
+}
+
+// Consulted calls visit with every path that was asked about, and nil for one that was absent.
+func (s *Store) Consulted(visit func(path string, info fs.FileInfo)) {
+	for key := range s.stats.entries.Range {
+		path, _ := key.(string)
+		info, _ := s.Stat(path)
+		visit(path, info)
+	}
+}
+
+// Canonical resolves the directory of an absolute path, but not its last element. The file and its
+// directory need not exist yet.
+func (s *Store) Canonical(path string) string {
+	dir, name := filepath.Split(path)
+	if dir == "" || dir == "/" {
+		return filepath.Clean(path)
+	}
+	resolved, _ := s.dirs.get(dir, func() (string, error) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			return resolved, nil
+		}
+		return s.Canonical(strings.TrimRight(dir, "/")), nil
+	})
+	if dir[:len(dir)-1] == resolved && name != "" && name != "." && name != ".." {
+		return path
+	}
+	return filepath.Join(resolved, name)
+}
+
+// Open reads a file, or returns what an earlier call read.
+func (s *Store) Open(path string) (File, error) {
+	info, err := s.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &FormatError{Path: path, Cause: "is not a regular file"}
+	}
+	path = s.Canonical(path)
+	return s.files.get(path, func() (File, error) {
+		data, err := s.load(path)
+		if err != nil {
+			return nil, err
+		}
+		return Parse(path, data, func(member string) (*Object, error) {
+			file, err := s.Open(member)
+			return AsObject(member, file, err)
+		})
+	})
+}
+
+// Text returns a text file's contents.
+func (s *Store) Text(path string) (string, error) {
+	file, err := s.Open(path)
+	if err != nil {
+		return "", err
+	}
+	if other, ok := file.(*Other); ok {
+		return other.Text, nil
+	}
+	return "", &FormatError{Path: path, Cause: "is not a text file"}
+}
+
+func (s *Store) load(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() < mapFrom {
+		data := make([]byte, info.Size())
+		if _, err := io.ReadFull(file, data); err != nil {
+			return nil, fmt.Errorf("%s changed while it was read: %w", path, err)
+		}
+		return data, nil
+	}
+	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	if err != nil {
+		return nil, &fs.PathError{Op: "mmap", Path: path, Err: err}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mapped = append(s.mapped, data)
+	return data, nil
+}
+
+// Close unmaps every file. Nothing read from the Store may be used afterwards.
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, data := range s.mapped {
+		_ = unix.Munmap(data)
+	}
+	s.mapped = nil
+}
+
+// ErrChanged says that a mapped file shrank while it was in use.
+var ErrChanged = errors.New("a file was rewritten while it was being read, probably by a running build; try again")
+
+// Guard runs work on this goroutine, and turns the fault from a file that shrank into ErrChanged.
+func Guard(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
+				panic(cause)
+			}
+			err = ErrChanged
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,111 @@
+package objfile
+
+import (
+	"debug/elf"
+)
+
+// Kind says whether a symbol is a reference or a definition.
+type Kind uint8
+
+// The kinds of symbol.
+const (
+	Undefined Kind = iota
+	Defined
+	Common
+)
+
+// Symbol is a global symbol of an object, a library or a program.
+type Symbol struct {
+	Name    string
+	Version string // empty if it has none
+	Hash    uint32 // Hash(Name)
+	// Section is the defining section of an object's symbol, or 0. For an import it is the symbol's number.
+	Section    uint32
+	Kind       Kind
+	Type       Type
+	Visibility Visibility
+	Weak       bool
+	// Unique is GNU_UNIQUE, or a member of an LTO object's COMDAT group: copies do not clash.
+	Unique bool
+	// NonDefault marks a definition written name@V, which only a reference to that version can use.
+	NonDefault bool
+	Absolute   bool
+	// Unused marks an import of a predicted output that no relocation will use.
+	Unused bool
+	// Doubtful marks an import of a predicted output that link-time optimisation may remove.
+	Doubtful bool
+}
+
+// Type is the ELF symbol type.
+type Type uint8
+
+// IsCode reports whether the symbol is a function.
+func (t Type) IsCode() bool {
+	return elf.SymType(t) == elf.STT_FUNC || elf.SymType(t) == elf.STT_GNU_IFUNC
+}
+
+// Visibility is ordered so that the most restrictive is the greatest.
+type Visibility uint8
+
+// The visibilities. STV_INTERNAL reads as Hidden.
+const (
+	Default Visibility = iota
+	Protected
+	Hidden
+)
+
+var elfVisibility = [4]Visibility{elf.STV_DEFAULT: Default, elf.STV_INTERNAL: Hidden, elf.STV_HIDDEN: Hidden, elf.STV_PROTECTED: Protected}
+
+// Hash is the hash of .gnu.hash. Every table here is keyed by it, so a name is hashed once.
+func Hash(name string) uint32 {
+	h := uint32(5381)
+	for i := range len(name) {
+		h = h*33 + uint32(name[i])
+	}
+	return h
+}
+
+const stbGNUUnique = elf.STB_LOOS
+
+// symbolTable is a .symtab or .dynsym with its strings.
+type symbolTable struct {
+	*image
+	entries, names []byte
+}
+
+func (t *symbolTable) count() int { return len(t.entries) / t.pick(16, 24) }
+
+func (t *symbolTable) entry(i int) []byte {
+	size := t.pick(16, 24)
+	return t.entries[i*size : (i+1)*size]
+}
+
+func (t *symbolTable) name(i int) (string, bool) { return cString(t.names, t.u32(t.entry(i), 0)) }
+
+func (t *symbolTable) section(i int) elf.SectionIndex {
+	return elf.SectionIndex(t.u16(t.entry(i), t.pick(14, 6)))
+}
+
+func (t *symbolTable) binding(i int) elf.SymBind { return elf.ST_BIND(t.entry(i)[t.pick(12, 4)]) }
+
+// symbol reads all but the name and the version.
+func (t *symbolTable) symbol(i int) Symbol {
+	entry, section := t.entry(i), t.section(i)
+	info, other := entry[t.pick(12, 4)], entry[t.pick(13, 5)]
+	s := Symbol{
+		Kind: Defined, Type: Type(elf.ST_TYPE(info)), Visibility: elfVisibility[other&3],
+		Weak: elf.ST_BIND(info) == elf.STB_WEAK, Unique: elf.ST_BIND(info) == stbGNUUnique,
+	}
+	const largeCommon = elf.SHN_LOPROC + 2
+	switch {
+	case section == elf.SHN_UNDEF:
+		s.Kind = Undefined
+	case section == elf.SHN_COMMON || section == largeCommon && t.Machine == elf.EM_X86_64:
+		s.Kind = Common
+	case section == elf.SHN_ABS:
+		s.Absolute = true
+	case section < elf.SHN_LORESERVE:
+		s.Section = uint32(section)
+	}
+	return s
+}
