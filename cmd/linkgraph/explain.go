@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/linkcheck"
+)
+
+func newExplainCommand(con *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain TARGET",
+		Short: "Show a target's link closure, who provides its symbols, and its findings",
+		Example: `  linkgraph explain llama-server
+  linkgraph explain -v --linker lld llama-server`,
+		Args: oneTarget,
+	}
+	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
+	command.ValidArgsFunction = source.completeFirstTarget
+	command.RunE = func(command *cobra.Command, targets []string) error {
+		ctx := command.Context()
+		tree, err := source.load(ctx, con.status)
+		if err != nil {
+			return err
+		}
+		target, err := linkcheck.FindTarget(tree, targets[0])
+		if err != nil {
+			return err
+		}
+		explanation, checked, err := linkcheck.Explain(ctx, tree, targets[0], linker.options(targets, con.status))
+		if err != nil {
+			return err
+		}
+		result := &report.Result{
+			Findings: checked.Findings, Targets: checked.Targets, Caveats: tree.Caveats,
+			Subject: &report.Subject{
+				Closure: report.NewClosure(tree.Graph, target, locator(tree)),
+				Verdict: explanation.Verdict,
+				Modules: explanation.Modules,
+			},
+		}
+		if result.Linkers, err = linker.compare(ctx, tree, targets, con.status); err != nil {
+			return err
+		}
+		con.status.Clear()
+		return output.print(con, result)
+	}
+	return command
+}
+
+func oneTarget(command *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one target, and got %d", command.Name(), len(args))
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+// Package report renders results for people and for programs. It decides nothing about a link.
+package report
+
+import (
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+// Result is what a command that judges targets has to say.
+type Result struct {
+	Findings []finding.Finding
+	Targets  []linkcheck.Verdict
+	// Caveats appear in JSON only; a person has had them on stderr.
+	Caveats []string
+	// Linkers is nil unless linkers were compared.
+	Linkers []LinkerColumn
+	// Subject is nil unless one target is being explained.
+	Subject *Subject
+}
+
+// LinkerColumn holds the verdicts under one linker.
+type LinkerColumn struct {
+	Linker  string              `json:"linker"`
+	Targets []linkcheck.Verdict `json:"targets"`
+}
+
+// Subject is the target being explained.
+type Subject struct {
+	Verdict linkcheck.Verdict  `json:"verdict"`
+	Closure Closure            `json:"closure"`
+	Modules []linkcheck.Module `json:"modules"`
+}

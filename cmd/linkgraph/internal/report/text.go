@@ -1,0 +1,21 @@
+package report
+
+import "io"
+
+// WriteText prints the result for a person. The findings come late, where the eye is when output ends.
+func (r *Result) WriteText(w io.Writer, style Style) error {
+	p := &page{Style: style}
+	if r.Subject != nil {
+		p.closure(r.Subject.Closure, r.Subject.Verdict)
+		p.modules(r.Subject.Modules)
+	}
+	for i := range r.Findings {
+		p.gap()
+		p.finding(&r.Findings[i])
+	}
+	p.linkers(r.Targets, r.Linkers)
+	p.gap()
+	p.line(span{bold, summary(r.Findings, r.Targets)})
+	_, err := io.WriteString(w, p.out.String())
+	return err
+}

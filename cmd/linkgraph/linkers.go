@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/linkcheck"
+)
+
+const allLinkers = "all"
+
+var linkers = []string{"bfd", "gold", "lld", "mold"}
+
+// linkerFlag is --linker. Empty means the linker on each link line.
+type linkerFlag struct{ name string }
+
+func addLinkerFlag(command *cobra.Command) *linkerFlag {
+	f := &linkerFlag{}
+	addChoice(command, &f.name, "linker", "judge by this linker's rules (default: each target's own)", append(slices.Clone(linkers), allLinkers)...)
+	return f
+}
+
+// options are those of the run that gives the findings. With `all` that is the tree's own linker,
+// so that a linker nobody uses cannot fail a build.
+func (f *linkerFlag) options(targets []string, status *report.Status) linkcheck.Options {
+	options := linkcheck.Options{Targets: targets, Progress: status.Progress}
+	if f.name != allLinkers {
+		options.Linker = f.name
+	}
+	return options
+}
+
+// compare checks the targets once per linker. It returns nil unless the flag is `all`.
+func (f *linkerFlag) compare(ctx context.Context, tree *cmakeparse.Tree, targets []string, status *report.Status) ([]report.LinkerColumn, error) {
+	if f.name != allLinkers {
+		return nil, nil
+	}
+	var columns []report.LinkerColumn
+	for _, name := range linkers {
+		progress := func(done, total int, target string) { status.Progress(done, total, target+" ("+name+")") }
+		checked, err := linkcheck.Check(ctx, tree, linkcheck.Options{Targets: targets, Linker: name, Progress: progress})
+		if err != nil {
+			return nil, fmt.Errorf("with --linker %s: %w", name, err)
+		}
+		columns = append(columns, report.LinkerColumn{Linker: name, Targets: checked.Targets})
+	}
+	return columns, nil
+}

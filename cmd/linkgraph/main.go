@@ -1,0 +1,56 @@
+// Linkgraph says which targets of a CMake project will fail to link or to start, and which line is at fault.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitClean    = 0
+	exitFindings = 1
+	exitFailure  = 2
+)
+
+// errFindings ends a command that has printed findings at the --fail-on level.
+var errFindings = errors.New("findings at the --fail-on level")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl-C kills the process, in case the first finds nothing watching the context.
+	context.AfterFunc(ctx, stop)
+	// With the signal caught, `linkgraph check | head` still exits with its verdict.
+	// Ignoring it would do too, but CMake would inherit that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	con := newConsole()
+	root := newRootCommand(con)
+	root.SetArgs(args)
+	// Cobra runs this hook only once the command, its flags and the number of arguments are accepted.
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case ctx.Err() != nil:
+		con.status.Say("interrupted")
+	case !understood:
+		con.status.Say(err.Error())
+		con.status.Say("see `" + command.CommandPath() + " --help`")
+	default:
+		con.status.Say(err.Error())
+	}
+	return exitFailure
+}
