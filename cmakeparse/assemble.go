@@ -98,14 +98,14 @@ func (t *Tree) describeProducts(model *fileapi.Codemodel) map[string]trace.Built
 	built := map[string]trace.Built{}
 	for _, target := range model.Targets {
 		kind, p := graph.Type(target.Type), products[target.Name]
-		if target.Imported || p == nil && !kind.IsLinked() {
+		if target.Imported || p == nil && !kind.IsLinked() && kind != graph.StaticLibrary {
 			continue
 		}
 		if p == nil {
 			p = newProduct(target.Name)
 			t.Products = append(t.Products, p)
 		}
-		if kind.IsLinked() && p.Link == nil {
+		if kind.IsLinked() && p.Link == nil || kind == graph.StaticLibrary && p.Output == "" {
 			p.Unreadable = cmp.Or(p.Unreadable, "the build system has no link command for it")
 		}
 		p.Target.Type, p.Target.Dir = kind, fileapi.Absolute(t.SourceDir, target.Paths.Source)

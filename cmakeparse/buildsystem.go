@@ -1,7 +1,9 @@
 package cmakeparse
 
 import (
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,29 +39,44 @@ func (p *Product) readCommands(dir string, commands [][]string, compilers []stri
 		if err != nil {
 			return err
 		}
-		output := slices.Index(args, "-o")
-		switch {
-		case len(args) == 2 && args[0] == "cd":
+		if len(args) == 2 && args[0] == "cd" {
 			dir = fileapi.Absolute(dir, args[1])
-		case output > 0 && output+1 < len(args):
-			driver := driverIndex(args[:output], compilers)
+			continue
+		}
+		if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "@CMakeFiles/") }); at >= 0 {
+			return fmt.Errorf("cannot read the response file %s", fileapi.Absolute(dir, args[at][1:]))
+		}
+		driver := driverIndex(args, compilers)
+		if output := driver + slices.Index(args[driver:], "-o"); output > driver && output+1 < len(args) {
 			p.Link = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}
-			p.Output = fileapi.Absolute(dir, args[output+1])
-			p.Target.Type = linkedType(args)
+			p.Output, p.Target.Type = fileapi.Absolute(dir, args[output+1]), linkedType(args)
 			return nil
-		case len(args) > 2 && strings.HasSuffix(strings.TrimRight(filepath.Base(args[0]), "-.0123456789"), "ar"):
-			operands := slices.DeleteFunc(args[2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
-			for i, operand := range operands {
-				if path := fileapi.Absolute(dir, operand); i == 0 {
-					p.Output, p.Target.Type = path, graph.StaticLibrary
-				} else {
-					p.Members = append(p.Members, path)
-				}
+		}
+		for i, operand := range archiveOperands(args) {
+			if path := fileapi.Absolute(dir, operand); i == 0 {
+				p.Output, p.Target.Type = path, graph.StaticLibrary
+			} else {
+				p.Members = append(p.Members, path)
 			}
 		}
 	}
 	return nil
 }
+
+var archiveMode = regexp.MustCompile(`^-?[a-zA-Z]*[qr][a-zA-Z]*$`)
+
+// archiveOperands returns the archive and its members if args run ar, perhaps through a launcher.
+func archiveOperands(args []string) []string {
+	for i := 0; i+2 < len(args); i++ {
+		if strings.HasSuffix(programName(args[i]), "ar") && archiveMode.MatchString(args[i+1]) {
+			return slices.DeleteFunc(args[i+2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
+		}
+	}
+	return nil
+}
+
+// programName drops the folder and a version suffix.
+func programName(path string) string { return strings.TrimRight(filepath.Base(path), "-.0123456789") }
 
 func linkedType(args []string) graph.Type {
 	switch {
@@ -80,7 +97,10 @@ func driverIndex(args, compilers []string) int {
 		}
 	}
 	for i, arg := range args {
-		name := strings.TrimRight(filepath.Base(arg), "-.0123456789")
+		if arg == "-o" {
+			break
+		}
+		name := programName(arg)
 		if !strings.Contains(arg, "=") && !strings.HasPrefix(arg, "-") &&
 			(strings.HasSuffix(name, "cc") && name != "distcc" || strings.HasSuffix(name, "++") || strings.HasSuffix(name, "clang")) {
 			return i

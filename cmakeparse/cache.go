@@ -54,7 +54,7 @@ func openTree(files *files, dir string) (*Tree, error) {
 		return nil, err
 	}
 	c := parseCache(text)
-	for _, key := range []string{"CMAKE_HOME_DIRECTORY", "CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR", "CMAKE_COMMAND"} {
+	for _, key := range []string{"CMAKE_HOME_DIRECTORY", "CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR", "CMAKE_COMMAND", "CMAKE_CACHE_MAJOR_VERSION"} {
 		if c[key] == "" {
 			return nil, fmt.Errorf("%s is damaged: it has no %s", path, key)
 		}

@@ -67,7 +67,7 @@ func (t *Tree) Headers(u *Unit) ([]string, bool) {
 			data, _ := t.files.read(filepath.Join(t.BuildDir, ".ninja_deps"))
 			t.history.deps = ninja.ParseDeps(data)
 		})
-		names = t.history.deps[filepath.Clean(u.step.statement.Outputs[0])]
+		names = t.history.deps[u.step.statement.Outputs[0]]
 	}
 	headers := make([]string, len(names))
 	for i, name := range names {

@@ -24,6 +24,9 @@ func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s was never generated completely: %w", t.BuildDir, err)
 	}
+	if !strings.HasSuffix(dirs, "\n") {
+		return nil, fmt.Errorf("%s is damaged: it ends early", filepath.Join(meta, "TargetDirectories.txt"))
+	}
 	system := &buildSystem{generated: filepath.Join(meta, "Makefile.cmake")}
 	text, _ := t.files.text(system.generated)
 	if m := makefileInputs.FindStringSubmatch(text); m != nil {
@@ -54,12 +57,20 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 			product.Units = append(product.Units, &Unit{Source: pair[0], Object: object, step: step{commandFile: filepath.Join(dir, "flags.make")}})
 		}
 	}
-	product.step.commandFile = filepath.Join(dir, "link.txt")
-	script, err := t.files.text(product.step.commandFile)
-	if errors.Is(err, fs.ErrNotExist) {
+	// A link.txt outlives a change of the target's type, so the rules say whether it counts.
+	rules, err := t.files.text(filepath.Join(dir, "build.make"))
+	if errors.Is(err, fs.ErrNotExist) && len(product.Units) == 0 || err == nil && !strings.Contains(rules, "cmake_link_script") {
 		return product, nil
 	} else if err != nil {
 		return nil, err
+	}
+	product.step.commandFile = filepath.Join(dir, "link.txt")
+	script, err := t.files.text(product.step.commandFile)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasSuffix(script, "\n") {
+		return nil, fmt.Errorf("%s is damaged: it ends early", product.step.commandFile)
 	}
 	var commands [][]string
 	for line := range strings.Lines(script) {

@@ -17,7 +17,7 @@ import (
 
 // A rule's name holds its job and its target, with odd characters as ".xx".
 var (
-	ruleName     = regexp.MustCompile(`^\w+?_(COMPILER|(?:EXECUTABLE|(?:SHARED|MODULE|STATIC)_LIBRARY)_LINKER)__(.+)$`)
+	ruleName     = regexp.MustCompile(`^.+?_(COMPILER|(?:EXECUTABLE|(?:SHARED|MODULE|STATIC)_LIBRARY)_LINKER)__(.+)$`)
 	encodedByte  = regexp.MustCompile(`\.(?:ffffff)?[0-9a-f]{2}`)
 	scannedOrNot = regexp.MustCompile(`_(un)?scanned$`)
 )
@@ -44,6 +44,9 @@ func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
 		job, name, ok := t.ruleTarget(statement.Rule)
 		if !ok || len(statement.Outputs) == 0 {
 			continue
+		}
+		if !manifest.HasRule(statement.Rule) {
+			return nil, fmt.Errorf("%s is damaged: it has no rule %s", filepath.Join(t.BuildDir, "CMakeFiles", "rules.ninja"), statement.Rule)
 		}
 		if products[name] == nil {
 			products[name] = newProduct(name)
@@ -74,6 +77,9 @@ func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
 	}), true
 	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
 		name, ok = strings.CutSuffix(name, "_"+t.Config)
+		if at := strings.LastIndexByte(name, '_'); !ok && at > 0 && !t.cache.multiConfig() {
+			name, ok = name[:at], true // its directory has a build type of its own
+		}
 	}
 	if m[1] == "COMPILER" {
 		name = scannedOrNot.ReplaceAllString(name, "")
@@ -83,7 +89,7 @@ func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
 
 func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, compilers []string) error {
 	if job == "COMPILER" {
-		if len(statement.Inputs) > 0 {
+		if kind := filepath.Ext(statement.Outputs[0]); len(statement.Inputs) > 0 && kind != ".gch" && kind != ".pch" {
 			p.Units = append(p.Units, &Unit{
 				Source: fileapi.Absolute(t.BuildDir, statement.Inputs[0]),
 				Object: fileapi.Absolute(t.BuildDir, statement.Outputs[0]), step: step{statement: statement},
@@ -99,10 +105,14 @@ func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, 
 	}
 	// Ninja writes the response file just before the link and deletes it after.
 	response := fileapi.Absolute(t.BuildDir, statement.Variable("rspfile"))
-	return p.readCommands(t.BuildDir, commands, compilers, func(path string) (string, error) {
+	err = p.readCommands(t.BuildDir, commands, compilers, func(path string) (string, error) {
 		if path == response {
 			return statement.Variable("rspfile_content"), nil
 		}
 		return t.files.text(path)
 	})
+	if err == nil && p.Output == "" {
+		p.Output, p.Unreadable = fileapi.Absolute(t.BuildDir, statement.Outputs[0]), "its rule holds no link or archive command"
+	}
+	return err
 }

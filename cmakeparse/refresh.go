@@ -21,54 +21,78 @@ type evidence struct {
 	trace *trace.Trace
 }
 
-// refresh returns a reply and a trace that match the listfiles, running CMake if it must and may.
-func (t *Tree) refresh(ctx context.Context, options Options) (evidence, error) {
+// load fills the tree from a reply and a trace that match the listfiles, running CMake if it must and may.
+func (t *Tree) load(ctx context.Context, options Options) error {
 	reply, damage := t.newestReply()
 	saved := t.loadRecord()
+	current := false
 	if reply != nil && saved != nil {
-		if stamp, err := t.stamp(reply, saved.Trace); err == nil && stamp == saved.Stamp {
-			return evidence{reply, saved.Trace}, nil
+		var now stamp
+		now, damage = t.stamp(reply, saved.Trace)
+		current = damage == nil && now == saved.Stamp
+	}
+	if current {
+		if damage = t.read(options, evidence{reply, saved.Trace}); damage == nil || errors.Is(damage, errNoConfig) {
+			return damage
 		}
 	}
-	reason := "--no-configure was given"
-	if !options.NoConfigure {
-		if unix.Access(t.BuildDir, unix.W_OK) == nil {
-			return t.reconfigure(ctx, options, reply != nil && saved != nil)
-		}
-		reason = "the tree is read-only"
+
+	obstacle := ""
+	switch {
+	case options.NoConfigure:
+		obstacle = "--no-configure was given"
+	case unix.Access(t.BuildDir, unix.W_OK) != nil:
+		obstacle = "the tree is read-only"
+	case damage != nil:
+		return t.reconfigure(ctx, options, "to repair it: "+damage.Error())
+	case reply != nil && saved != nil:
+		return t.reconfigure(ctx, options, "because its inputs changed")
+	default:
+		return t.reconfigure(ctx, options, "to read its targets")
 	}
 	if damage != nil {
-		return evidence{}, damage
+		return damage
 	}
-	t.Caveats = append(t.Caveats, "CMake was not run because "+reason+
+	t.Caveats = append(t.Caveats, "CMake was not run because "+obstacle+
 		": edges and their visibility are inferred, and some have no source line")
-	return evidence{reply: reply}, nil
+	if saved != nil && t.globsChanged(saved) {
+		t.markStale("the files that a CONFIGURE_DEPENDS glob matches")
+	}
+	return t.read(options, evidence{reply: reply})
 }
 
-func (t *Tree) reconfigure(ctx context.Context, options Options, outdated bool) (evidence, error) {
+func (t *Tree) read(options Options, found evidence) error {
+	if err := t.chooseConfig(options.Config, found.reply); err != nil {
+		return err
+	}
+	return t.assemble(found)
+}
+
+func (t *Tree) reconfigure(ctx context.Context, options Options, why string) error {
 	if options.Notify != nil {
-		why := "to read its targets"
-		if outdated {
-			why = "because its inputs changed"
-		}
 		options.Notify(fmt.Sprintf("re-running CMake in %s %s", t.BuildDir, why))
 	}
 	// CMake keeps a reply file whose name it would write again, even a damaged one.
-	if reply, _ := t.newestReply(); reply != nil {
-		if _, err := reply.Inputs(); err != nil {
-			_ = os.RemoveAll(filepath.Join(t.BuildDir, fileapi.ReplyDir))
+	for _, path := range t.entries(filepath.Join(t.BuildDir, fileapi.ReplyDir), "") {
+		if data, err := os.ReadFile(path); err == nil && !fileapi.Intact(data) {
+			_ = os.Remove(path)
 		}
 	}
+	// If this run fails, it may leave half of its output, which the old record must not vouch for.
+	_ = os.Remove(filepath.Join(t.BuildDir, recordFile))
 	started := time.Now()
 	found, err := t.configure(ctx)
 	if err != nil {
-		return found, err
+		return err
 	}
-	stamp, err := t.stamp(found.reply, found.trace)
-	if err == nil && !t.editedSince(found.reply, started) {
-		t.saveRecord(record{Stamp: stamp, Trace: found.trace})
+	now, err := t.stamp(found.reply, found.trace)
+	if err != nil {
+		return err
 	}
-	return found, err
+	if !t.editedSince(found.reply, started) {
+		t.saveRecord(record{Stamp: now, Trace: found.trace})
+	}
+	return t.read(options, found)
 }
 
 // newestReply returns nil if there is no usable reply, with an error if one is there but damaged.
@@ -104,14 +128,18 @@ func (t *Tree) editedSince(reply *fileapi.Reply, started time.Time) bool {
 func (t *Tree) noteStaleness(system *buildSystem, found *evidence) {
 	for _, input := range system.inputs {
 		if _, err := t.files.stat(input); err != nil || t.files.newer(input, system.generated) {
-			t.Stale = true
-			t.Caveats = append(t.Caveats, t.Relative(input)+" changed after CMake last ran, so the link lines are out of date")
+			t.markStale(t.Relative(input))
 			return
 		}
 		if found.reply != nil && t.files.newer(input, found.reply.Index) && filepath.Base(input) != cacheFile {
 			found.reply = nil
 		}
 	}
+}
+
+func (t *Tree) markStale(what string) {
+	t.Stale = true
+	t.Caveats = append(t.Caveats, what+" changed after CMake last ran, so the link lines are out of date")
 }
 
 // lockTree keeps two linkgraph runs from reading a tree while the other one regenerates it.

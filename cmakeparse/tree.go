@@ -3,7 +3,6 @@ package cmakeparse
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -97,18 +96,10 @@ func Load(ctx context.Context, options Options) (*Tree, error) {
 		return nil, err
 	}
 	defer unlock()
-	if err := tree.chooseConfig(options.Config); err != nil {
+	if err := tree.load(ctx, options); err != nil {
 		return nil, err
 	}
-	evidence, err := tree.refresh(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	// Running CMake may have changed the default configuration.
-	if err := tree.chooseConfig(options.Config); err != nil {
-		return nil, err
-	}
-	return tree, tree.assemble(evidence)
+	return tree, nil
 }
 
 // Watched returns the files whose change could make this Tree out of date.
@@ -123,26 +114,4 @@ func (t *Tree) Relative(path string) string {
 		return rest
 	}
 	return path
-}
-
-func (t *Tree) chooseConfig(wanted string) error {
-	configs := []string{t.cache["CMAKE_BUILD_TYPE"]}
-	fallback := configs[0]
-	if t.cache.multiConfig() {
-		configs = strings.Split(t.cache["CMAKE_CONFIGURATION_TYPES"], ";")
-		if fallback = t.cache["CMAKE_DEFAULT_BUILD_TYPE"]; fallback == "" {
-			fallback = configs[0]
-		}
-	}
-	if wanted == "" {
-		t.Config = fallback
-		return nil
-	}
-	for _, config := range configs {
-		if strings.EqualFold(config, wanted) {
-			t.Config = config
-			return nil
-		}
-	}
-	return fmt.Errorf("%s has no configuration %q; it has %q", t.BuildDir, wanted, configs)
 }

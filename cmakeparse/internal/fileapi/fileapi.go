@@ -2,6 +2,7 @@
 package fileapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -53,8 +54,16 @@ func decode[T any](r *Reply, name string) (T, error) {
 	if err := json.Unmarshal(data, &value); err != nil {
 		return value, fmt.Errorf("%s is damaged: %w", path, err)
 	}
+	if !hasKeys(data) {
+		return value, fmt.Errorf("%s is damaged: it is not a reply object", path)
+	}
 	return value, nil
 }
+
+func hasKeys(data []byte) bool { return bytes.IndexByte(data, ':') >= 0 }
+
+// Intact reports whether data can be a reply file.
+func Intact(data []byte) bool { return hasKeys(data) && json.Valid(data) }
 
 // Complete reports whether the reply has the objects that every supported CMake can write.
 func (r *Reply) Complete() bool { return r.objects["codemodel"] != "" && r.objects["cmakeFiles"] != "" }
@@ -178,6 +187,19 @@ type Codemodel struct {
 	Targets []*Target
 	// HasEdges is set from codemodel 2.9 on.
 	HasEdges bool
+}
+
+// Configurations returns the names of the configurations. There is at least one, which may be "".
+func (r *Reply) Configurations() ([]string, error) {
+	root, err := decode[struct{ Configurations []struct{ Name string } }](r, r.objects["codemodel"])
+	var names []string
+	for _, c := range root.Configurations {
+		names = append(names, c.Name)
+	}
+	if err == nil && names == nil {
+		err = fmt.Errorf("%s is damaged: it has no configuration", filepath.Join(filepath.Dir(r.Index), r.objects["codemodel"]))
+	}
+	return names, err
 }
 
 // Codemodel reads one configuration. Imported and interface targets are read only if abstract is set.

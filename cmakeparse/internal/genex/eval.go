@@ -118,9 +118,12 @@ func (e *evaluator) call(x *expression) string {
 func (e *evaluator) wrapper(name string, args []string, _ bool) (string, bool) {
 	whole := strings.Join(args, ",")
 	switch name {
-	case "1", unknown, "BUILD_INTERFACE", "BUILD_LOCAL_INTERFACE", "HOST_LINK", "TARGET_NAME",
-		"TARGET_FILE", "TARGET_LINKER_FILE", "TARGET_SONAME_FILE":
+	case "1", unknown, "BUILD_INTERFACE", "BUILD_LOCAL_INTERFACE", "HOST_LINK", "TARGET_NAME":
 		return whole, true
+	case "TARGET_FILE", "TARGET_LINKER_FILE", "TARGET_SONAME_FILE":
+		// A path brings none of its target's dependencies along.
+		file := e.Property(whole, "LOCATION")
+		return file, file != ""
 	case "LINK_ONLY":
 		return mark(linkOnlyMark, whole), true
 	case "TARGET_OBJECTS":

@@ -38,7 +38,7 @@ func (l *Log) Ran(s *Statement) (known, same bool) {
 	if len(s.Outputs) == 0 {
 		return false, false
 	}
-	recorded, known := l.hashes[strings.ReplaceAll(s.Outputs[0], "/./", "/")]
+	recorded, known := l.hashes[s.Outputs[0]]
 	if !known {
 		return false, false
 	}

@@ -6,6 +6,7 @@ package ninja
 
 import (
 	"fmt"
+	"path"
 	"strings"
 )
 
@@ -80,6 +81,9 @@ func (m *Manifest) include(name string, read func(string) (string, error)) error
 	return nil
 }
 
+// HasRule reports whether a rule is defined and has a command.
+func (m *Manifest) HasRule(name string) bool { return m.rules[name]["command"] != "" }
+
 func (m *Manifest) variable(name string) string { return m.variables[name] }
 
 // logicalLine cuts one line off text, joining those that end in an escaped newline.
@@ -125,7 +129,8 @@ func (m *Manifest) statement(text string) *Statement {
 		case list == &rule:
 			s.Rule, list = word, &s.Inputs
 		default:
-			*list = append(*list, expand(word, m.variable))
+			// Ninja puts paths in canonical form, in $in and $out too.
+			*list = append(*list, path.Clean(expand(word, m.variable)))
 		}
 		if end < len(text) && text[end] == ':' {
 			rule, list = []string{}, &rule

@@ -94,8 +94,9 @@ func (b *builder) addEdges(t *target) {
 		delete(leftOver, e)
 	}
 	for _, e := range exported {
-		if leftOver[e] && !e.private {
-			b.addItems(t, e, graph.Edge{Visibility: graph.Interface})
+		// An archive's PRIVATE item stays in its interface when LINK_LIBRARIES is overwritten.
+		if leftOver[e] && (!e.private || t.Type == graph.StaticLibrary || t.Type == graph.ObjectLibrary) {
+			b.addItems(t, e, graph.Edge{Visibility: graph.Interface, LinkOnly: e.private})
 		}
 	}
 	for _, e := range t.links[directProperty] {
@@ -107,8 +108,8 @@ func (b *builder) addItems(t *target, e *entry, model graph.Edge) {
 	model.From, model.Item, model.Stack, model.Inferred = t.Target, e.written, e.call.Stack, b.trace.Rough
 	add := func(item genex.Item, conditional bool) {
 		edge := model
-		edge.LinkOnly, edge.Objects, edge.Conditional = item.LinkOnly, model.Objects || item.Objects, conditional
-		if to := cmp.Or(b.find(item.Text, e.call.Dir), b.find(item.Text, t.dir)); to != nil {
+		edge.LinkOnly, edge.Objects, edge.Conditional = model.LinkOnly || item.LinkOnly, model.Objects || item.Objects, conditional
+		if to := b.find(item.Text, e.scope(t)); to != nil {
 			edge.To = to.Target
 		} else {
 			edge.To = b.raw.Node(b.graph, item.Text)
@@ -131,6 +132,15 @@ func (b *builder) addItems(t *target, e *entry, model graph.Edge) {
 	}
 }
 
+// scope returns the directory whose imported targets an item can name. Only target_link_libraries
+// carries its caller's along.
+func (e *entry) scope(owner *target) int {
+	if builtin(e.call.Stack[0].Command) == "target_link_libraries" {
+		return e.call.Dir
+	}
+	return owner.dir
+}
+
 func (b *builder) context(owner *target, e *entry, consumer graph.Type) *genex.Context {
 	language := b.Built[owner.Name].LinkLanguage
 	if language == "" {
@@ -141,12 +151,15 @@ func (b *builder) context(owner *target, e *entry, consumer graph.Type) *genex.C
 	}
 	return &genex.Context{
 		Config: b.Config, Platform: b.Platform, Compilers: b.Compilers, LinkLanguage: language,
-		TargetExists: func(name string) bool { return b.find(name, e.call.Dir) != nil },
+		TargetExists: func(name string) bool { return b.find(name, e.scope(owner)) != nil },
 		Property: func(name, property string) string {
 			if name == "" && property == "TYPE" {
 				return string(consumer)
 			}
-			return b.find(cmp.Or(name, owner.Name), e.call.Dir).property(property)
+			if name == "" {
+				return owner.property(property)
+			}
+			return b.find(name, e.scope(owner)).property(property)
 		},
 	}
 }
@@ -157,6 +170,8 @@ func (t *target) property(name string) string {
 		return ""
 	case name == "TYPE":
 		return string(t.Type)
+	case name == "LOCATION":
+		return t.File
 	case name == "NAME":
 		return t.Name
 	case name == "IMPORTED" && t.Imported:

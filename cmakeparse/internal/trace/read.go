@@ -62,8 +62,11 @@ func mayMatter(command string, line []byte) bool {
 	case "file":
 		return bytes.Contains(line, []byte("CONFIGURE_DEPENDS"))
 	}
-	return slices.Contains(linkCommands, command)
+	return slices.Contains(linkCommands, builtin(command))
 }
+
+// builtin undoes the renaming of a command that a function of the same name replaced, as vcpkg's do.
+func builtin(command string) string { return strings.TrimLeft(command, "_") }
 
 func matters(command string, args []string) bool {
 	switch command {
@@ -110,6 +113,11 @@ func (s *scopes) readLine(line []byte, files map[string]string) error {
 	}
 	frame := graph.Frame{File: file, Line: number(tail, `"line":`), Command: strings.ToLower(string(between(tail, `"cmd":"`, `"`)))}
 	scope := s.enter(frame, number(tail, `"frame":`), number(tail, `"global_frame":`))
+	if s.recorded == scope && len(scope.stack) > len(s.trace.Calls[len(s.trace.Calls)-1].Stack) && !bytes.Contains(tail, []byte(`"defer":`)) {
+		// The last call has a body, so it was a function with a command's name.
+		s.trace.Calls = s.trace.Calls[:len(s.trace.Calls)-1]
+	}
+	s.recorded = nil
 	if scope.scratch || !mayMatter(frame.Command, line) {
 		return nil
 	}
@@ -120,7 +128,14 @@ func (s *scopes) readLine(line []byte, files map[string]string) error {
 	if matters(frame.Command, record.Args) {
 		stack := slices.Clone(scope.stack)
 		slices.Reverse(stack)
+		for i := len(stack) - 2; i >= 0; i-- {
+			// Code from cmake_language(EVAL) is in no file.
+			if strings.HasSuffix(stack[i].File, ":EVAL") {
+				stack[i].File, stack[i].Line = stack[i+1].File, stack[i+1].Line
+			}
+		}
 		s.trace.Calls = append(s.trace.Calls, Call{Args: record.Args, Stack: stack, Dir: scope.dir})
+		s.recorded = scope
 	}
 	return nil
 }
@@ -142,20 +157,24 @@ var textRecord = regexp.MustCompile(`^(/.*?)\((\d+)\):  (\w+)\((.*)$`)
 func ReadText(r io.Reader) (*Trace, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 1<<20), maxLine)
-	trace := &Trace{Rough: true}
+	scopes := &scopes{trace: &Trace{Rough: true}}
 	for lines.Scan() {
 		m := textRecord.FindStringSubmatch(lines.Text())
 		if m == nil {
 			continue
 		}
-		if trace.Dirs == nil {
-			trace.Dirs = []Dir{{Path: filepath.Dir(m[1]), Parent: -1}}
-		}
 		line, _ := strconv.Atoi(m[2])
-		command, args := strings.ToLower(m[3]), strings.Fields(strings.TrimSuffix(m[4], ")"))
-		if mayMatter(command, []byte(m[4])) && matters(command, args) {
-			trace.Calls = append(trace.Calls, Call{Args: args, Stack: graph.Stack{{File: m[1], Line: line, Command: command}}})
+		frame := graph.Frame{File: m[1], Line: line, Command: strings.ToLower(m[3])}
+		// With no depths, only a CMakeLists.txt tells which directory is being configured.
+		if len(scopes.open) == 0 || filepath.Base(frame.File) == "CMakeLists.txt" {
+			scopes.enter(frame, 1, 0)
+		}
+		if strings.Contains(frame.File, "/CMakeFiles/CMakeTmp/") || !mayMatter(frame.Command, []byte(m[4])) {
+			continue
+		}
+		if args := strings.Fields(strings.TrimSuffix(m[4], ")")); matters(frame.Command, args) {
+			scopes.trace.Calls = append(scopes.trace.Calls, Call{Args: args, Stack: graph.Stack{frame}, Dir: scopes.top().dir})
 		}
 	}
-	return trace, lines.Err()
+	return scopes.trace, lines.Err()
 }

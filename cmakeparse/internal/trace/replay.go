@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,7 +32,6 @@ type target struct {
 }
 
 type directory struct {
-	parent   *directory
 	imported map[string]*target
 	links    []*entry // from link_libraries()
 }
@@ -51,7 +51,7 @@ func run(trace *Trace) *replay {
 		if call.Dir < 0 || call.Dir >= len(r.dirs) || len(call.Stack) == 0 {
 			continue
 		}
-		switch args := genex.Split(call.Args); call.Stack[0].Command {
+		switch args := genex.Split(call.Args); builtin(call.Stack[0].Command) {
 		case "add_library", "add_executable":
 			r.define(call, args)
 		case "target_link_libraries":
@@ -67,22 +67,21 @@ func run(trace *Trace) *replay {
 	return r
 }
 
-// enterDirs opens the directories entered before a call. Each starts with its parent's link_libraries().
+// enterDirs opens the directories entered before a call. Each starts with a copy of its parent's
+// imported targets and link_libraries().
 func (r *replay) enterDirs(call int) {
 	for len(r.dirs) < len(r.trace.Dirs) && r.trace.Dirs[len(r.dirs)].Start <= call {
 		dir := &directory{imported: map[string]*target{}}
 		if parent := r.trace.Dirs[len(r.dirs)].Parent; parent >= 0 && parent < len(r.dirs) {
-			dir.parent, dir.links = r.dirs[parent], slices.Clone(r.dirs[parent].links)
+			dir.imported, dir.links = maps.Clone(r.dirs[parent].imported), slices.Clone(r.dirs[parent].links)
 		}
 		r.dirs = append(r.dirs, dir)
 	}
 }
 
 func (r *replay) find(name string, dir int) *target {
-	for d := r.dirs[dir]; d != nil; d = d.parent {
-		if t := d.imported[name]; t != nil {
-			return t
-		}
+	if t := r.dirs[dir].imported[name]; t != nil {
+		return t
 	}
 	return r.global[name]
 }
@@ -104,12 +103,15 @@ func (r *replay) define(call *Call, args []string) {
 		}
 		return
 	}
+	if r.trace.Rough && strings.HasPrefix(call.Stack[0].Command, "_") && r.find(name, call.Dir) != nil {
+		return // the function that replaced the command was taken for it
+	}
 	t := &target{
 		Target: &graph.Target{Name: name, Type: graph.Executable, Dir: r.trace.Dirs[call.Dir].Path, Defined: call.Stack},
 		dir:    call.Dir, links: map[string][]*entry{}, properties: map[string]string{},
 	}
 	keywords := args[1:min(len(args), 5)]
-	if call.Stack[0].Command == "add_library" {
+	if builtin(call.Stack[0].Command) == "add_library" {
 		t.Type = graph.StaticLibrary // unless the codemodel says that BUILD_SHARED_LIBS was on
 		for _, keyword := range keywords {
 			if kind, ok := libraryTypes[keyword]; ok {
@@ -147,7 +149,7 @@ func (r *replay) linkTarget(call *Call, args []string) {
 	if t == nil {
 		return
 	}
-	if _, keyword := scopeKeywords[args[1]]; !keyword || strings.HasPrefix(args[1], "LINK_") {
+	if _, keyword := scopeKeywords[args[1]]; !keyword || args[1] == "LINK_INTERFACE_LIBRARIES" {
 		t.PlainSignature = true
 	}
 	scope := graph.Public
@@ -169,6 +171,9 @@ var configKeywords = map[string]string{"debug": "$<CONFIG:Debug>", "optimized": 
 func entries(call *Call, items []string) []*entry {
 	var found []*entry
 	for i := 0; i < len(items); i++ {
+		if strings.HasPrefix(items[i], "::@") {
+			continue // a directory marker, copied out of another property
+		}
 		e := &entry{text: items[i], written: items[i], call: call}
 		if condition, ok := configKeywords[items[i]]; ok && i+1 < len(items) {
 			i++
@@ -180,16 +185,24 @@ func entries(call *Call, items []string) []*entry {
 }
 
 func (r *replay) setTargetProperties(call *Call) {
-	// A list variable may hold PROPERTIES and the pairs, but a quoted list is one value.
-	args := call.Args
-	if at := slices.Index(args, "PROPERTIES"); at < 0 || (len(args)-at)%2 == 0 {
-		args = genex.Split(args)
+	// The trace does not show quotes. A list in a value's place is taken as quoted, if the pairs then add up.
+	var args []string
+	at := -1
+	for _, arg := range call.Args {
+		if at >= 0 && (len(args)-at)%2 == 0 {
+			args = append(args, arg)
+			continue
+		}
+		args = append(args, genex.Split([]string{arg})...)
+		at = slices.Index(args, "PROPERTIES")
 	}
-	at := slices.Index(args, "PROPERTIES")
 	if at < 0 {
 		return
 	}
-	for _, name := range genex.Split(args[:at]) {
+	if (len(args)-at)%2 == 0 {
+		args = genex.Split(args)
+	}
+	for _, name := range args[:at] {
 		for i := at + 1; i+1 < len(args); i += 2 {
 			r.assign(call, name, args[i], genex.Split(args[i+1:i+2]), false)
 		}

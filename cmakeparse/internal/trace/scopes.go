@@ -20,6 +20,8 @@ func (s *scope) last() string { return s.stack[len(s.stack)-1].Command }
 type scopes struct {
 	trace *Trace
 	open  []*scope
+	// recorded is the scope of the previous line, if that became a Call.
+	recorded *scope
 }
 
 // enter records that a command runs at a depth, and returns its scope. globalDepth is 0 before CMake 3.24.

@@ -1,0 +1,1 @@
+# This directory runs no command.

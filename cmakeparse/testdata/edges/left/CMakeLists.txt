@@ -1,0 +1,8 @@
+add_library(local UNKNOWN IMPORTED)
+set_property(TARGET local PROPERTY IMPORTED_LOCATION /vendor/libleft.so)
+add_library(everywhere INTERFACE IMPORTED)
+set_property(TARGET everywhere PROPERTY IMPORTED_GLOBAL TRUE)
+link_libraries(pthread)
+make_library(left PRIVATE local early late)
+target_link_libraries(raw PRIVATE local)
+add_subdirectory(deep)
