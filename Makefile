@@ -1,0 +1,30 @@
+export CGO_ENABLED := 0
+
+DEMO_BUILD ?= build/demo
+
+.PHONY: build demo test lint clean
+
+build:
+	go build -trimpath -o bin/linkgraph ./cmd/linkgraph
+
+# The demo is meant to have a finding, so only "could not analyse" (2) is a failure.
+demo: build
+	@sh .ci/install-tools demo
+	cmake -S testdata/demo -B "$(DEMO_BUILD)" --log-level=WARNING >/dev/null
+	bin/linkgraph explain llama-server -B "$(DEMO_BUILD)" || [ $$? -eq 1 ]
+
+test:
+	@sh .ci/install-tools test
+	go test -timeout 30m ./...
+
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run ./...
+
+$(GOLANGCI_LINT):
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+clean:
+	rm -rf bin build

@@ -1,0 +1,2 @@
+add_executable(llama-server main.c)
+target_link_libraries(llama-server PRIVATE llama)

@@ -1,0 +1,3 @@
+int llama_load(void);
+
+int main(void) { return llama_load(); }
