@@ -1,0 +1,133 @@
+// Package patch locates CMake commands and turns abstract changes into the edits an author would make.
+//
+// An edit keeps every byte it has no reason to touch, and affects one target only. So a function's
+// body, a loop over targets and code that is not the project's own are never changed: a new command
+// goes after the line that ran them.
+package patch
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/cmakeparse/listfile"
+	"linkgraph/graph"
+)
+
+// Editor reads the listfiles of one tree and never writes. It is safe for concurrent use.
+type Editor struct {
+	tree *cmakeparse.Tree
+	read func(path string) (string, error)
+	// stacks are those of every definition, edge and call in the tree.
+	stacks func() []graph.Stack
+
+	mu      sync.Mutex
+	sources map[string]*source
+}
+
+type source struct {
+	text   func() (string, error)
+	parsed func() (*listfile.File, error)
+}
+
+// NewEditor returns an editor that reads and parses each listfile at most once, when first needed.
+func NewEditor(tree *cmakeparse.Tree, read func(path string) (string, error)) *Editor {
+	return &Editor{
+		tree: tree, read: read, sources: map[string]*source{},
+		stacks: sync.OnceValue(func() []graph.Stack { return allStacks(tree) }),
+	}
+}
+
+func allStacks(tree *cmakeparse.Tree) []graph.Stack {
+	var stacks []graph.Stack
+	if tree.Graph != nil {
+		for _, target := range tree.Graph.Targets() {
+			stacks = append(stacks, target.Defined)
+		}
+		for _, edge := range tree.Graph.Edges() {
+			stacks = append(stacks, edge.Stack)
+		}
+	}
+	for _, call := range tree.Calls {
+		stacks = append(stacks, call.Stack)
+	}
+	return stacks
+}
+
+func (e *Editor) source(path string) *source {
+	path = filepath.Clean(path)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if s := e.sources[path]; s != nil {
+		return s
+	}
+	s := &source{text: sync.OnceValues(func() (string, error) { return e.read(path) })}
+	s.parsed = sync.OnceValues(func() (*listfile.File, error) {
+		text, err := s.text()
+		if err != nil {
+			return nil, err
+		}
+		return listfile.Parse(path, text)
+	})
+	e.sources[path] = s
+	return s
+}
+
+// call is a command with the file that holds it.
+type call struct {
+	*listfile.Command
+	path, text string
+}
+
+func (c call) frame() graph.Frame {
+	return graph.Frame{File: c.path, Line: c.Line, Command: strings.ToLower(c.Name)}
+}
+
+// callAt fails if the file is unreadable, or has changed so that another command is on the line.
+func (e *Editor) callAt(frame graph.Frame) (call, bool) {
+	file, err := e.source(frame.File).parsed()
+	if err != nil {
+		return call{}, false
+	}
+	command := file.At(frame.Line)
+	if command == nil || frame.Command != "" && !command.Is(frame.Command) {
+		return call{}, false
+	}
+	return call{command, filepath.Clean(frame.File), file.Text}, true
+}
+
+// owns reports whether a file is the project's own, and not generated, fetched or installed.
+func (e *Editor) owns(path string) bool {
+	rest, ok := below(e.tree.SourceDir, path)
+	if !ok || strings.Contains("/"+rest, "/_deps/") || strings.Contains("/"+rest, "/CMakeFiles/") {
+		return false
+	}
+	for _, dir := range []string{e.tree.BuildDir, e.tree.CacheValue("FETCHCONTENT_BASE_DIR"), e.tree.CacheValue("CPM_SOURCE_CACHE")} {
+		// An in-source build holds the whole project, so being inside it says nothing.
+		_, holdsProject := below(dir, e.tree.SourceDir)
+		if _, inside := below(dir, path); inside && !holdsProject {
+			return false
+		}
+	}
+	return !linksOutside(e.tree.SourceDir, path)
+}
+
+func linksOutside(dir, path string) bool {
+	realDir, dirErr := filepath.EvalSymlinks(dir)
+	realPath, pathErr := filepath.EvalSymlinks(path)
+	_, inside := below(realDir, realPath)
+	return dirErr == nil && pathErr == nil && !inside
+}
+
+func below(dir, path string) (rest string, ok bool) {
+	rest, err := filepath.Rel(dir, path)
+	return rest, dir != "" && err == nil && filepath.IsLocal(rest)
+}
+
+func (e *Editor) edgesFrom(target *graph.Target) []*graph.Edge {
+	if e.tree.Graph == nil {
+		return nil
+	}
+	return e.tree.Graph.From(target)
+}
