@@ -6,13 +6,13 @@ import (
 
 // Linkers take archive members in one of three ways. GNU ld and gold scan each archive when they meet
 // it, and again only inside a group. lld remembers every archive, and takes a member the moment a
-// reference appears. mold first sees all inputs, and then gives each reference its best provider.
+// reference appears. For mold, see ranking.go.
 
 func (l *Link) pullsOnReference() bool {
 	return l.does.has(remembersArchives) && !l.does.has(ranksProviders)
 }
 
-func (l *Link) resolveInputs() {
+func (l *Link) resolveInOrder() {
 	var groups []int
 	taken := map[*objfile.Archive][]bool{}
 	for i, st := range l.steps {
@@ -31,9 +31,6 @@ func (l *Link) resolveInputs() {
 	if len(groups) > 0 { // a group left open ends with the line
 		l.rescan(l.steps[groups[0]:])
 	}
-	if l.does.has(ranksProviders) {
-		l.pullBestProviders()
-	}
 }
 
 func (l *Link) addInput(in *Input, taken map[*objfile.Archive][]bool) {
@@ -43,7 +40,7 @@ func (l *Link) addInput(in *Input, taken map[*objfile.Archive][]bool) {
 	case *objfile.Shared:
 		l.addLibrary(in)
 	case *objfile.Archive:
-		if taken[file] == nil || in.mode.wholeArchive && !l.does.has(loadsWholeArchiveOnce) {
+		if taken[file] == nil || in.mode.wholeArchive {
 			taken[file] = make([]bool, file.Len())
 		}
 		in.taken = taken[file]
@@ -97,7 +94,7 @@ func (l *Link) lacks(s *symbol, in *Input, member int32) bool {
 	if s.definition != nil {
 		return s.definition.Kind == objfile.Common && l.does.has(commonPullsMember) && l.memberStrength(in, member, s) > strength(s.definition)
 	}
-	return (s.wanted || s.forced || s.library != nil) && l.provider(s) == nil
+	return s.binding == strongly && l.provider(s) == nil
 }
 
 func (l *Link) memberStrength(in *Input, member int32, s *symbol) int {
@@ -166,93 +163,4 @@ func (l *Link) pullIfWanted(s *symbol) {
 	if s.lazy != nil && l.lacks(s, s.lazy, s.member) {
 		l.take(s.lazy, s.member, s)
 	}
-}
-
-// pullBestProviders follows references from the objects on the line. Which file provides a symbol is
-// settled beforehand, so a member is taken even if another one has defined the symbol meanwhile.
-func (l *Link) pullBestProviders() {
-	settled := map[*symbol]bool{}
-	for s := range l.symbols.all() {
-		if s.lazy != nil && (s.synthetic || s.definition != nil && s.definition.Kind != objfile.Common &&
-			(!s.definition.Weak || !l.does.has(weakDefinitionPullsStrong))) {
-			settled[s] = true
-		}
-	}
-	for _, s := range l.roots {
-		l.pullBest(s, settled, true)
-	}
-	followed := make([]bool, len(l.libraries))
-	for next, more := 0, true; more; {
-		for more = false; next < len(l.objects); next++ {
-			o := l.objects[next]
-			for i := range o.Symbols {
-				given := &o.Symbols[i]
-				if given.Kind == objfile.Common || given.Kind == objfile.Undefined && !given.Weak {
-					l.pullBest(o.symbols[i], settled, true)
-				} else if given.Kind == objfile.Undefined && l.does.has(weakReferenceKeepsLibrary) {
-					l.keepProvider(o.symbols[i])
-				}
-			}
-		}
-		for i, in := range l.libraries {
-			if followed[i] || in.mode.asNeeded && !in.used {
-				continue
-			}
-			followed[i], more = true, true
-			l.addLibraryReferences(in)
-			for _, imported := range in.Shared().Imports {
-				if !imported.Weak {
-					l.pullBest(l.importedSymbol(&imported), settled, false)
-				}
-			}
-		}
-	}
-}
-
-func (l *Link) keepProvider(s *symbol) {
-	if library := l.provider(s); library != nil && (s.owner == nil || s.owner.pulledFor != nil) {
-		library.used = true
-	}
-}
-
-func (l *Link) pullBest(s *symbol, settled map[*symbol]bool, fromObject bool) {
-	if s.lazy == nil {
-		if fromObject {
-			l.keepProvider(s)
-		}
-		return
-	}
-	if settled[s] {
-		return
-	}
-	in, member := l.strongestMember(s)
-	offered := l.memberStrength(in, member, s)
-	if s.owner != nil && s.owner.pulledFor == nil && offered <= strength(s.definition) {
-		return
-	}
-	if position, definition := l.findInScope(s); position >= 0 {
-		library := l.libraries[position]
-		if shared := strength(&definition); shared > offered || shared == offered && library.position < in.position {
-			library.used = library.used || fromObject
-			return
-		}
-	}
-	settled[s] = true
-	l.take(in, member, s)
-}
-
-// strongestMember returns the first member with a strong definition, or else the first with any.
-func (l *Link) strongestMember(s *symbol) (*Input, int32) {
-	const strong = 3
-	if l.memberStrength(s.lazy, s.member, s) == strong {
-		return s.lazy, s.member
-	}
-	for _, in := range l.Inputs[s.lazy.position:] {
-		if archive, ok := in.File.(*objfile.Archive); ok {
-			if member, ok := archive.StrongDefiner(s.name); ok {
-				return in, member
-			}
-		}
-	}
-	return s.lazy, s.member
 }

@@ -2,11 +2,6 @@
 // It knows nothing of CMake. Its output is the same description that objfile gives of a real file.
 package linker
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Kind is a family of linkers, named as -fuse-ld= names it.
 type Kind string
 
@@ -29,9 +24,6 @@ func (k Kind) Title() string {
 	return string(k)
 }
 
-// Version is a major and minor version. The zero Version stands for the newest.
-type Version [2]int
-
 // Identity is one installed linker.
 type Identity struct {
 	Kind    Kind
@@ -50,18 +42,20 @@ type behaviour uint
 
 const (
 	// Archives.
-	remembersArchives behaviour = iota // a later reference can pull from an earlier archive
-	ranksProviders                     // all inputs are seen first; strong beats weak, then order decides
+	remembersArchives     behaviour = iota // a later reference can pull from an earlier archive
+	ranksProviders                         // all inputs are seen first; strong beats weak, then order decides
+	ranksObjectsAsMembers                  // so an earlier or stronger member is pulled though an object has the symbol
 	needsArchiveIndex
 	commonPullsMember
-	weakDefinitionPullsStrong
-	loadsWholeArchiveOnce
+	readsFileOnce // a second mention is ignored, even under --whole-archive
+	weakImportPullsMember
 	rejectsForeignLibrary // -l stops at a library for another CPU instead of skipping it
 
 	// Shared libraries.
 	followsNeeded
-	dropsUnneededAtOnce // --as-needed decides when the library is met, not at the end
-	neededByLiveCodeOnly
+	readsRunPathVariable // LD_RUN_PATH stands in for -rpath
+	dropsUnneededAtOnce  // --as-needed decides when the library is met, not at the end
+	bindsToLibraryAtOnce // a library once used stays needed, even if an object overrides it
 	weakReferenceKeepsLibrary
 	checksLibraryUndefined
 	checksOnlyWhenAllNeededKnown
@@ -80,19 +74,30 @@ const (
 	allowsVersionedUndefined
 	rejectsUndefinedVersion // by default: a version script may not name a missing symbol
 	honoursNoUndefinedVersion
+	checksLocalNamesInScript
+	excludesLosingDefinitions   // --exclude-libs hides a symbol even if another object overrides the member
 	libraryReferenceStrengthens // a weak reference fails if a library has a strong one
+	firstObjectSetsBinding      // whatever libraries said before it
+	judgesEachReference         // a weak reference never fails, and the first one binds an unresolved import
+	resolvedImportsAreStrong
 	ignoresDeadDuplicates
-	keepsDeadImports
+	importsDeadSymbols // even under --gc-sections
+	importsWhatLibrariesMention
 	keepsStartStopSections
 	keepsWholeGroups
+	keepsHiddenRivals // a hidden definition stays if a later library has one too
+	marksRootsAtOnce  // a definition that is exported or seen by a library when read stays, whatever follows
 
 	// Relocations, scripts and bytecode.
 	rejectsTextRelocations
+	rejectsAbsoluteNull // an absolute reference to a missing weak symbol fails a PIE
 	routesDirectCallsThroughPLT
 	rejectsLocalExecOnARM
 	searchesBesideScript
 	readsGCCBytecode
 	readsBitcodeItself
+
+	behaviourCount
 )
 
 type span struct {
@@ -106,20 +111,21 @@ func before(kind Kind, major, minor int) span {
 	return span{kind: kind, before: Version{major, minor}}
 }
 
-// behaviours is measured on GNU ld 2.40 and 2.46, gold 1.16, lld 14 and 22, and mold 1.10 and 2.40.
-// Where two versions differ, the boundary between them is an estimate; see Identity.measured.
+// behaviours says which linkers have each one. See measured for the versions that were tested.
 var behaviours = map[behaviour][]span{
-	remembersArchives:         {all(LLD), all(Mold)},
-	ranksProviders:            {all(Mold)},
-	needsArchiveIndex:         {all(BFD), all(Gold)},
-	commonPullsMember:         {all(BFD), before(LLD, 15, 0), all(Mold)},
-	weakDefinitionPullsStrong: {from(Mold, 2, 35)},
-	loadsWholeArchiveOnce:     {before(Mold, 2, 0)},
-	rejectsForeignLibrary:     {all(LLD)},
+	remembersArchives:     {all(LLD), all(Mold)},
+	ranksProviders:        {all(Mold)},
+	ranksObjectsAsMembers: {from(Mold, 2, 40)},
+	needsArchiveIndex:     {all(BFD), all(Gold)},
+	commonPullsMember:     {all(BFD), before(LLD, 15, 0)},
+	readsFileOnce:         {before(Mold, 2, 0)},
+	weakImportPullsMember: {before(Mold, 2, 0)},
+	rejectsForeignLibrary: {all(LLD)},
 
 	followsNeeded:                       {all(BFD)},
+	readsRunPathVariable:                {all(BFD)},
 	dropsUnneededAtOnce:                 {all(BFD)},
-	neededByLiveCodeOnly:                {all(LLD)},
+	bindsToLibraryAtOnce:                {all(Gold)},
 	weakReferenceKeepsLibrary:           {from(Mold, 2, 0)},
 	checksLibraryUndefined:              {all(BFD), all(Gold), all(LLD), from(Mold, 2, 34)},
 	checksOnlyWhenAllNeededKnown:        {all(Mold)},
@@ -137,13 +143,22 @@ var behaviours = map[behaviour][]span{
 	allowsVersionedUndefined:    {all(Mold)},
 	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
 	honoursNoUndefinedVersion:   {all(BFD), all(Gold), all(LLD)},
+	checksLocalNamesInScript:    {all(LLD)},
+	excludesLosingDefinitions:   {all(BFD), all(Gold), all(Mold)},
 	libraryReferenceStrengthens: {all(BFD)},
-	ignoresDeadDuplicates:       {},
-	keepsDeadImports:            {all(Gold), all(LLD), all(Mold)},
+	firstObjectSetsBinding:      {all(LLD)},
+	judgesEachReference:         {all(Mold)},
+	resolvedImportsAreStrong:    {before(Mold, 2, 0)},
+	ignoresDeadDuplicates:       {before(Mold, 2, 0)},
+	importsDeadSymbols:          {all(Mold)},
+	importsWhatLibrariesMention: {all(Gold)},
 	keepsStartStopSections:      {all(BFD), all(Gold), before(LLD, 13, 0), all(Mold)},
 	keepsWholeGroups:            {all(BFD), all(LLD)},
+	keepsHiddenRivals:           {all(BFD)},
+	marksRootsAtOnce:            {all(Gold)},
 
 	rejectsTextRelocations:      {all(LLD)},
+	rejectsAbsoluteNull:         {all(BFD)},
 	routesDirectCallsThroughPLT: {all(Gold), all(Mold)},
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
@@ -151,21 +166,17 @@ var behaviours = map[behaviour][]span{
 	readsBitcodeItself:          {all(LLD)},
 }
 
-type behaviourSet uint64
+type behaviourSet [behaviourCount]bool
 
-func (id *Identity) behaviours() behaviourSet {
-	version := cmp.Or(id.Version, Version{1 << 30})
+func behavioursOf(kind Kind, version Version) behaviourSet {
+	version = version.orNewest()
 	var set behaviourSet
 	for b, spans := range behaviours {
 		for _, s := range spans {
-			if s.kind == id.Kind && !version.less(s.from) && (s.before == Version{} || version.less(s.before)) {
-				set |= 1 << b
-			}
+			set[b] = set[b] || s.kind == kind && !version.less(s.from) && (s.before == Version{} || version.less(s.before))
 		}
 	}
 	return set
 }
 
-func (v Version) less(other Version) bool { return slices.Compare(v[:], other[:]) < 0 }
-
-func (set behaviourSet) has(b behaviour) bool { return set&(1<<b) != 0 }
+func (set *behaviourSet) has(b behaviour) bool { return set[b] }

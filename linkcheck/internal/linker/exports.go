@@ -19,17 +19,22 @@ const (
 	ByExcludeLibs
 )
 
+func (l *Link) excludes(in *Input) bool {
+	if _, isArchive := in.File.(*objfile.Archive); !isArchive || len(l.line.excludeLibs) == 0 {
+		return false
+	}
+	name := filepath.Base(in.named)
+	return slices.ContainsFunc(l.line.excludeLibs, func(lib string) bool { return lib == "ALL" || lib == name || lib+".a" == name })
+}
+
+func (s *symbol) hidden() bool { return s.visibility == objfile.Hidden || s.excluded }
+
 func (l *Link) concealment(s *symbol) Concealment {
 	if s.visibility == objfile.Hidden {
 		return ByVisibility
 	}
-	if s.owner != nil && len(l.line.excludeLibs) > 0 {
-		if _, fromArchive := s.owner.input.File.(*objfile.Archive); fromArchive {
-			name := filepath.Base(s.owner.input.named)
-			if slices.ContainsFunc(l.line.excludeLibs, func(lib string) bool { return lib == "ALL" || lib == name || lib+".a" == name }) {
-				return ByExcludeLibs
-			}
-		}
+	if s.excluded {
+		return ByExcludeLibs
 	}
 	if rule := l.versions.Match(s.name); rule != nil && rule.Local && (s.definition == nil || s.definition.Version == "") {
 		return ByVersionScript
@@ -68,7 +73,7 @@ func (l *Link) checkVersionScript() {
 		return
 	}
 	for _, rule := range l.versions.Rules {
-		if rule.Wildcard || rule.Demangled || rule.Local && l.setting.Linker.Kind != LLD {
+		if rule.Wildcard || rule.Demangled || rule.Local && !l.does.has(checksLocalNamesInScript) {
 			continue
 		}
 		if !slices.ContainsFunc([]string{"", rule.Version}, func(version string) bool {

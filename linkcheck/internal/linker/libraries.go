@@ -1,8 +1,8 @@
 package linker
 
 import (
+	"iter"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/objfile"
@@ -32,8 +32,14 @@ func (l *Link) addLibrary(in *Input) {
 		}
 		return
 	}
+	if l.pullsOnReference() { // its references come first in its table, and may pull rivals of its definitions
+		l.addLibraryReferences(in)
+	}
 	l.enterScope(in)
-	if !l.does.has(ranksProviders) {
+	if l.does.has(bindsToLibraryAtOnce) {
+		l.bindReferences(in)
+	}
+	if !l.does.has(remembersArchives) {
 		l.addLibraryReferences(in)
 	}
 }
@@ -42,6 +48,7 @@ func (l *Link) enterScope(in *Input) {
 	l.scope.Add(in.Shared())
 	l.libraries = append(l.libraries, in)
 	l.noteNeeds(in)
+	l.noteRivals(in)
 }
 
 func (l *Link) noteNeeds(in *Input) {
@@ -56,19 +63,29 @@ func (l *Link) isNeededNow(in *Input) bool {
 	if l.Partial {
 		return true
 	}
-	shared, listed := in.Shared(), l.needs[in.NeededName()]
-	for hash := range shared.ExportHashes() {
-		for s := range l.symbols.withHash(hash) {
-			if s.defined() || s.visibility != objfile.Default || !s.wanted && (s.library == nil || listed) || l.provider(s) != nil {
-				continue
-			}
-			l.scratch = shared.Definitions(l.scratch[:0], s.name, s.hash)
-			if slices.ContainsFunc(l.scratch, func(d objfile.Symbol) bool { return satisfies(&d, s.version) }) {
-				return true
-			}
+	listed := l.needs[in.NeededName()]
+	for s := range l.offeredBy(in) {
+		if !s.defined() && s.visibility == objfile.Default && (s.wanted || s.library != nil && !listed) && l.provider(s) == nil {
+			return true
 		}
 	}
 	return false
+}
+
+// offeredBy yields the symbols known so far that a library can satisfy, each with its definition.
+func (l *Link) offeredBy(in *Input) iter.Seq2[*symbol, *objfile.Symbol] {
+	return func(yield func(*symbol, *objfile.Symbol) bool) {
+		for hash := range in.Shared().ExportHashes() {
+			for s := range l.symbols.withHash(hash) {
+				l.scratch = in.Shared().Definitions(l.scratch[:0], s.name, s.hash)
+				for i := range l.scratch {
+					if satisfies(&l.scratch[i], s.version) && !yield(s, &l.scratch[i]) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func satisfies(definition *objfile.Symbol, version string) bool {
@@ -89,23 +106,38 @@ func (l *Link) addLibraryReferences(in *Input) {
 	imports := in.Shared().Imports
 	for i := range imports {
 		s := l.importedSymbol(&imports[i])
-		if s.seenByLibrary = true; imports[i].Weak {
+		l.mergeLibraryReference(s, &imports[i])
+		if !s.hidden() || !l.does.has(marksRootsAtOnce) {
+			s.seenByLibrary = true
+			l.noteRoot(s)
+		}
+		if imports[i].Weak {
 			continue
 		}
 		if s.library == nil {
 			s.library = in
 		}
-		if l.pullsOnReference() {
-			l.pullIfWanted(s)
+		if l.pullsOnReference() && s.lazy != nil && !s.defined() && l.provider(s) == nil {
+			l.take(s.lazy, s.member, s)
 		}
 	}
 }
 
 // findInScope looks a symbol up in the libraries met so far, whatever its visibility.
 func (l *Link) findInScope(s *symbol) (int, objfile.Symbol) {
-	return l.scope.Find(s.name, s.hash, func(member int, definition *objfile.Symbol) bool {
-		return satisfies(definition, s.version) && (!l.libraries[member].Dropped || l.does.has(checksDroppedLibraries))
-	})
+	find := func(strongOnly bool) (int, objfile.Symbol) {
+		return l.scope.Find(s.name, s.hash, func(member int, definition *objfile.Symbol) bool {
+			return satisfies(definition, s.version) && (!strongOnly || !definition.Weak) &&
+				(!l.libraries[member].Dropped || l.does.has(checksDroppedLibraries))
+		})
+	}
+	position, definition := find(false)
+	if definition.Weak && l.does.has(ranksProviders) {
+		if later, strong := find(true); later >= 0 {
+			return later, strong
+		}
+	}
+	return position, definition
 }
 
 // provider returns the shared library that an undefined symbol binds to, or nil.
@@ -124,13 +156,15 @@ func (l *Link) provider(s *symbol) *Input {
 
 // dropUnneededLibraries applies --as-needed for the linkers that decide at the end.
 func (l *Link) dropUnneededLibraries() {
-	if l.does.has(dropsUnneededAtOnce) || l.Partial {
+	switch {
+	case l.Partial, l.does.has(dropsUnneededAtOnce), l.does.has(ranksProviders):
 		return
-	}
-	for s := range l.symbols.all() {
-		if s.wanted && !s.defined() && !l.does.has(ranksProviders) && (s.live || !l.line.gcSections || !l.does.has(neededByLiveCodeOnly)) {
-			if library := l.provider(s); library != nil {
-				library.used = true
+	case !l.does.has(bindsToLibraryAtOnce):
+		for s := range l.symbols.all() {
+			if s.wanted && !s.defined() && (s.live || !l.line.gcSections) {
+				if library := l.provider(s); library != nil {
+					library.used = true
+				}
 			}
 		}
 	}

@@ -24,7 +24,8 @@ type Link struct {
 	objects  []*object
 	groups   map[string]bool // COMDAT signatures already kept
 	wrapped  map[string]string
-	roots    []*symbol // named on the command line or by a script
+	roots    []*symbol     // named on the command line or by a script
+	kept     []liveSection // roots found while reading
 	entry    string
 	versions *ldscript.VersionScript
 	exports  *ldscript.VersionScript // the dynamic lists
@@ -39,19 +40,33 @@ type Link struct {
 
 // Replay predicts the link. An error means that an input could not be read, not that the link fails.
 func Replay(line *Line, setting Setting) (*Link, error) {
+	l := replay(line, setting, behavioursOf(setting.Linker.Kind, setting.Linker.Version))
+	if l.err == nil {
+		l.doubtUnmeasuredVersion()
+	}
+	return l, l.err
+}
+
+func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l := newLink(line, setting)
+	l.does = does
+	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
 	l.checkOptions()
 	l.openInputs()
 	l.readSymbolLists()
 
 	l.addCommandLineSymbols()
-	l.resolveInputs()
-	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
+	if l.does.has(ranksProviders) {
+		l.resolveByRank()
+	} else {
+		l.resolveInOrder()
+	}
 	if l.does.has(followsNeeded) {
 		l.loadIndirectLibraries()
 	}
 	// From here on every symbol has its final definition.
 	l.markLiveSections()
+	l.markUsedSymbols()
 	l.dropUnneededLibraries()
 	l.doubtOptimisedReferences()
 
@@ -62,12 +77,12 @@ func Replay(line *Line, setting Setting) (*Link, error) {
 	l.checkRelocations()
 	l.predictOutput()
 	l.qualifyProblems()
-	return l, l.err
+	return l
 }
 
 func newLink(line *Line, setting Setting) *Link {
 	l := &Link{
-		line: line, setting: setting, does: setting.Linker.behaviours(), arch: emulations[line.emulation], entry: line.entry,
+		line: line, setting: setting, arch: emulations[line.emulation], entry: line.entry,
 		groups: map[string]bool{}, bySONAME: map[string]*Input{}, needs: map[string]bool{},
 	}
 	if l.sysroot = line.sysroot; l.sysroot == "" {

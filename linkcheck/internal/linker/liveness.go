@@ -23,6 +23,25 @@ type collector struct {
 	byName     map[string][]liveSection // sections that __start_ and __stop_ symbols can name
 }
 
+// noteRoot is called whenever an object defines a symbol or a library names it.
+func (l *Link) noteRoot(s *symbol) {
+	if l.line.gcSections && l.does.has(marksRootsAtOnce) && s.owner != nil && (s.seenByLibrary || l.libraryMentions(s) || l.isExported(s)) {
+		l.kept = append(l.kept, liveSection{s.owner, s.definition.Section})
+	}
+}
+
+// noteRivals finds the definitions that stay because a new library has them too.
+func (l *Link) noteRivals(in *Input) {
+	keepsHidden := l.does.has(keepsHiddenRivals) && l.line.IsProgram()
+	if !l.line.gcSections || !keepsHidden && !l.does.has(marksRootsAtOnce) {
+		return
+	}
+	for s := range l.offeredBy(in) {
+		s.rivalled = s.rivalled || keepsHidden && s.owner != nil && s.hidden()
+		l.noteRoot(s)
+	}
+}
+
 func (l *Link) markLiveSections() {
 	if !l.line.gcSections || l.Partial {
 		return
@@ -37,11 +56,14 @@ func (l *Link) markLiveSections() {
 	for _, o := range l.objects {
 		c.markRoots(o)
 	}
+	for _, root := range l.kept {
+		c.mark(root.object, root.section)
+	}
 	for _, s := range l.roots {
 		c.markSymbol(s)
 	}
 	for s := range l.symbols.all() {
-		if s.owner != nil && (l.isExported(s) || s.name == "_init" || s.name == "_fini") {
+		if s.owner != nil && (l.isExported(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
 			c.mark(s.owner, s.definition.Section)
 		}
 	}
@@ -55,6 +77,32 @@ func (l *Link) markLiveSections() {
 			c.follow(next.object, r)
 		}
 	}
+}
+
+// markUsedSymbols finds the symbols that relocations use when no section is collected.
+func (l *Link) markUsedSymbols() {
+	if l.line.gcSections && !l.Partial {
+		return
+	}
+	for _, o := range l.objects {
+		for i, used := range o.usedSymbols() {
+			o.symbols[i].live = o.symbols[i].live || used
+		}
+	}
+}
+
+// usedSymbols returns which of an object's symbols a relocation in a kept section uses.
+func (o *object) usedSymbols() []bool {
+	used := make([]bool, len(o.Symbols))
+	if o.bytecode && o.IR != objfile.GCCFat {
+		for i := range used {
+			used[i] = true
+		}
+	}
+	for _, use := range o.Uses() {
+		used[use.Global] = used[use.Global] || o.isLive(use.Section)
+	}
+	return used
 }
 
 func (c *collector) index(o *object) {

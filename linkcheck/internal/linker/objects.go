@@ -19,6 +19,7 @@ type object struct {
 	live []bool
 	// bytecode is set when the linker hands the object to the compiler for optimisation.
 	bytecode bool
+	excluded bool // by --exclude-libs
 	// pulledFor is the symbol for which an archive member was taken.
 	pulledFor *symbol
 }
@@ -73,7 +74,7 @@ func (l *Link) requiredNames() []string {
 
 func (l *Link) addRoot(name string) {
 	s := l.symbols.named(name)
-	s.forced, l.roots = true, append(l.roots, s)
+	s.forced, s.binding, l.roots = true, strongly, append(l.roots, s)
 }
 
 // readsBytecode reports whether this link will optimise the object, and whether it can read it at all.
@@ -101,7 +102,7 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 		return
 	}
 	o := &object{
-		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor,
+		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, excluded: l.excludes(in),
 		symbols: make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
 	}
 	l.objects = append(l.objects, o)
@@ -148,18 +149,29 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 		if !o.isDiscarded(given.Section) && strength(given) > strength(s.definition) {
 			s.definition, s.owner = given, o
 		}
+		if l.does.has(excludesLosingDefinitions) {
+			s.excluded = s.excluded || o.excluded
+		} else if s.owner == o {
+			s.excluded = o.excluded
+		}
+		s.settled = s.rivalled
+		l.noteRoot(s)
 	}
 	return s
 }
 
-func (l *Link) refer(o *object, given *objfile.Symbol) *symbol {
-	var s *symbol
-	if target, ok := l.wrapped[given.Name]; ok {
-		s = l.symbols.named(target)
-	} else {
-		s = l.symbols.intern(given.Name, given.Version, given.Hash)
+func (l *Link) referredSymbol(given *objfile.Symbol) *symbol {
+	if target, ok := l.wrapped[given.Name]; ok && given.Kind == objfile.Undefined {
+		return l.symbols.named(target)
 	}
+	return l.symbols.intern(given.Name, given.Version, given.Hash)
+}
+
+func (l *Link) refer(o *object, given *objfile.Symbol) *symbol {
+	s := l.referredSymbol(given)
 	s.visibility = max(s.visibility, given.Visibility)
+	l.mergeObjectReference(s, given)
+	s.settled = s.rivalled
 	if s.referrer == nil || !s.wanted && !given.Weak {
 		s.referrer = o
 	}

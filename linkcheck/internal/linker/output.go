@@ -15,7 +15,8 @@ func (l *Link) predictOutput() {
 	if out.Program {
 		out.Interpreter = l.line.interpreter
 	}
-	for _, in := range l.libraries {
+	// A library that a group takes on its second pass still has its place on the line.
+	for _, in := range slices.SortedStableFunc(slices.Values(l.libraries), func(a, b *Input) int { return int(a.position - b.position) }) {
 		if !in.Dropped && (in.NeededBy == nil || in.used) {
 			out.Needed = append(out.Needed, in.NeededName())
 		}
@@ -44,7 +45,7 @@ func (l *Link) predictOutput() {
 
 func (l *Link) setRunPath(out *objfile.Shared) {
 	entries := l.line.rpath
-	if entries == nil && l.setting.Linker.Kind == BFD {
+	if entries == nil && l.does.has(readsRunPathVariable) {
 		entries = filepath.SplitList(l.setting.Getenv("LD_RUN_PATH"))
 	}
 	switch {
@@ -67,18 +68,26 @@ func (l *Link) exported(s *symbol) objfile.Symbol {
 	return export
 }
 
+// importsUnused reports whether a symbol that no relocation uses is imported all the same.
+func (l *Link) importsUnused(s *symbol, provider *Input) bool {
+	switch {
+	case l.does.has(importsWhatLibrariesMention):
+		return provider != nil || s.seenByLibrary
+	case l.does.has(importsDeadSymbols):
+		return provider != nil || s.binding == weakly || !l.mustResolve(s)
+	}
+	return !l.line.gcSections
+}
+
 func (l *Link) addImport(out *objfile.Shared, s *symbol) {
-	dead := l.line.gcSections && !l.Partial && !s.live
 	provider := l.provider(s)
-	if dead && !l.does.has(keepsDeadImports) || provider == nil && l.linkerDefines(s) {
+	if !s.live && !l.importsUnused(s, provider) || provider == nil && l.linkerDefines(s) {
 		return
 	}
-	imported := objfile.Symbol{Name: s.name, Hash: s.hash, Version: s.version, Weak: !s.wanted, Unused: dead, Doubtful: !s.certain}
-	switch {
-	case provider == nil:
-	case provider.Dropped:
-		imported.Weak = true
-	case provider.NeededBy == nil || provider.used:
+	imported := objfile.Symbol{
+		Name: s.name, Hash: s.hash, Version: s.version, Weak: l.isWeakImport(s, provider), Unused: !s.live, Doubtful: !s.certain,
+	}
+	if provider != nil && !provider.Dropped && (provider.NeededBy == nil || provider.used) {
 		_, definition := l.findInScope(s)
 		need := objfile.VersionNeed{Library: provider.NeededName(), Version: definition.Version}
 		if imported.Version = need.Version; need.Version != "" && !slices.Contains(out.VersionNeeds, need) {

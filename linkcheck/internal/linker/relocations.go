@@ -37,7 +37,7 @@ func (l *Link) rejects(addressing objfile.Addressing, s *symbol) bool {
 		return false
 	}
 	if s != nil && !shared && !s.defined() && !s.wanted && l.provider(s) == nil { // its address is simply 0
-		return addressing == objfile.Absolute && l.setting.Linker.Kind == BFD
+		return addressing == objfile.Absolute && l.does.has(rejectsAbsoluteNull)
 	}
 	switch addressing {
 	case objfile.Absolute:

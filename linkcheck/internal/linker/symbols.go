@@ -16,10 +16,16 @@ type symbol struct {
 	synthetic bool
 	// wanted is set by a strong reference from an object, and forced by -u or a script.
 	wanted, forced bool
+	// binding merges the references so far. libraryBinding is what gold keeps once a library defines it.
+	binding, libraryBinding binding
 	// seenByLibrary is set by any reference from a shared library, weak ones included.
 	seenByLibrary bool
-	// live is set when a section that survives --gc-sections uses it.
+	// live is set when a section that is kept uses it.
 	live bool
+	// excluded is set when --exclude-libs covers a definition.
+	excluded bool
+	// rivalled is set when a library defines a hidden symbol too, and settled when an object names it after that.
+	rivalled, settled bool
 	// certain is set when the reference cannot be optimised away.
 	certain bool
 	// reported is set once a problem names it as undefined.

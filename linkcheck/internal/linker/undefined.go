@@ -1,7 +1,6 @@
 package linker
 
 import (
-	"debug/elf"
 	"slices"
 	"strings"
 
@@ -65,22 +64,6 @@ func (l *Link) linkerDefines(s *symbol) bool {
 
 func (l *Link) onlyWarns() bool { return l.line.onlyWarns && !l.line.fatalWarnings }
 
-// usedSymbols returns which of an object's symbols a relocation in a kept section uses.
-func (o *object) usedSymbols() []bool {
-	used := make([]bool, len(o.Symbols))
-	for i := range o.Sections {
-		if o.Sections[i].Flags&elf.SHF_ALLOC == 0 || !o.isLive(uint32(i)) {
-			continue
-		}
-		for r := range o.Relocations(i) {
-			if r.Global >= 0 {
-				used[r.Global] = true
-			}
-		}
-	}
-	return used
-}
-
 // mustResolve reports whether the link fails if a used reference to the symbol finds no definition.
 func (l *Link) mustResolve(s *symbol) bool {
 	switch {
@@ -100,7 +83,7 @@ func (l *Link) checkObjectReferences() {
 		var used []bool
 		for i, s := range o.symbols {
 			given := &o.Symbols[i]
-			strong := !given.Weak || s.wanted && !l.does.has(ranksProviders) || s.library != nil && l.does.has(libraryReferenceStrengthens)
+			strong := !given.Weak || s.binding == strongly && !l.does.has(judgesEachReference)
 			if s.defined() || given.Kind != objfile.Undefined || !strong {
 				continue
 			}
@@ -121,7 +104,7 @@ func (l *Link) checkObjectReferences() {
 				if used == nil {
 					used = o.usedSymbols()
 				}
-				if !used[i] && (!o.bytecode || o.IR == objfile.GCCFat) {
+				if !used[i] {
 					continue
 				}
 			}
@@ -183,7 +166,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
 	if s.owner != nil {
 		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
-		if !rejects || l.concealment(s) == Exported {
+		if !rejects || l.concealment(s) == Exported || !s.owner.isLive(s.definition.Section) {
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()
@@ -193,7 +176,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	if !checked || s.synthetic || l.provider(s) != nil || l.linkerDefines(s) {
 		return p, false
 	}
-	if l.does.has(checksFirstReferrerOnly) && (s.library != in || s.referrer != nil) {
+	if s.binding == weakly && !l.does.has(judgesEachReference) || l.does.has(checksFirstReferrerOnly) && (s.library != in || s.wanted || s.forced) {
 		return p, false
 	}
 	// GNU ld leaves a symbol that an object names too to that object's relocations.

@@ -72,7 +72,8 @@ func (a *Archive) Arch() Arch {
 	return Arch{}
 }
 
-func (a *Archive) definers(name string) []int32 {
+// Definers lists the members that define a name.
+func (a *Archive) Definers(name string) []int32 {
 	a.byNameOnce.Do(func() {
 		a.byName = map[string][]int32{}
 		for _, entry := range a.Index() {
@@ -84,7 +85,7 @@ func (a *Archive) definers(name string) []int32 {
 
 // Definer returns the first member that defines a name, or nil.
 func (a *Archive) Definer(name string) *Object {
-	for _, i := range a.definers(name) {
+	for _, i := range a.Definers(name) {
 		if member, err := a.Member(int(i)); err == nil {
 			return member
 		}
@@ -94,7 +95,7 @@ func (a *Archive) Definer(name string) *Object {
 
 // StrongDefiner returns the first member whose definition of a name is neither weak nor common.
 func (a *Archive) StrongDefiner(name string) (int32, bool) {
-	for _, i := range a.definers(name) {
+	for _, i := range a.Definers(name) {
 		if member, err := a.Member(int(i)); err == nil {
 			if s := member.Definition(name); s != nil && s.Kind == Defined && !s.Weak {
 				return i, true

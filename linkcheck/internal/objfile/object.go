@@ -38,6 +38,7 @@ type Object struct {
 	byName     map[string]*Symbol
 	scanOnce   sync.Once
 	fixed      []FixedAddress
+	uses       []Use
 }
 
 func readObject(m *image) (*Object, error) {

@@ -111,31 +111,46 @@ type FixedAddress struct {
 
 // FixedAddresses returns each distinct such relocation. It knows x86-64 and AArch64.
 func (o *Object) FixedAddresses() []FixedAddress {
-	o.scanOnce.Do(func() {
-		type key struct {
-			addressing      Addressing
-			section, symbol int
+	o.scanOnce.Do(o.scanRelocations)
+	return o.fixed
+}
+
+// Use says that a section has a relocation against one of Object.Symbols.
+type Use struct{ Section, Global uint32 }
+
+// Uses returns each distinct use of an undefined symbol by a section that is loaded at run time.
+func (o *Object) Uses() []Use {
+	o.scanOnce.Do(o.scanRelocations)
+	return o.uses
+}
+
+func (o *Object) scanRelocations() {
+	type key struct {
+		addressing      Addressing
+		section, symbol int
+	}
+	seen, lastUser := map[key]bool{}, make([]int, len(o.Symbols))
+	for i := range o.Sections {
+		section := &o.Sections[i]
+		if section.Flags&elf.SHF_ALLOC == 0 {
+			continue
 		}
-		seen := map[key]bool{}
-		for i := range o.Sections {
-			if s := &o.Sections[i]; s.Flags&elf.SHF_ALLOC == 0 || s.Name == ".eh_frame" {
+		for r := range o.Relocations(i) {
+			if r.Global >= 0 && lastUser[r.Global] != i && o.Symbols[r.Global].Kind == Undefined {
+				lastUser[r.Global], o.uses = i, append(o.uses, Use{Section: uint32(i), Global: uint32(r.Global)})
+			}
+			addressing := o.addressing(r, section)
+			if addressing == 0 || section.Name == ".eh_frame" || seen[key{addressing, i, r.symbol}] {
 				continue
 			}
-			for r := range o.Relocations(i) {
-				addressing := o.addressing(r, &o.Sections[i])
-				if addressing == 0 || seen[key{addressing, i, r.symbol}] {
-					continue
-				}
-				seen[key{addressing, i, r.symbol}] = true
-				name := elf.R_X86_64(r.Type).String()
-				if o.Arch.Machine == elf.EM_AARCH64 {
-					name = elf.R_AARCH64(r.Type).String()
-				}
-				o.fixed = append(o.fixed, FixedAddress{Addressing: addressing, In: i, Global: r.Global, Symbol: o.symbolName(r.symbol), TypeName: name})
+			seen[key{addressing, i, r.symbol}] = true
+			name := elf.R_X86_64(r.Type).String()
+			if o.Arch.Machine == elf.EM_AARCH64 {
+				name = elf.R_AARCH64(r.Type).String()
 			}
+			o.fixed = append(o.fixed, FixedAddress{Addressing: addressing, In: i, Global: r.Global, Symbol: o.symbolName(r.symbol), TypeName: name})
 		}
-	})
-	return o.fixed
+	}
 }
 
 func (o *Object) addressing(r Relocation, in *Section) Addressing {

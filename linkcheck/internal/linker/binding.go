@@ -1,0 +1,80 @@
+package linker
+
+import (
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// When weak and strong references to one symbol meet, each linker merges them by rules of its own, and
+// in gold and lld the order counts. The outcome decides whether a member is pulled, whether a missing
+// definition is an error, and whether the output's import is weak.
+
+type binding uint8
+
+const (
+	unreferenced binding = iota
+	weakly
+	strongly
+)
+
+func bindingOf(reference *objfile.Symbol) binding {
+	if reference.Weak {
+		return weakly
+	}
+	return strongly
+}
+
+func (l *Link) mergeObjectReference(s *symbol, given *objfile.Symbol) {
+	first := s.referrer == nil
+	switch {
+	case s.binding == unreferenced, first && l.does.has(firstObjectSetsBinding):
+		s.binding = bindingOf(given)
+	case !given.Weak && !l.does.has(judgesEachReference):
+		s.binding = strongly
+	}
+	if l.does.has(bindsToLibraryAtOnce) && !s.defined() {
+		if library := l.provider(s); library != nil {
+			s.libraryBinding = max(s.libraryBinding, bindingOf(given))
+			library.used = library.used || s.libraryBinding == strongly
+		}
+	}
+}
+
+func (l *Link) mergeLibraryReference(s *symbol, imported *objfile.Symbol) {
+	if s.binding == unreferenced || !imported.Weak && l.does.has(libraryReferenceStrengthens) {
+		s.binding = bindingOf(imported)
+	}
+}
+
+// bindReferences gives a new library the references that wait for it. It is needed from then on, even
+// if an object defines the symbol later. gold forgets here that a reference was strong.
+func (l *Link) bindReferences(in *Input) {
+	position := int32(len(l.libraries))
+	for s, definition := range l.offeredBy(in) {
+		if s.defined() || s.referrer == nil && !s.forced {
+			continue
+		}
+		switch earlier := l.provider(s); {
+		case earlier == in && s.binding == weakly:
+			s.libraryBinding = weakly
+		case earlier == in:
+			in.used = true
+		case earlier != nil && !definition.Weak && s.libraryBinding == weakly && earlier.mode.asNeeded && !earlier.used:
+			s.provider = position
+		}
+	}
+}
+
+// isWeakImport takes the library that defines the symbol, or nil.
+func (l *Link) isWeakImport(s *symbol, provider *Input) bool {
+	switch {
+	case provider != nil && l.does.has(bindsToLibraryAtOnce):
+		return s.libraryBinding == weakly
+	case provider != nil && l.does.has(resolvedImportsAreStrong):
+		return false
+	case provider != nil && provider.Dropped:
+		return true
+	case l.does.has(libraryReferenceStrengthens), provider != nil && l.does.has(judgesEachReference):
+		return !s.wanted
+	}
+	return s.binding == weakly
+}

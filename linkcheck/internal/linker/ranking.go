@@ -1,0 +1,233 @@
+package linker
+
+import (
+	"cmp"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// mold sees every input before it decides anything. It gives each symbol its best offer, follows
+// references from the objects on the line to find which members and libraries are reached, and then
+// resolves afresh among those, in the order of the line.
+
+type rank uint8
+
+// The best comes first. A shared library ranks as an archive member does.
+const (
+	strongObject rank = iota
+	weakObject
+	strongMember
+	weakMember
+	commonObject
+	commonMember
+	noOffer
+)
+
+func rankOf(definition *objfile.Symbol, optional bool) rank {
+	ranks := [...]rank{strongObject, weakObject, commonObject}
+	if optional {
+		ranks = [...]rank{strongMember, weakMember, commonMember}
+	}
+	switch {
+	case definition == nil:
+		return noOffer
+	case definition.Kind == objfile.Common:
+		return ranks[2]
+	case definition.Weak:
+		return ranks[1]
+	}
+	return ranks[0]
+}
+
+// source is an object, a library or a member of an archive.
+type source struct {
+	input  *Input
+	member int32
+}
+
+type offer struct {
+	source
+	rank rank
+}
+
+func (o offer) or(other offer) offer {
+	if o.input == nil || other.input != nil &&
+		cmp.Or(cmp.Compare(other.rank, o.rank), cmp.Compare(other.input.position, o.input.position), cmp.Compare(other.member, o.member)) < 0 {
+		return other
+	}
+	return o
+}
+
+type ranking struct {
+	*Link
+	direct map[*symbol]offer // from the objects that are in the link whatever happens
+	best   map[*symbol]offer
+	// reached holds the symbol for which each source was taken, or nil if it needed no reason.
+	reached map[source]*symbol
+	queue   []source
+}
+
+func (l *Link) resolveByRank() {
+	r := &ranking{Link: l, direct: map[*symbol]offer{}, best: map[*symbol]offer{}, reached: map[source]*symbol{}}
+	r.collectOffers()
+	for _, s := range l.roots {
+		r.reach(r.bestOffer(s).source, s)
+	}
+	for next := 0; next < len(r.queue); next++ {
+		r.follow(r.queue[next])
+	}
+	for _, in := range l.Inputs {
+		switch file := in.File.(type) {
+		case *objfile.Object:
+			l.addObject(in, file, nil)
+		case *objfile.Archive:
+			in.taken = make([]bool, file.Len())
+			for member := range int32(file.Len()) {
+				if reason, ok := r.reached[source{in, member}]; ok {
+					l.take(in, member, reason)
+				}
+			}
+		}
+	}
+	for _, in := range l.libraries {
+		_, in.used = r.reached[source{input: in}]
+		if in.Dropped = !in.used && !l.Partial; !in.Dropped {
+			l.addLibraryReferences(in)
+		}
+	}
+}
+
+func (r *ranking) collectOffers() {
+	seen := map[string]bool{}
+	for _, in := range r.Inputs {
+		if _, isObject := in.File.(*objfile.Object); !isObject && seen[in.named] && r.does.has(readsFileOnce) {
+			continue
+		}
+		seen[in.named] = true
+		switch file := in.File.(type) {
+		case *objfile.Object:
+			r.include(source{input: in})
+		case *objfile.Shared:
+			if r.addLibrary(in); !in.mode.asNeeded && r.bySONAME[in.NeededName()] == in {
+				r.reach(source{input: in}, nil)
+			}
+		case *objfile.Archive:
+			if !in.mode.wholeArchive {
+				r.remember(in, file)
+				continue
+			}
+			for member := range int32(file.Len()) {
+				r.include(source{in, member})
+			}
+		}
+	}
+}
+
+// object returns nil for a library, and for an object that this link cannot read.
+func (r *ranking) object(from source) *objfile.Object {
+	file, _ := from.input.File.(*objfile.Object)
+	if _, ok := from.input.File.(*objfile.Archive); ok {
+		file = r.member(from.input, from.member)
+	}
+	if file != nil {
+		if _, readable := r.readsBytecode(file); readable {
+			return file
+		}
+	}
+	return nil
+}
+
+func (r *ranking) include(from source) {
+	r.reach(from, nil)
+	file := r.object(from)
+	if file == nil {
+		return
+	}
+	for i := range file.Symbols {
+		if given := &file.Symbols[i]; given.Kind != objfile.Undefined {
+			s := r.symbols.intern(given.Name, ownVersion(given), given.Hash)
+			r.direct[s] = r.direct[s].or(offer{from, rankOf(given, r.does.has(ranksObjectsAsMembers))})
+		}
+	}
+}
+
+// ownVersion is the version by which a definition goes: name@@V is plain name.
+func ownVersion(definition *objfile.Symbol) string {
+	if definition.NonDefault {
+		return definition.Version
+	}
+	return ""
+}
+
+func (r *ranking) reach(to source, reason *symbol) {
+	if _, already := r.reached[to]; !already && to.input != nil {
+		r.reached[to], r.queue = reason, append(r.queue, to)
+	}
+}
+
+func (r *ranking) follow(from source) {
+	if shared := from.input.Shared(); shared != nil {
+		for i := range shared.Imports {
+			s := r.importedSymbol(&shared.Imports[i])
+			best := r.bestOffer(s)
+			if best.input == nil || shared.Imports[i].Weak && !r.does.has(weakImportPullsMember) {
+				continue
+			}
+			if best.input.Shared() == nil || r.ChecksLibraries {
+				r.reach(best.source, s)
+			}
+		}
+		return
+	}
+	file := r.object(from)
+	if file == nil {
+		return
+	}
+	for i := range file.Symbols {
+		given := &file.Symbols[i]
+		if given.Kind == objfile.Defined {
+			continue
+		}
+		s := r.referredSymbol(given)
+		switch best := r.bestOffer(s); {
+		case best.input == nil, given.Kind == objfile.Common && best.rank >= commonObject:
+		case !given.Weak, best.input.Shared() != nil && r.does.has(weakReferenceKeepsLibrary):
+			r.reach(best.source, s)
+		}
+	}
+}
+
+func (r *ranking) bestOffer(s *symbol) offer {
+	best, known := r.best[s]
+	if best = best.or(r.direct[s]); known || s.synthetic || best.input != nil && best.rank <= weakObject {
+		return best
+	}
+	if position, definition := r.findInScope(s); position >= 0 {
+		best = best.or(offer{source{input: r.libraries[position]}, rankOf(&definition, true)})
+	}
+	if s.lazy != nil {
+		best = best.or(r.bestMember(s))
+	}
+	r.best[s] = best
+	return best
+}
+
+func (r *ranking) bestMember(s *symbol) offer {
+	var best offer
+	for _, in := range r.Inputs[s.lazy.position:] {
+		archive, ok := in.File.(*objfile.Archive)
+		if !ok || in.mode.wholeArchive {
+			continue
+		}
+		for _, member := range archive.Definers(s.name) {
+			from := source{in, member}
+			if file := r.object(from); file != nil && (s.version != "" || ownVersion(cmp.Or(file.Definition(s.name), &objfile.Symbol{})) == "") {
+				best = best.or(offer{from, rankOf(file.Definition(s.name), true)})
+			}
+		}
+		if best.input != nil && best.rank == strongMember {
+			break
+		}
+	}
+	return best
+}
