@@ -1,0 +1,133 @@
+package loader
+
+import (
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// load is the state of one Process while it is built.
+type load struct {
+	*system
+	*Process
+	libraryPath *searchPath
+	names       map[string]*Object
+	loaded      map[*library]*Object
+	query       query
+	definitions []objfile.Symbol
+}
+
+func (s *system) load(root *Object) (*Process, error) {
+	l := &load{system: s, Process: &Process{}, names: map[string]*Object{}, loaded: map[*library]*Object{}}
+	l.addRoot(root)
+	// A preload that fails costs only a warning.
+	for _, name := range slices.Concat(s.options.Preload, s.libc.preloads()) {
+		l.resolve(root, name)
+	}
+	for i := 0; i < len(l.Objects); i++ {
+		by := l.Objects[i]
+		for _, name := range by.Shared.Needed {
+			if l.resolve(by, name) {
+				continue
+			}
+			if err := l.query.found.err; err != nil {
+				return nil, err
+			}
+			l.addMissing(by, name)
+		}
+	}
+	l.checkVersions()
+	if !l.Partial {
+		l.checkSymbols()
+	}
+	return l.Process, nil
+}
+
+func (l *load) addRoot(root *Object) {
+	s, file := l.system, &candidate{path: root.Path, shared: root.Shared}
+	root.file = file
+	if root.Shared.Program {
+		// The loader learns a program's path from /proc/self/exe.
+		file.library = &library{shared: root.Shared}
+		s.setOrigin(file, func() string { return dirOf(s.realPath(file.path)) })
+		if s.self == nil {
+			l.MissingInterpreter = root.Shared.Interpreter
+		}
+	} else {
+		file.library = s.identify(file)
+		s.setOrigin(file, func() string { return dirOf(file.path) })
+	}
+	var dirs []string
+	for _, entry := range s.options.LibraryPath {
+		dirs = append(dirs, s.libc.expand(entry, file.origin)...)
+	}
+	l.libraryPath = s.searchPath(dirs)
+	l.add(root)
+}
+
+func (l *load) add(object *Object) {
+	l.Objects = append(l.Objects, object)
+	l.Partial = l.Partial || object.Shared.Partial
+	l.loaded[object.file.library] = object
+	for _, alias := range l.libc.aliases(object) {
+		if alias != "" && l.names[alias] == nil {
+			l.names[alias] = object
+		}
+	}
+}
+
+// resolve reports whether a name is loaded or can be, and loads it.
+func (l *load) resolve(by *Object, name string) bool {
+	if l.names[name] != nil {
+		return true
+	}
+	q := l.find(by, name, false)
+	if q.found.shared == nil {
+		return false
+	}
+	object := l.loaded[q.found.library]
+	if object == nil {
+		object = &Object{Path: q.found.path, Name: name, Shared: q.found.shared, Parent: by, Found: q.place, file: q.found}
+		l.add(object)
+	}
+	// What a name with $ORIGIN means depends on who asks.
+	if !strings.Contains(name, "$") {
+		l.names[name] = object
+	}
+	return true
+}
+
+// find returns a query that is valid until the next call.
+func (l *load) find(by *Object, name string, record bool) *query {
+	l.query = query{system: l.system, name: name, by: by, record: record, found: absent}
+	q := &l.query
+	switch {
+	case l.self != nil && l.libc.isSelf(name):
+		q.try(l.self, Place{Rule: Interpreter})
+	case !strings.ContainsAny(name, "/$"):
+		l.libc.search(q, l.libraryPath)
+	default:
+		for _, q.name = range l.libc.expand(name, by.file.origin) {
+			if strings.Contains(q.name, "/") {
+				q.file(q.name, Path)
+			} else {
+				l.libc.search(q, l.libraryPath)
+			}
+			if q.found != absent {
+				break
+			}
+		}
+	}
+	return q
+}
+
+func (l *load) addMissing(by *Object, name string) {
+	at := slices.IndexFunc(l.Missing, func(m Missing) bool { return m.Name == name })
+	if at < 0 {
+		q := l.find(by, name, true)
+		l.Missing = append(l.Missing, Missing{Name: name, By: []*Object{by}, Tried: q.tried, Fatal: q.found.fatal})
+	} else if m := &l.Missing[at]; !slices.Contains(m.By, by) {
+		m.By = append(m.By, by)
+	}
+}

@@ -1,0 +1,130 @@
+package loader
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Whether an import resolves does not depend on the order of the scope, only on who is in it. So one
+// load's answers hold in the next, as far as the same providers are loaded.
+
+// library is a file, under whatever names it is found.
+type library struct {
+	shared *objfile.Shared
+	// bindings sorts the strong imports by who provided them in the first load.
+	bindings atomic.Pointer[[]binding]
+	// indexed is guarded by the index's lock.
+	indexed bool
+}
+
+type binding struct {
+	provider *library // nil if there was none
+	imports  []*objfile.Symbol
+}
+
+// index holds the libraries of every large process, so that each is listed once, not once per program.
+type index struct {
+	mu      sync.Mutex
+	scope   objfile.Scope
+	members []*library
+}
+
+// smallProcess is how many objects it is cheaper to ask in turn than to index.
+const smallProcess = 24
+
+func (l *load) checkSymbols() {
+	if len(l.Objects) > smallProcess {
+		l.index.mu.Lock()
+		defer l.index.mu.Unlock()
+		for _, object := range l.Objects[1:] {
+			if member := object.file.library; !member.indexed {
+				l.index.scope.Add(member.shared)
+				member.indexed, l.index.members = true, append(l.index.members, member)
+			}
+		}
+	}
+	for _, object := range l.Objects {
+		known := object.file.library.bindings.Load()
+		if known == nil {
+			l.bindAll(object)
+			continue
+		}
+		for _, group := range *known {
+			if l.loaded[group.provider] == nil {
+				for _, imported := range group.imports {
+					l.bind(object, imported)
+				}
+			}
+		}
+	}
+}
+
+func (l *load) bindAll(object *Object) {
+	var groups []binding
+	position := map[*library]int{}
+	own := object.file.library
+	for i := range own.shared.Imports {
+		imported := &own.shared.Imports[i]
+		if imported.Weak {
+			continue
+		}
+		provider := l.bind(object, imported)
+		if own.shared.Program {
+			continue // no other load will hold it
+		}
+		at, ok := position[provider]
+		if !ok {
+			at, position[provider] = len(groups), len(groups)
+			groups = append(groups, binding{provider: provider})
+		}
+		groups[at].imports = append(groups[at].imports, imported)
+	}
+	if !own.shared.Program {
+		own.bindings.Store(&groups)
+	}
+}
+
+func (l *load) bind(object *Object, imported *objfile.Symbol) *library {
+	provider := l.provider(imported)
+	// Binds comes last because it reads every relocation.
+	if provider == nil && object.Shared.Binds(imported) {
+		l.Unresolved = append(l.Unresolved, Unresolved{By: object, Symbol: *imported})
+	}
+	return provider
+}
+
+// provider returns some loaded file that satisfies an import. It tries the root last, which other loads lack.
+func (l *load) provider(imported *objfile.Symbol) *library {
+	if len(l.Objects) > smallProcess {
+		at, _ := l.index.scope.Find(imported.Name, imported.Hash, func(at int, definition *objfile.Symbol) bool {
+			member := l.index.members[at]
+			return l.loaded[member] != nil && l.libc.binds(imported, definition, member.shared)
+		})
+		if at >= 0 {
+			return l.index.members[at]
+		}
+	} else {
+		for _, object := range l.Objects[1:] {
+			if l.satisfies(object, imported) {
+				return object.file.library
+			}
+		}
+	}
+	// A copy relocation fills the program's own definition, so that cannot be its source.
+	if root := l.Objects[0]; imported.Kind == objfile.Undefined && l.satisfies(root, imported) {
+		return root.file.library
+	}
+	return nil
+}
+
+func (l *load) satisfies(object *Object, imported *objfile.Symbol) bool {
+	l.definitions = object.Shared.Definitions(l.definitions[:0], imported.Name, imported.Hash)
+	for i := range l.definitions {
+		if l.libc.binds(imported, &l.definitions[i], object.Shared) {
+			return true
+		}
+	}
+	return false
+}

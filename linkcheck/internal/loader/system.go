@@ -1,0 +1,95 @@
+package loader
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// libc is what differs between the two loaders.
+type libc interface {
+	// preloads lists what the system loads into every program.
+	preloads() []string
+	// aliases lists the names by which an object answers later requests without a search.
+	aliases(object *Object) [2]string
+	// isSelf reports whether a name means the loader itself.
+	isSelf(name string) bool
+	// expand gives the possible values of a DT_NEEDED or LD_LIBRARY_PATH entry.
+	expand(entry string, origin func() string) []string
+	// runPath gives the directories of an RPATH or RUNPATH.
+	runPath(entries []string, origin func() string) []string
+	// subdirs lists the places within a directory that come before the directory itself.
+	subdirs(dir string) []string
+	// search visits the places for a name in order, until one ends the search.
+	search(q *query, libraryPath *searchPath)
+	// vet decides what a readable library does to a search.
+	vet(c *candidate)
+	// binds reports whether a definition in a library satisfies a reference.
+	binds(reference, definition *objfile.Symbol, in *objfile.Shared) bool
+	// lacks reports whether a library fails a version requirement of an object.
+	lacks(l *load, by, in *Object, need objfile.VersionNeed) bool
+}
+
+type systemKey struct {
+	interpreter string
+	arch        objfile.Arch
+}
+
+// system is one installed loader, with all that it has learnt about the file system.
+type system struct {
+	*Loader
+	systemKey
+	libc libc
+	// self is nil if the loader's own file is absent or unusable.
+	self *candidate
+
+	dirs        memo[string, *directory]
+	searchPaths memo[string, *searchPath]
+	candidates  memo[string, *candidate]
+	byShared    memo[*objfile.Shared, *library]
+	byRealPath  memo[string, *library]
+	index       index
+}
+
+func (l *Loader) systemFor(root *objfile.Shared) *system {
+	key := systemKey{interpreter: root.Interpreter, arch: root.Arch}
+	if key.interpreter == "" {
+		key.interpreter = l.usualInterpreter(root)
+	}
+	return l.systems.get(key, func() *system {
+		s := &system{Loader: l, systemKey: key}
+		if isMusl(key.interpreter) || isMusl(l.realPath(l.absolute(key.interpreter))) {
+			s.libc = newMusl(s)
+		} else {
+			s.libc = newGlibc(s)
+		}
+		if self := s.open(l.absolute(key.interpreter)); self.shared != nil {
+			s.self = self
+		}
+		return s
+	})
+}
+
+func isMusl(interpreter string) bool {
+	return strings.HasPrefix(path.Base(interpreter), "ld-musl-") || path.Base(interpreter) == "libc.so"
+}
+
+// usualInterpreter chooses for a library: by the libc that it needs, or else by the one installed.
+func (l *Loader) usualInterpreter(library *objfile.Shared) string {
+	port := ports[library.Arch]
+	musl := "/lib/ld-musl-" + port.musl + ".so.1"
+	exists := func(path string) bool {
+		_, err := l.fs.Open(path)
+		return err == nil
+	}
+	switch {
+	case slices.Contains(library.Needed, "libc.so.6"):
+		return port.interpreter
+	case slices.ContainsFunc(library.Needed, func(name string) bool { return name == "libc.so" || strings.HasPrefix(name, "libc.musl-") }),
+		port.interpreter != "" && !exists(port.interpreter) && exists(musl):
+		return musl
+	}
+	return port.interpreter
+}
