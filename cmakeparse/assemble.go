@@ -27,7 +27,7 @@ func (t *Tree) assemble(found evidence) error {
 		return err
 	}
 	if found.trace == nil {
-		t.noteStaleness(system, &found)
+		t.noteStaleness(system, found.reply)
 	}
 	model := &fileapi.Codemodel{}
 	if found.reply != nil {

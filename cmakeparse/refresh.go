@@ -125,14 +125,16 @@ func (t *Tree) editedSince(reply *fileapi.Reply, started time.Time) bool {
 }
 
 // noteStaleness compares the generated build system with its inputs, as the build tool would.
-func (t *Tree) noteStaleness(system *buildSystem, found *evidence) {
+func (t *Tree) noteStaleness(system *buildSystem, reply *fileapi.Reply) {
 	for _, input := range system.inputs {
 		if _, err := t.files.stat(input); err != nil || t.files.newer(input, system.generated) {
 			t.markStale(t.Relative(input))
 			return
 		}
-		if found.reply != nil && t.files.newer(input, found.reply.Index) && filepath.Base(input) != cacheFile {
-			found.reply = nil
+		// A run that fails while generating rewrites the build system, but not the reply.
+		if reply != nil && t.files.newer(input, reply.Index) && filepath.Base(input) != cacheFile {
+			t.markStale(t.Relative(input))
+			return
 		}
 	}
 }

@@ -95,29 +95,18 @@ func trail(via map[*Target]*Edge, t *Target) Path {
 // Path returns the chain from one target to another with the fewest edges that stop propagation,
 // and among those the fewest edges. It is nil when no edges lead there at all.
 func (g *Graph) Path(from, to *Target) Path {
-	via := map[*Target]*Edge{}
-	queue := []*Target{from}
-	for len(queue) > 0 && via[to] == nil {
-		var stopped []*Edge
-		reach := func(e *Edge) {
-			if e.To != from && via[e.To] == nil {
-				via[e.To] = e
+	via, cost := map[*Target]*Edge{}, map[*Target]int{from: 0}
+	for queue := []*Target{from}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		for _, e := range g.From(t) {
+			total := cost[t] + 1
+			if !carries(from, e, t == from) {
+				total += len(g.targets) // more than any path is long
+			}
+			if old, seen := cost[e.To]; !seen || total < old {
+				via[e.To], cost[e.To] = e, total
 				queue = append(queue, e.To)
 			}
-		}
-		for len(queue) > 0 {
-			t := queue[0]
-			queue = queue[1:]
-			for _, e := range g.From(t) {
-				if carries(from, e, t == from) {
-					reach(e)
-				} else {
-					stopped = append(stopped, e)
-				}
-			}
-		}
-		for _, e := range stopped {
-			reach(e)
 		}
 	}
 	return trail(via, to)
@@ -179,15 +168,19 @@ func (g *Graph) Inheritors(e *Edge) []*Target {
 	}
 	seen := map[*Target]bool{e.From: true}
 	var found []*Target
+	exports := map[*Target]bool{}
 	for _, carrier := range append([]*Target{e.From}, g.Dependents(e.From, (*Edge).Propagates)...) {
 		for _, in := range g.To(carrier) {
-			if in.Own() && !seen[in.From] {
+			if !in.Own() {
+				exports[in.From] = true
+			} else if !seen[in.From] {
 				seen[in.From] = true
 				found = append(found, in.From)
 			}
 		}
 	}
-	return found
+	// In a cycle, the only way there may lead through the target's own interface, which it does not get.
+	return slices.DeleteFunc(found, func(t *Target) bool { return exports[t] && !g.Closure(t).Has(e.From) })
 }
 
 // Cycles returns the groups of targets that depend on each other.

@@ -40,6 +40,8 @@ const (
 	objectsMark  = "\x02"
 )
 
+var dropMarks = strings.NewReplacer(linkOnlyMark, "", objectsMark, "")
+
 // A property can name itself, or name others many times over.
 const maxEvaluations = 1000
 
@@ -54,7 +56,7 @@ func Evaluate(text string, context *Context) Result {
 	e := &evaluator{Context: context}
 	for piece := range strings.SplitSeq(e.text(text), ";") {
 		item := Item{
-			Text:     strings.TrimSpace(strings.TrimLeft(piece, linkOnlyMark+objectsMark)),
+			Text:     strings.TrimSpace(dropMarks.Replace(piece)),
 			LinkOnly: strings.Contains(piece, linkOnlyMark), Objects: strings.Contains(piece, objectsMark),
 		}
 		if item.Text != "" && !strings.Contains(piece, unknown) {

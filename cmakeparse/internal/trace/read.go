@@ -112,6 +112,12 @@ func (s *scopes) readLine(line []byte, files map[string]string) error {
 		files[string(quotedFile)] = file
 	}
 	frame := graph.Frame{File: file, Line: number(tail, `"line":`), Command: strings.ToLower(string(between(tail, `"cmd":"`, `"`)))}
+	switch frame.Command {
+	case "else", "elseif":
+		return nil // older versions trace these one level too shallow
+	case "function", "macro":
+		s.define(string(between(line, `["`, `"`)), frame)
+	}
 	scope := s.enter(frame, number(tail, `"frame":`), number(tail, `"global_frame":`))
 	if s.recorded == scope && len(scope.stack) > len(s.trace.Calls[len(s.trace.Calls)-1].Stack) && !bytes.Contains(tail, []byte(`"defer":`)) {
 		// The last call has a body, so it was a function with a command's name.

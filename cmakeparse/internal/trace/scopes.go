@@ -3,6 +3,7 @@ package trace
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/graph"
 )
@@ -22,6 +23,9 @@ type scopes struct {
 	open  []*scope
 	// recorded is the scope of the previous line, if that became a Call.
 	recorded *scope
+	// defined holds the names of functions and macros, and bodies their first lines by file.
+	defined map[string]bool
+	bodies  map[string][]int
 }
 
 // enter records that a command runs at a depth, and returns its scope. globalDepth is 0 before CMake 3.24.
@@ -62,20 +66,47 @@ func (s *scopes) push(frame graph.Frame, base int) {
 	s.open = append(s.open, next)
 }
 
-// leafCommands never run further commands. It is enough to know those that commonly end a directory.
-var leafCommands = append([]string{"set", "if", "endif", "message", "list", "target_include_directories",
-	"target_sources", "target_compile_features", "add_test", "add_dependencies", "return"}, linkCommands...)
+// includers are the built-in commands that run a file.
+var includers = []string{"include", "find_package", "project", "enable_language", "cmake_language", "try_compile", "try_run"}
 
-// leaveByFile finds the scope of a command where depths restart in each directory: it is the
-// innermost one that was running the same file at that depth, or that could have called it.
+// define notes a function or macro.
+func (s *scopes) define(name string, at graph.Frame) {
+	if s.defined == nil {
+		s.defined, s.bodies = map[string]bool{}, map[string][]int{}
+	}
+	s.defined[builtin(strings.ToLower(name))] = true
+	if i, known := slices.BinarySearch(s.bodies[at.File], at.Line); !known {
+		s.bodies[at.File] = slices.Insert(s.bodies[at.File], i, at.Line)
+	}
+}
+
+// follows reports whether next comes later in the same function as previous, or in the same stretch of a file.
+func (s *scopes) follows(next, previous graph.Frame) bool {
+	a, _ := slices.BinarySearch(s.bodies[next.File], next.Line)
+	b, _ := slices.BinarySearch(s.bodies[next.File], previous.Line)
+	return a == b && next.Line > previous.Line
+}
+
+// leaveByFile finds the scope of a command where depths restart in each directory. It is the innermost
+// one that could have called it, or that was running the same file at that depth. Several can be,
+// when a function adds a subdirectory; then the line number decides.
 func (s *scopes) leaveByFile(frame graph.Frame, depth int) {
-	for i := len(s.open) - 1; i >= 0; i-- {
-		stack := s.open[i].stack
-		continues := depth >= 1 && depth <= len(stack) && stack[depth-1].File == frame.File
-		called := i == len(s.open)-1 && depth == len(stack)+1 && !slices.Contains(leafCommands, s.open[i].last())
-		if continues || called {
-			s.open = s.open[:i+1]
-			return
+	top := s.top()
+	if depth < 1 || depth == len(top.stack)+1 && (s.defined[builtin(top.last())] || slices.Contains(includers, top.last())) {
+		return
+	}
+	best := -1
+	for i, open := range slices.Backward(s.open) {
+		if depth > len(open.stack) || open.stack[depth-1].File != frame.File {
+			continue
 		}
+		if s.follows(frame, open.stack[depth-1]) {
+			best = i
+			break
+		}
+		best = max(best, i)
+	}
+	if best >= 0 {
+		s.open = s.open[:best+1]
 	}
 }

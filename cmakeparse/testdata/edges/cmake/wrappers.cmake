@@ -4,7 +4,10 @@ endmacro()
 
 function(make_library name)
   add_library(${name} SHARED ${SRC})
-  link_it(${name} ${ARGN})
+  if(NOT ARGN)
+  else()
+    link_it(${name} ${ARGN})
+  endif()
 endfunction()
 
 function(add_from_function dir)
