@@ -15,7 +15,9 @@ import (
 var (
 	// DependInfo.cmake pairs each source with its object, one pair to a line.
 	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj))"`)
-	makefileInputs  = regexp.MustCompile(`(?s)set\(CMAKE_MAKEFILE_DEPENDS\n(.*?)\n  \)`)
+	// A target's folder may be named by a hash, but its rules name it.
+	targetName     = regexp.MustCompile(`\n# Object files for target (.+)\n`)
+	makefileInputs = regexp.MustCompile(`(?s)set\(CMAKE_MAKEFILE_DEPENDS\n(.*?)\n  \)`)
 )
 
 func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
@@ -57,8 +59,11 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 			product.Units = append(product.Units, &Unit{Source: pair[0], Object: object, step: step{commandFile: filepath.Join(dir, "flags.make")}})
 		}
 	}
-	// A link.txt outlives a change of the target's type, so the rules say whether it counts.
 	rules, err := t.files.text(filepath.Join(dir, "build.make"))
+	if m := targetName.FindStringSubmatch(rules); m != nil {
+		product.Target.Name = m[1]
+	}
+	// A link.txt outlives a change of the target's type, so the rules say whether it counts.
 	if errors.Is(err, fs.ErrNotExist) && len(product.Units) == 0 || err == nil && !strings.Contains(rules, "cmake_link_script") {
 		return product, nil
 	} else if err != nil {

@@ -118,6 +118,16 @@ func TestLinkerLauncher(t *testing.T) {
 	}, ninja, makefiles)
 }
 
+func TestHashedTargetFolders(t *testing.T) {
+	each(t, func(p *project) {
+		p.needs("4.2")
+		p.start(libraryAndProgram, "-DCMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT")
+		tree := p.load()
+		equal(p, "products", len(tree.Products), 2)
+		equal(p, "output", p.product(tree, "app").Output, p.build+"/app")
+	}, ninja, makefiles)
+}
+
 func TestLeftOverLinkScript(t *testing.T) {
 	each(t, func(p *project) {
 		p.start("add_library(lib SHARED lib.c)")

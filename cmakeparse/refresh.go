@@ -37,7 +37,7 @@ func (t *Tree) load(ctx context.Context, options Options) error {
 		}
 	}
 
-	obstacle := ""
+	var obstacle string
 	switch {
 	case options.NoConfigure:
 		obstacle = "--no-configure was given"
