@@ -8,9 +8,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/graph"
 	"linkgraph/linkcheck"
-	"linkgraph/linkcheck/finding"
 )
 
 // treeFlags are the flags of every command that reads a build tree.
@@ -61,5 +59,5 @@ func workingDir() string {
 }
 
 func locator(tree *cmakeparse.Tree) report.Locator {
-	return func(stack graph.Stack) []finding.Location { return linkcheck.Locate(tree, stack) }
+	return linkcheck.NewLocator(tree).Locate
 }

@@ -1,0 +1,119 @@
+// Package linkcheck predicts which targets of a build tree will fail to link or to start, and why.
+package linkcheck
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// Options say what to check.
+type Options struct {
+	// Targets limits the report to these targets and what they link. Empty means all.
+	Targets []string
+	// Linker is bfd, gold, lld or mold. Empty means the one on each link line.
+	Linker string
+	// Progress is called, never concurrently, after each link is replayed. It may be nil.
+	Progress func(done, total int, target string)
+}
+
+// Check reports what will fail. An error means that the tree could not be analysed.
+func Check(ctx context.Context, tree *cmakeparse.Tree, options Options) (report *Report, err error) {
+	err = analyse(ctx, tree, options, func(a *analysis) error {
+		report = a.report()
+		return nil
+	})
+	return report, err
+}
+
+// analysis is a forecast with its causes. It points into mapped files, so it lives only within analyse.
+type analysis struct {
+	*forecast.Forecast
+	diagnoses []rules.Diagnosis
+	// selected is nil when every target is.
+	selected map[string]bool
+}
+
+func analyse(ctx context.Context, tree *cmakeparse.Tree, options Options, use func(*analysis) error) error {
+	kind := linker.Kind(options.Linker)
+	if kind != "" && !slices.Contains(linker.Kinds, kind) {
+		return fmt.Errorf("unknown linker %q; choose from %v", options.Linker, linker.Kinds)
+	}
+	selected, err := selectTargets(tree, options.Targets)
+	if err != nil {
+		return err
+	}
+	store := &objfile.Store{}
+	defer store.Close()
+	return objfile.Guard(func() error {
+		f, err := forecast.Run(ctx, tree, store, forecast.Options{Linker: kind, Progress: options.Progress})
+		if err != nil {
+			return err
+		}
+		if len(f.Links) > 0 && !slices.ContainsFunc(f.Links, func(link *forecast.Link) bool { return link.Unanalysed == "" }) {
+			return fmt.Errorf("cannot analyse %s: %s", f.Links[0].Target.Name, f.Links[0].Unanalysed)
+		}
+		diagnoses, err := rules.Diagnose(ctx, f, patch.NewEditor(tree, readText), selected)
+		if err != nil {
+			return err
+		}
+		return use(&analysis{Forecast: f, diagnoses: diagnoses, selected: selected})
+	})
+}
+
+func (a *analysis) report() *Report {
+	report := &Report{Findings: []finding.Finding{}, Targets: []Verdict{}}
+	byTarget := map[string][]*finding.Finding{}
+	for i := range a.diagnoses {
+		found := &a.diagnoses[i].Finding
+		report.Findings = append(report.Findings, *found)
+		for _, name := range found.Targets {
+			byTarget[name] = append(byTarget[name], found)
+		}
+	}
+	for _, link := range a.Links {
+		if a.selected == nil || a.selected[link.Target.Name] {
+			report.Targets = append(report.Targets, a.verdict(link, byTarget[link.Target.Name]))
+		}
+	}
+	return report
+}
+
+func (a *analysis) verdict(link *forecast.Link, findings []*finding.Finding) Verdict {
+	v := Verdict{Name: link.Target.Name, Type: link.Target.Type, Stage: Compiled, Link: Passes, Load: Unknown}
+	if link.Linker != nil {
+		v.Linker = string(link.Linker.Kind)
+	}
+	if link.Current {
+		v.Stage = Linked
+	} else if link.Result.Partial {
+		v.Link = Unknown
+		if slices.ContainsFunc(link.Units, func(unit *cmakeparse.Unit) bool { return a.Compiled(unit) == nil }) || link.Troubled == nil {
+			v.Stage = Configured
+		}
+	}
+	for _, found := range findings {
+		outcome := &v.Link
+		if found.Phase == finding.Load {
+			outcome = &v.Load
+		}
+		if found.Severity == finding.Error {
+			*outcome = Fails
+		} else if found.Severity == finding.Warning && *outcome != Fails {
+			*outcome = MayFail
+		}
+	}
+	if link.Target.Type != graph.Executable || v.Link == Fails {
+		v.Load = NotRelevant
+	}
+	return v
+}

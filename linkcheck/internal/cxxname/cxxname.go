@@ -1,0 +1,43 @@
+// Package cxxname takes C++ symbol names apart, for people and for comparing near misses.
+package cxxname
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Substitutions let a short name stand for a huge one. This caps the result at 2^12 bytes.
+var bounded = demangle.MaxLength(12)
+
+// Readable demangles a name, and returns any other unchanged.
+func Readable(symbol string) string { return demangle.Filter(symbol, bounded) }
+
+// IsMangled reports whether a symbol has a C++ name.
+func IsMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
+
+// IsClassData reports whether a symbol is a class's vtable, VTT or type information.
+func IsClassData(symbol string) bool {
+	return len(symbol) > 4 && slices.Contains([]string{"_ZTV", "_ZTT", "_ZTI", "_ZTS"}, symbol[:4])
+}
+
+// Parts returns the qualified name without parameters, template arguments or ABI tags: a::B::f(int)
+// gives a, B and f. For class data it names the class.
+func Parts(symbol string) []string {
+	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, bounded)
+	if _, subject, ok := strings.Cut(name, " for "); ok {
+		name = subject
+	}
+	parts := strings.Split(name, "::")
+	for i := range parts {
+		parts[i], _, _ = strings.Cut(parts[i], "[abi:")
+	}
+	return parts
+}
+
+// Base returns the last of Parts, as it would be spelled in a source file.
+func Base(symbol string) string {
+	parts := Parts(symbol)
+	return strings.TrimPrefix(parts[len(parts)-1], "~")
+}

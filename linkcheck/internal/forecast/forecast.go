@@ -1,0 +1,247 @@
+// Package forecast replays every link of a build tree, each on the predicted outputs of those before it.
+package forecast
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/driver"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Options say how to replay.
+type Options struct {
+	// Linker replaces the one on each line, unless it is empty.
+	Linker   linker.Kind
+	Progress func(done, total int, target string)
+}
+
+// Forecast is what building a tree will do.
+type Forecast struct {
+	Tree  *cmakeparse.Tree
+	Store *objfile.Store
+	// Links has one entry for each program, shared library and module, in the tree's order.
+	Links []*Link
+
+	options  Options
+	prober   *driver.Prober
+	outputs  map[string]*output // by canonical path, symbolic links included
+	objects  map[string]Object  // by canonical path
+	products map[*graph.Target]*cmakeparse.Product
+	links    map[*graph.Target]*Link
+	lazy     lazyFacts
+}
+
+// Object is an object file that the build compiles.
+type Object struct {
+	Product *cmakeparse.Product
+	Unit    *cmakeparse.Unit
+}
+
+// Link is the forecast for one linked target.
+type Link struct {
+	*cmakeparse.Product
+	// Line and Linker are nil when Refused or Unanalysed is set.
+	Line   *linker.Line
+	Linker *linker.Identity
+	// Refused is the driver's message if it rejects the command. Unanalysed says why there is no verdict.
+	Refused, Unanalysed string
+	// Current is set when the real output is up to date, which proves the link without a replay.
+	Current bool
+	// Result is the real or predicted output. It is never nil.
+	Result *objfile.Shared
+	// Troubled holds the replay if it met any problem or doubt, and is nil otherwise.
+	Troubled *linker.Link
+
+	getenv func(string) string
+	inputs []string
+	wave   int
+	replay *linker.Link
+}
+
+// Run replays the tree's links. What it returns lives as long as the store.
+func Run(ctx context.Context, tree *cmakeparse.Tree, store *objfile.Store, options Options) (*Forecast, error) {
+	f := &Forecast{Tree: tree, Store: store, options: options, prober: driver.NewProber(store.Stat)}
+	f.indexProducts()
+	if err := inParallel(ctx, f.Links, func(link *Link) error { return f.readCommand(ctx, link) }); err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	done := 0
+	for _, wave := range f.schedule() {
+		err := inParallel(ctx, wave, func(link *Link) error {
+			err := f.predict(link)
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; options.Progress != nil {
+				options.Progress(done, len(f.Links), link.Target.Name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, link := range links {
+		if running.Err() == nil {
+			group.Go(func() error { return objfile.Guard(func() error { return work(link) }) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
+	if link.Product.Link == nil {
+		link.Unanalysed = "its link command cannot be read: " + link.Unreadable
+		return nil
+	}
+	expansion, err := f.prober.Expand(ctx, driver.Command(*link.Product.Link), f.options.Linker)
+	if refusal, ok := errors.AsType[*driver.RefusedError](err); ok {
+		link.Refused = refusal.Message
+	} else if err != nil {
+		link.Unanalysed = err.Error()
+	} else {
+		link.Line, link.Linker = linker.ParseLine(expansion.Args, link.Product.Link.Dir), expansion.Linker
+		link.getenv = expansion.Getenv
+		link.inputs = linker.Plan(link.Line, f.setting(link, link.Linker))
+	}
+	return ctx.Err()
+}
+
+// schedule sorts the links into waves, each of which needs only the outputs of earlier ones.
+func (f *Forecast) schedule() [][]*Link {
+	for _, link := range f.Links {
+		f.addSONAME(link)
+	}
+	var waves [][]*Link
+	visited := map[*Link]bool{}
+	var place func(link *Link)
+	place = func(link *Link) {
+		if visited[link] {
+			return
+		}
+		visited[link] = true
+		for _, path := range link.inputs {
+			if made := f.outputs[path]; made != nil && made.link != nil && made.link != link {
+				place(made.link)
+				link.wave = max(link.wave, made.link.wave+1)
+			}
+		}
+		for len(waves) <= link.wave {
+			waves = append(waves, nil)
+		}
+		waves[link.wave] = append(waves[link.wave], link)
+	}
+	for _, link := range f.Links {
+		place(link)
+	}
+	return waves
+}
+
+func (f *Forecast) predict(link *Link) error {
+	if link.Line == nil {
+		link.Result = &objfile.Shared{Path: link.Output, Program: link.Target.Type == graph.Executable, Partial: true}
+		return nil
+	}
+	if f.options.Linker == "" && f.isCurrent(link) {
+		// An output that is damaged is no evidence, and is predicted instead.
+		file, _ := f.Store.Open(link.Output)
+		if link.Result, link.Current = file.(*objfile.Shared); link.Current {
+			return nil
+		}
+	}
+	replay, err := linker.Replay(link.Line, f.setting(link, link.Linker))
+	if err != nil {
+		return err
+	}
+	link.Result = replay.Output
+	if len(replay.Problems)+len(replay.Missing)+len(replay.Unmodelled) > 0 {
+		link.Troubled, link.replay = replay, replay
+	}
+	return nil
+}
+
+func (f *Forecast) setting(link *Link, id *linker.Identity) linker.Setting {
+	return linker.Setting{
+		Linker: id, Files: view{f, link}, Getenv: link.getenv, Unoptimised: f.unoptimised,
+		MayAppear: func(candidates []string) bool { return f.MayAppear(link, candidates) },
+	}
+}
+
+// Detail returns the link's replay, which is made again unless it was troubled. It is nil if the
+// link cannot be replayed. Calls must not be concurrent.
+func (f *Forecast) Detail(link *Link) *linker.Link {
+	if link == nil || link.Line == nil {
+		return nil
+	}
+	if link.replay == nil {
+		link.replay, _ = linker.Replay(link.Line, f.setting(link, link.Linker))
+	}
+	return link.replay
+}
+
+// WouldLink returns the other linkers that would accept the same inputs.
+func (f *Forecast) WouldLink(ctx context.Context, link *Link) []linker.Kind {
+	var kinds []linker.Kind
+	for _, kind := range linker.Kinds {
+		if link.Line == nil || kind == link.Linker.Kind {
+			continue
+		}
+		expansion, err := f.prober.Expand(ctx, driver.Command(*link.Product.Link), kind)
+		if err != nil {
+			continue
+		}
+		replay, err := linker.Replay(link.Line, f.setting(link, expansion.Linker))
+		if err == nil && len(replay.Problems) == 0 {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// LinkOf returns nil for a target that is not linked.
+func (f *Forecast) LinkOf(target *graph.Target) *Link { return f.links[target] }
+
+// ProductOf returns nil for a target that builds nothing.
+func (f *Forecast) ProductOf(target *graph.Target) *cmakeparse.Product { return f.products[target] }
+
+// ObjectAt returns the unit that compiles to a canonical path.
+func (f *Forecast) ObjectAt(path string) (Object, bool) {
+	object, ok := f.objects[path]
+	return object, ok
+}
+
+// Sources returns the targets whose objects or outputs go into a target's file, edge or no edge.
+func (f *Forecast) Sources(target *graph.Target) []*graph.Target {
+	var paths []string
+	if link := f.links[target]; link != nil {
+		paths = link.inputs
+	} else if product := f.products[target]; product != nil {
+		paths = product.Members
+	}
+	var sources []*graph.Target
+	for _, path := range paths {
+		if made := f.outputs[path]; made != nil {
+			sources = append(sources, made.product.Target)
+		} else if object, ok := f.objects[f.Store.Canonical(path)]; ok {
+			sources = append(sources, object.Product.Target)
+		}
+	}
+	return sources
+}

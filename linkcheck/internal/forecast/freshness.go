@@ -1,0 +1,63 @@
+package forecast
+
+import (
+	"slices"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// upToDate reports whether the product's present command made its output, after all these inputs.
+func (f *Forecast) upToDate(product *cmakeparse.Product, inputs []string) bool {
+	made, err := f.Store.Stat(product.Output)
+	if err != nil || !f.Tree.LinkedAsPlanned(product) {
+		return false
+	}
+	return !slices.ContainsFunc(inputs, func(path string) bool {
+		input, err := f.Store.Stat(path)
+		return err != nil || input.ModTime().After(made.ModTime())
+	})
+}
+
+func (f *Forecast) isCurrent(link *Link) bool {
+	return f.upToDate(link.Product, link.inputs) && !slices.ContainsFunc(link.inputs, func(path string) bool {
+		switch made := f.outputs[path]; {
+		case made == nil:
+			return false
+		case made.link == nil:
+			return !made.current()
+		default:
+			return made.link.wave >= link.wave || !made.link.Current
+		}
+	})
+}
+
+// EditedAfter returns a source or header that is newer than the unit's object, or "".
+func (f *Forecast) EditedAfter(unit *cmakeparse.Unit) string {
+	object, err := f.Store.Stat(unit.Object)
+	if err != nil {
+		return ""
+	}
+	headers, _ := f.Tree.Headers(unit)
+	for _, path := range append([]string{unit.Source}, headers...) {
+		if source, err := f.Store.Stat(path); err != nil || source.ModTime().After(object.ModTime()) {
+			return path
+		}
+	}
+	return ""
+}
+
+func (f *Forecast) unoptimised(object *objfile.Object) bool {
+	compiled, ok := f.objects[object.Path]
+	if !ok || compiled.Unit.Language == "" {
+		return false
+	}
+	level := "-O0"
+	for _, flag := range compiled.Unit.Flags {
+		if strings.HasPrefix(flag, "-O") {
+			level = flag
+		}
+	}
+	return level == "-O0"
+}

@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"context"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/sourcescan"
+)
+
+// inquiry holds what the rules share while they explain one forecast. It is not for concurrent use.
+type inquiry struct {
+	*forecast.Forecast
+	ctx          context.Context
+	graph        *graph.Graph
+	editor       *patch.Editor
+	scanner      *sourcescan.Scanner
+	closures     map[*graph.Target]*graph.Closure
+	paths        map[[2]*graph.Target]graph.Path
+	edited       map[*cmakeparse.Product]string
+	madeFrom     map[*graph.Target][]*cmakeparse.Product
+	bySONAME     map[[2]string]*objfile.Shared
+	flagsChanged map[*cmakeparse.Product][]*cmakeparse.Unit
+	mentions     map[[2]string][]sourcescan.Mention
+}
+
+func newInquiry(ctx context.Context, f *forecast.Forecast, editor *patch.Editor) *inquiry {
+	return &inquiry{
+		Forecast: f, ctx: ctx, graph: f.Tree.Graph, editor: editor,
+		scanner:  sourcescan.New([]string{f.Tree.SourceDir, f.Tree.BuildDir}, f.Store.Text),
+		closures: map[*graph.Target]*graph.Closure{}, paths: map[[2]*graph.Target]graph.Path{},
+		edited: map[*cmakeparse.Product]string{}, mentions: map[[2]string][]sourcescan.Mention{},
+		madeFrom: map[*graph.Target][]*cmakeparse.Product{}, flagsChanged: map[*cmakeparse.Product][]*cmakeparse.Unit{},
+		bySONAME: map[[2]string]*objfile.Shared{},
+	}
+}
+
+func memoised[K comparable, V any](memo map[K]V, key K, compute func() V) V {
+	value, ok := memo[key]
+	if !ok {
+		value = compute()
+		memo[key] = value
+	}
+	return value
+}
+
+func (q *inquiry) closure(target *graph.Target) *graph.Closure {
+	return memoised(q.closures, target, func() *graph.Closure { return q.graph.Closure(target) })
+}
+
+// path is nil if either target is, or if no edges lead from one to the other.
+func (q *inquiry) path(from, to *graph.Target) graph.Path {
+	if from == nil || to == nil {
+		return nil
+	}
+	return memoised(q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
+}
+
+// rawItem finds the item that CMake turned into this word of a link line.
+func (q *inquiry) rawItem(word string) *graph.Target {
+	for _, name := range []string{word, strings.TrimPrefix(word, "-l")} {
+		if item := q.graph.Find(name); item != nil && item.Type.IsRaw() {
+			return item
+		}
+	}
+	return nil
+}
+
+// linkName returns "-lz" for /usr/lib/libz.so.
+func linkName(path string) string {
+	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
+	name, _, _ = strings.Cut(strings.TrimSuffix(name, ".a"), ".so")
+	return "-l" + name
+}
+
+// builds reports whether the project itself makes the target.
+func (q *inquiry) builds(target *graph.Target) bool { return q.ProductOf(target) != nil }

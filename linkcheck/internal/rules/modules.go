@@ -1,0 +1,122 @@
+package rules
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
+)
+
+// Use is one undefined symbol of a program or shared library, and what provides it.
+type Use struct {
+	Symbol string
+	Weak   bool
+	// Provider is a SONAME or a file name. It is empty if nothing provides the symbol.
+	Provider       string
+	ProviderTarget *graph.Target
+	// Indirect is set if the provider is reached only through DT_NEEDED, and NotFound if ld will not find it.
+	Indirect, NotFound bool
+}
+
+// Module is a program or shared library within one link.
+type Module struct {
+	Name        string
+	Target      *graph.Target
+	FromSources bool
+	Uses        []Use
+}
+
+// Modules lists the link's own output, and then the shared libraries in it that the project names.
+func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []Module {
+	q, replay := newInquiry(ctx, f, nil), f.Detail(link)
+	if replay == nil {
+		return nil
+	}
+	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial}
+	for reference := range replay.References() {
+		if reference.User.Object == nil || reference.Provider.Object != nil {
+			continue
+		}
+		// Before compiling, the references of the start files alone would only be noise.
+		if !replay.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
+			own.Uses = append(own.Uses, q.use(reference.Symbol.Name, reference.Symbol.Weak, reference.Provider, link))
+		}
+	}
+	own.Uses = append(own.Uses, q.usesInSources(link.Target, link)...)
+	modules := []Module{own}
+	listed := map[string]bool{}
+	for _, in := range replay.Inputs {
+		u := q.userAt(linker.Place{Input: in})
+		if u.shared == nil || u.target == nil || u.target.Type == graph.RawName || in.Dropped || listed[in.Path] {
+			continue
+		}
+		listed[in.Path] = true
+		module := Module{Name: q.fileName(in.Path), Target: u.target, FromSources: u.shared.Partial, Uses: q.usesInSources(u.target, link)}
+		for _, imported := range u.shared.Imports {
+			use := q.use(imported.Name, imported.Weak, replay.Resolve(imported.Name, imported.Version).Place, link)
+			if use.Provider == "" {
+				q.findIndirectly(&use, u, replay)
+			}
+			if (use.Provider != "" || !replay.Partial) && (!use.Weak || !u.shared.Partial) {
+				module.Uses = append(module.Uses, use)
+			}
+		}
+		troubled := slices.ContainsFunc(module.Uses, func(use Use) bool { return use.NotFound || use.Provider == "" && !use.Weak })
+		if len(module.Uses) > 0 && (in.NeededBy == nil || q.builds(u.target) || troubled) {
+			modules = append(modules, module)
+		}
+	}
+	return modules
+}
+
+func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *forecast.Link) Use {
+	use := Use{Symbol: symbol, Weak: weak}
+	switch in := provider.Input; {
+	case provider.Object != nil:
+		use.Provider, use.ProviderTarget = filepath.Base(link.Output), link.Target
+	case in != nil:
+		use.Provider, use.ProviderTarget, use.Indirect = in.NeededName(), q.targetOf(in), in.NeededBy != nil
+	}
+	return use
+}
+
+// findIndirectly looks among the library's own DT_NEEDED entries, which the link did not open.
+func (q *inquiry) findIndirectly(use *Use, u user, replay *linker.Link) {
+	for _, needed := range u.shared.Needed {
+		if file := q.fileFor(needed, u); file != nil && file.Defines(use.Symbol) {
+			use.Provider, use.ProviderTarget, use.Indirect = needed, q.providerTarget(file, u), true
+			use.NotFound = isMissing(replay, needed)
+			return
+		}
+	}
+}
+
+func isMissing(replay *linker.Link, name string) bool {
+	return slices.ContainsFunc(replay.Missing, func(m linker.MissingNeeded) bool { return m.Name == name })
+}
+
+// usesInSources lists what a target's uncompiled sources name from the third-party libraries it links.
+func (q *inquiry) usesInSources(target *graph.Target, within *forecast.Link) []Use {
+	own, outer := q.Detail(q.LinkOf(target)), q.Detail(within)
+	if own == nil || !own.Partial {
+		return nil
+	}
+	var uses []Use
+	for _, in := range own.Inputs {
+		provider := q.targetOf(in)
+		if in.Shared() == nil || in.NeededBy != nil || provider == nil || provider.Type == graph.RawName && !isMissing(outer, in.NeededName()) || q.builds(provider) {
+			continue
+		}
+		onLine := slices.ContainsFunc(outer.Inputs, func(other *linker.Input) bool { return other.Path == in.Path && other.NeededBy == nil })
+		for _, mention := range q.mentioned(target, in.Shared()) {
+			uses = append(uses, Use{
+				Symbol: mention.Name, Provider: in.NeededName(), ProviderTarget: provider,
+				Indirect: !onLine, NotFound: isMissing(outer, in.NeededName()),
+			})
+		}
+	}
+	return uses
+}

@@ -1,0 +1,64 @@
+// Package rules explains failures. The models say what fails; each rule here recognises one cause,
+// names the line at fault and proposes changes.
+package rules
+
+import (
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+// Rule is one cause of failure.
+type Rule struct {
+	Name    string
+	Summary string
+	// diagnose returns nil if the failure has another cause.
+	diagnose func(*inquiry, *failure) *cause
+}
+
+// All lists the rules in the order tried. The first that recognises a failure explains it, so the
+// specific come before the general.
+var All = []*Rule{
+	neededNotFound,
+	undefinedSymbol,
+}
+
+// cause is a rule's claim on a failure. Failures with the same key make one finding.
+type cause struct {
+	key      string
+	describe func(group) account
+}
+
+// account is what a rule has to say about a group of failures.
+type account struct {
+	// reason completes the headline "app will not link with GNU ld: ...". It may be empty.
+	reason    string
+	at        blame
+	notes     []string
+	libraries []string
+	searched  []string
+	related   []relation
+	remedies  []Remedy
+}
+
+// blame points at an item of a command, or at the scope keyword before it.
+type blame struct {
+	stack   graph.Stack
+	item    string
+	keyword bool
+	label   string
+}
+
+type relation struct {
+	message string
+	stack   graph.Stack
+}
+
+// Remedy is one way to mend a cause. With no changes it is advice for a person.
+type Remedy struct {
+	Title   string
+	Changes []patch.Change
+}
+
+func remedy(title string, changes ...patch.Change) Remedy {
+	return Remedy{Title: title, Changes: changes}
+}

@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/sourcescan"
+)
+
+// likelyFailures covers a link whose objects are not all compiled. It is known that GNU ld will not
+// find a library; what is asked of that library comes from the imports so far and from the sources.
+func (q *inquiry) likelyFailures(link *forecast.Link) []*failure {
+	replay := link.Troubled
+	var found []*failure
+	for _, in := range replay.Inputs {
+		shared := in.Shared()
+		if shared == nil || in.Dropped {
+			continue
+		}
+		u := q.userAt(linker.Place{Input: in})
+		add := func(symbol, version string, mention *finding.Location) {
+			if replay.Resolve(symbol, version).Place.Input == nil {
+				problem := linker.Problem{Kind: linker.Undefined, Symbol: symbol, Version: version, User: linker.Place{Input: in}}
+				found = append(found, &failure{Problem: problem, link: link, stage: bySources, user: u, mention: mention})
+			}
+		}
+		for _, missing := range replay.Missing {
+			if !slices.Contains(shared.Needed, missing.Name) {
+				continue
+			}
+			provider := q.fileFor(missing.Name, u)
+			for _, imported := range shared.Imports {
+				if !imported.Weak && (provider == nil && !shared.Partial || provider != nil && provider.Defines(imported.Name)) {
+					add(imported.Name, imported.Version, nil)
+				}
+			}
+			for _, mention := range q.mentioned(u.target, provider) {
+				add(mention.Name, "", &finding.Location{File: q.Tree.Relative(mention.File), Line: mention.Line, Column: 1})
+			}
+		}
+	}
+	return found
+}
+
+// mentioned returns the exports of a library that a target's uncompiled sources name.
+func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []sourcescan.Mention {
+	if target == nil || provider == nil {
+		return nil
+	}
+	return memoised(q.mentions, [2]string{target.Name, provider.Path}, func() []sourcescan.Mention {
+		units := q.uncompiled(target)
+		if len(units) == 0 {
+			return nil
+		}
+		// A C++ symbol counts when each part of its qualified name is mentioned.
+		parts, wanted := map[string][]string{}, map[string]bool{}
+		for export := range provider.Exports() {
+			if parts[export.Name] = cxxname.Parts(export.Name); export.Weak && cxxname.IsMangled(export.Name) {
+				delete(parts, export.Name) // an inline function, of which the user gets a copy
+			}
+			for _, part := range parts[export.Name] {
+				wanted[part] = true
+			}
+		}
+		seen := map[string]sourcescan.Mention{}
+		for _, mention := range q.scanner.Mentions(units, func(identifier string) bool { return wanted[identifier] }) {
+			seen[mention.Name] = mention
+		}
+		var found []sourcescan.Mention
+		for export := range provider.Exports() {
+			name := parts[export.Name]
+			if len(name) > 0 && !slices.ContainsFunc(name, func(part string) bool { return seen[part].Name == "" }) {
+				mention := seen[name[len(name)-1]]
+				mention.Name = export.Name
+				found = append(found, mention)
+			}
+		}
+		return found
+	})
+}
+
+// uncompiled lists the sources without an object that go into a target's own file.
+func (q *inquiry) uncompiled(target *graph.Target) []sourcescan.Unit {
+	var units []sourcescan.Unit
+	for _, product := range distinct(append([]*graph.Target{target}, q.Sources(target)...), q.ProductOf) {
+		if product.Target != target && product.Target.Type.IsLinked() {
+			continue
+		}
+		for _, unit := range product.Units {
+			if q.Compiled(unit) != nil {
+				continue
+			}
+			scanned := sourcescan.Unit{Source: unit.Source, Defines: slices.Clone(unit.Defines), IncludeDirs: slices.Clone(unit.IncludeDirs)}
+			for _, flag := range unit.Flags {
+				if len(flag) > 2 && flag[:2] == "-D" {
+					scanned.Defines = append(scanned.Defines, flag[2:])
+				} else if len(flag) > 2 && flag[:2] == "-I" {
+					scanned.IncludeDirs = append(scanned.IncludeDirs, flag[2:])
+				}
+			}
+			units = append(units, scanned)
+		}
+	}
+	return units
+}

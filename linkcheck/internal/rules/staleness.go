@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/linker"
+)
+
+// staleness says why the evidence for a failure is out of date, or returns "".
+func (q *inquiry) staleness(f *failure) string {
+	if q.Tree.Stale {
+		return "the listfiles changed after these link lines were generated"
+	}
+	switch f.Kind {
+	case linker.NotFound, linker.BadOption, linker.SharedInStaticLink, linker.BadInput:
+		return "" // no object has a say in these
+	}
+	if f.stage == bySources {
+		return ""
+	}
+	// Any object in the link may gain the definition or lose the reference.
+	for _, product := range q.ingredients(f.link.Target) {
+		if edited := q.editedIn(product); edited != "" {
+			return q.Tree.Relative(edited) + " changed after it was compiled"
+		}
+		for _, unit := range q.reflagged(product) {
+			if q.flagsMatter(f, unit) {
+				return q.Tree.Relative(unit.Source) + " was compiled with other flags than it has now"
+			}
+		}
+	}
+	return ""
+}
+
+// ingredients returns the products that a target is made from or loads, itself included.
+func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
+	return memoised(q.madeFrom, target, func() []*cmakeparse.Product {
+		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
+		reach := func(t *graph.Target) {
+			if t != nil && !seen[t] {
+				seen[t], reached = true, append(reached, t)
+			}
+		}
+		for i := 0; i < len(reached); i++ {
+			for _, edge := range q.graph.From(reached[i]) {
+				reach(edge.To)
+			}
+			for _, source := range q.Sources(reached[i]) {
+				reach(source)
+			}
+		}
+		return distinct(reached, q.ProductOf)
+	})
+}
+
+func (q *inquiry) editedIn(product *cmakeparse.Product) string {
+	return memoised(q.edited, product, func() string {
+		for _, unit := range product.Units {
+			if edited := q.EditedAfter(unit); edited != "" {
+				return edited
+			}
+		}
+		return ""
+	})
+}
+
+func (q *inquiry) reflagged(product *cmakeparse.Product) []*cmakeparse.Unit {
+	return memoised(q.flagsChanged, product, func() []*cmakeparse.Unit {
+		return slices.DeleteFunc(slices.Clone(product.Units), func(unit *cmakeparse.Unit) bool { return !q.Tree.FlagsChanged(unit) })
+	})
+}
+
+// flagsMatter reports whether compiling a unit again with new flags could end the failure. Changing
+// any edge changes include paths and definitions, so changed flags alone are no reason for doubt.
+func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
+	object := q.Compiled(unit)
+	switch {
+	case object == nil || f.Symbol == "":
+		return false
+	case f.Kind == linker.NotPIC:
+		return object == f.user.object && isPIC(unit)
+	case object == f.user.object && isCompilerMade(f.Symbol):
+		return true
+	}
+	if definition := object.Definition(f.Symbol); definition != nil && definition.Visibility != 0 {
+		return true
+	}
+	if class, ok := strings.CutPrefix(f.Symbol, "_ZTI"); ok && (object == f.user.object || object.Definition("_ZTV"+class) != nil) {
+		return true
+	}
+	if slices.ContainsFunc(unit.Defines, func(define string) bool { return strings.HasPrefix(define, "_GLIBCXX_") }) || strings.Contains(f.Symbol, "Ss") && cxxname.IsMangled(f.Symbol) {
+		return true
+	}
+	files := []string{unit.Source}
+	if object == f.user.object {
+		headers, _ := q.Tree.Headers(unit)
+		files = append(files, slices.DeleteFunc(headers, func(path string) bool { return q.Tree.Relative(path) == path })...)
+	}
+	base := cxxname.Base(f.Symbol)
+	return slices.ContainsFunc(files, func(file string) bool { return q.scanner.MentionsConditionally(file, base) })
+}
+
+func isPIC(unit *cmakeparse.Unit) bool {
+	pic := false
+	for _, flag := range unit.Flags {
+		switch strings.ToLower(flag[strings.LastIndexAny(flag, "=,")+1:]) {
+		case "-fpic":
+			pic = true
+		case "-fpie", "-fno-pic", "-fno-pie":
+			pic = false
+		}
+	}
+	return pic
+}
+
+// isCompilerMade reports whether a reference comes from a compiler option rather than from the source.
+func isCompilerMade(symbol string) bool {
+	return strings.HasPrefix(symbol, "__") || strings.HasPrefix(symbol, "GOMP_") || strings.HasPrefix(symbol, "llvm_gc")
+}

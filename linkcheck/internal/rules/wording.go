@@ -1,0 +1,87 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/cxxname"
+)
+
+// list joins up to limit names as "a, b and c", and counts the rest.
+func list(names []string, limit int) string {
+	if len(names) > limit+1 {
+		names = append(slices.Clone(names[:limit]), fmt.Sprintf("%d more", len(names)-limit))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// readable lists symbols demangled, as many as fit a few lines.
+func readable(symbols []string) string {
+	const room = 240
+	var names []string
+	length := 0
+	for _, symbol := range symbols {
+		name := cxxname.Readable(symbol)
+		if length += len(name); length > room && len(names) > 0 {
+			return strings.Join(names, ", ") + fmt.Sprintf(" and %d more", len(symbols)-len(names))
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// subject names a group's one symbol, or counts them.
+func (g group) subject() string {
+	symbols := g.symbols()
+	if len(symbols) == 1 {
+		return cxxname.Readable(symbols[0])
+	}
+	return count(len(symbols), "symbol")
+}
+
+// verb agrees with subject.
+func (g group) verb(one, many string) string {
+	if len(g.symbols()) == 1 {
+		return one
+	}
+	return many
+}
+
+// uses says who needs the group's symbols.
+func (q *inquiry) uses(g group) string {
+	users := distinct(g, func(f *failure) string { return q.userName(f.user) })
+	verb := " uses "
+	if len(users) > 1 {
+		verb = " use "
+	}
+	return list(users, 3) + verb + readable(sorted(g.symbols()))
+}
+
+func names(targets []*graph.Target) []string {
+	return distinct(targets, func(t *graph.Target) string { return t.Name })
+}
+
+// chain draws a path as "a -PRIVATE-> b -PUBLIC-> c".
+func chain(path graph.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(path[0].From.Name)
+	for _, edge := range path {
+		fmt.Fprintf(&text, " -%s-> %s", edge.Visibility, edge.To.Name)
+	}
+	return text.String()
+}

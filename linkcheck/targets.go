@@ -1,0 +1,91 @@
+package linkcheck
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// UnknownTargetError says that the project has no target of this name.
+type UnknownTargetError struct {
+	Name    string
+	Nearest []string
+}
+
+func (e *UnknownTargetError) Error() string {
+	if len(e.Nearest) == 0 {
+		return fmt.Sprintf("no target is named %q", e.Name)
+	}
+	return fmt.Sprintf("no target is named %q; the nearest are: %s", e.Name, strings.Join(e.Nearest, ", "))
+}
+
+// FindTarget returns the target with this name or alias, or an *UnknownTargetError.
+func FindTarget(tree *cmakeparse.Tree, name string) (*graph.Target, error) {
+	if target := tree.Graph.Find(name); target != nil && !target.Type.IsRaw() {
+		return target, nil
+	}
+	const most = 3
+	unknown := &UnknownTargetError{Name: name}
+	candidates := rules.Resembling(tree.Graph, name)
+	for _, candidate := range candidates[:min(most, len(candidates))] {
+		// Beyond the best, only names that are about as near are worth showing.
+		if candidate.Distance <= cmp.Or(candidates[0].Distance, 1)*2 {
+			unknown.Nearest = append(unknown.Nearest, candidate.Name)
+		}
+	}
+	return nil, unknown
+}
+
+// selectTargets returns the named targets and all that they depend on, or nil for no names.
+func selectTargets(tree *cmakeparse.Tree, names []string) (map[string]bool, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	var queue []*graph.Target
+	for _, name := range names {
+		target, err := FindTarget(tree, name)
+		if err != nil {
+			return nil, err
+		}
+		queue = append(queue, target)
+	}
+	selected, seen := map[string]bool{}, map[*graph.Target]bool{}
+	for len(queue) > 0 {
+		target := queue[0]
+		if queue = queue[1:]; seen[target] {
+			continue
+		}
+		seen[target], selected[target.Name] = true, true
+		for _, edge := range tree.Graph.From(target) {
+			queue = append(queue, edge.To)
+		}
+	}
+	return selected, nil
+}
+
+// Locator gives the frames of call stacks their columns. It reads each listfile once.
+type Locator struct{ editor *patch.Editor }
+
+// NewLocator returns a Locator for the listfiles of a tree.
+func NewLocator(tree *cmakeparse.Tree) Locator { return Locator{patch.NewEditor(tree, readText)} }
+
+// Locate returns the place of each frame, innermost first.
+func (l Locator) Locate(stack graph.Stack) []finding.Location {
+	locations := make([]finding.Location, 0, len(stack))
+	for _, frame := range stack {
+		locations = append(locations, l.editor.Locate(frame))
+	}
+	return locations
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return string(data), err
+}
