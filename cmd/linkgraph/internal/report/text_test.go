@@ -1,0 +1,185 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+// expect drops the newline that opens a raw string.
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if want = strings.TrimPrefix(want, "\n"); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func render(t *testing.T, r *Result, style Style) string {
+	t.Helper()
+	var out strings.Builder
+	if err := r.WriteText(&out, style); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func sample() *Result {
+	return &Result{
+		Targets: []linkcheck.Verdict{{Name: "server", Stage: linkcheck.Compiled, Link: linkcheck.Fails}},
+		Findings: []finding.Finding{{
+			Rule: "some-rule", Severity: finding.Error, Message: "server will not link",
+			Symbols:  []string{"_Z8log_openi"},
+			Location: &finding.Location{File: "net/CMakeLists.txt", Line: 9, Column: 1},
+			Excerpt:  &finding.Excerpt{Line: 9, Text: "link(net PRIVATE log)", Start: 9, End: 16, Label: "stops here"},
+			Notes:    []string{"server -> net -> log"},
+			Searched: []string{"/lib", "/usr/lib"},
+			Related:  []finding.Related{{Message: "called from here", Location: finding.Location{File: "CMakeLists.txt", Line: 3}}},
+			Fixes: []finding.Fix{
+				{Title: "pass log on", Verified: true, Lines: []finding.PatchLine{
+					{File: "net/CMakeLists.txt", Line: 10, Added: true, Text: "link(net INTERFACE log)"},
+				}},
+				{Title: "link log directly", Lines: []finding.PatchLine{
+					{File: "CMakeLists.txt", Line: 4, Text: "link(server net)"},
+					{File: "CMakeLists.txt", Line: 4, Added: true, Text: "link(server net log)"},
+				}},
+			},
+		}},
+	}
+}
+
+func TestFinding(t *testing.T) {
+	expect(t, render(t, sample(), Style{}), `
+net/CMakeLists.txt:9:1: error: server will not link [some-rule]
+   9 | link(net PRIVATE log)
+     |          ^^^^^^^ stops here
+  server -> net -> log
+  CMakeLists.txt:3: called from here
+  fix (verified): pass log on
+  10 + link(net INTERFACE log)
+  (-v shows 1 other fix)
+
+1 error in 1 target: 1 will not link.
+`)
+}
+
+func TestVerboseFinding(t *testing.T) {
+	_, details, _ := strings.Cut(render(t, sample(), Style{Verbose: true}), "called from here\n")
+	expect(t, details, `
+  symbols:
+    log_open(int)
+  searched, in order:
+    1. /lib
+    2. /usr/lib
+  fix (verified): pass log on
+  10 + link(net INTERFACE log)
+  or: link log directly
+  in CMakeLists.txt:
+   4 - link(server net)
+   4 + link(server net log)
+
+1 error in 1 target: 1 will not link.
+`)
+}
+
+func TestFindingWithoutPlace(t *testing.T) {
+	p := &page{}
+	p.finding(&finding.Finding{Rule: "r", Severity: finding.Note, Message: "m"})
+	expect(t, p.out.String(), "note: m [r]\n")
+}
+
+func TestColourAddsNothingElse(t *testing.T) {
+	coloured := render(t, sample(), Style{Colour: true})
+	stripped := regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(coloured, "")
+	if stripped == coloured {
+		t.Error("no colour")
+	}
+	expect(t, stripped, render(t, sample(), Style{}))
+}
+
+func TestCaretsLineUp(t *testing.T) {
+	for _, test := range []struct{ name, before, marked, line, carets string }{
+		{"tabs", "\ta\t", "X", "    a   X", "        ^"},
+		{"wide", "日本 ", "語", "日本 語", "     ^^"},
+		{"combining", "e\u0301 ", "ü", "e\u0301 ü", "  ^"},
+		{"control", "\x1b ", "\xff", `\x1b \xff`, "     ^^^^"},
+		{"carriage return", "a", "b\r", "ab", " ^"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			text, p := test.before+test.marked, &page{}
+			p.excerpt(&finding.Excerpt{Line: 1, Text: text, Start: len(test.before), End: len(text)}, 1, plain)
+			expect(t, p.out.String(), "  1 | "+test.line+"\n    | "+test.carets+"\n")
+		})
+	}
+}
+
+func TestExcerptOutOfRange(t *testing.T) {
+	p := &page{}
+	p.excerpt(&finding.Excerpt{Line: 1, Text: "ab", Start: 7, End: -1, Label: "here"}, 1, plain)
+	expect(t, p.out.String(), "  1 | ab\n    |   ^ here\n")
+}
+
+func TestSummary(t *testing.T) {
+	const compiled, ok = linkcheck.Compiled, linkcheck.Passes
+	type verdicts = []linkcheck.Verdict
+	mixed := []finding.Finding{{Severity: finding.Warning}, {Severity: finding.Error}, {Severity: finding.Warning}}
+	for _, test := range []struct {
+		findings []finding.Finding
+		targets  verdicts
+		want     string
+	}{
+		{nil, nil, "No findings; there was no program or shared library to check."},
+		{nil, verdicts{{Stage: compiled, Link: ok, Load: ok}}, "No findings in 1 target."},
+		{nil, verdicts{{Stage: linkcheck.Configured, Link: ok}},
+			"No findings in 1 target; 1 is not compiled yet, so not every symbol was checked."},
+		{nil, verdicts{{Stage: compiled, Link: linkcheck.Unknown}, {Stage: compiled, Link: ok, Load: linkcheck.Unknown}},
+			"No findings in 2 targets; whether 1 links is unknown; whether 1 starts is unknown."},
+		{mixed, verdicts{{Link: linkcheck.MayFail}, {Link: ok, Load: linkcheck.Fails}, {Link: ok, Load: linkcheck.MayFail}},
+			"1 error, 2 warnings in 3 targets: 1 will not start, 1 may not link, 1 may not start."},
+	} {
+		expect(t, summary(test.findings, test.targets), test.want)
+	}
+}
+
+func TestLinkerTable(t *testing.T) {
+	own := []linkcheck.Verdict{{Name: "日本語版", Linker: "bfd", Link: linkcheck.Fails}, {Name: "b", Link: linkcheck.Unknown}}
+	p := &page{}
+	p.linkers(own, []LinkerColumn{
+		{"bfd", own},
+		{"lld", []linkcheck.Verdict{{Name: "b", Link: linkcheck.Passes, Load: linkcheck.Unknown}, {Name: "日本語版", Link: linkcheck.Passes}}},
+	})
+	expect(t, p.out.String(), `
+target    bfd              lld
+日本語版  will not link *  ok
+b         unknown          links
+* the target's own linker, which the findings and the exit code are for
+`)
+}
+
+func TestModulesListEverySymbolInTrouble(t *testing.T) {
+	symbols := []string{"_Z1fv", "a", "b", "c", "d"}
+	modules := []linkcheck.Module{{Name: "libgpu.so", Providers: []linkcheck.Provider{
+		{Name: "libc.so.6", Status: linkcheck.OnLine, Symbols: symbols},
+		{Name: "libcuda.so.1", Target: "driver", Status: linkcheck.NotFound, Symbols: symbols},
+		{Status: linkcheck.Missing, Symbols: []string{strings.Repeat("x", 92), "y"}},
+	}}}
+	p := &page{}
+	p.modules(modules)
+	expect(t, p.out.String(), `
+Undefined symbols, by provider
+  libgpu.so
+    libc.so.6: 5 symbols
+      f(), a, b, and 2 more
+    libcuda.so.1 (driver): 5 symbols, but the linker will not find this file
+      f(), a, b, c, d
+    no provider: 2 symbols, missing
+      `+strings.Repeat("x", 92)+`,
+      y
+`)
+	p = &page{Style: Style{Verbose: true}}
+	if p.modules(modules); strings.Contains(p.out.String(), "more") {
+		t.Errorf("-v hides symbols:\n%s", p.out.String())
+	}
+}
