@@ -112,9 +112,10 @@ func (o *outline) read(t token) {
 		o.opensByMacro = true
 	default:
 		o.statement = append(o.statement, t)
-		if t.text == "(" {
+		switch t.text {
+		case "(":
 			o.parens++
-		} else if t.text == ")" {
+		case ")":
 			o.parens = max(o.parens-1, 0)
 		}
 	}
