@@ -3,6 +3,8 @@ package cmakeparse
 import (
 	"path/filepath"
 	"strings"
+
+	"linkgraph/cmakeparse/internal/genex"
 )
 
 // CacheVariableFor returns the variable that holds the longest leading part of a path, and the rest
@@ -23,4 +25,9 @@ func (t *Tree) CacheVariableFor(path string) (name, rest string) {
 		}
 	}
 	return name, path[len(best):]
+}
+
+// CMakeAtLeast reports whether the tree's CMake has this version or a later one.
+func (t *Tree) CMakeAtLeast(version string) bool {
+	return genex.CompareVersions(t.CMakeVersion, version) >= 0
 }

@@ -22,6 +22,8 @@ type Options struct {
 	Targets []string
 	// Linker is bfd, gold, lld or mold. Empty means the one on each link line.
 	Linker string
+	// HostLibraries are patterns for SONAMEs that the running machine supplies, as it does GPU drivers.
+	HostLibraries []string
 	// Progress is called, never concurrently, after each link is replayed. It may be nil.
 	Progress func(done, total int, target string)
 }
@@ -55,7 +57,7 @@ func analyse(ctx context.Context, tree *cmakeparse.Tree, options Options, use fu
 	store := &objfile.Store{}
 	defer store.Close()
 	return objfile.Guard(func() error {
-		f, err := forecast.Run(ctx, tree, store, forecast.Options{Linker: kind, Progress: options.Progress})
+		f, err := forecast.Run(ctx, tree, store, forecast.Options{Linker: kind, Progress: options.Progress, HostLibraries: options.HostLibraries})
 		if err != nil {
 			return err
 		}
@@ -92,6 +94,9 @@ func (a *analysis) verdict(link *forecast.Link, findings []*finding.Finding) Ver
 	v := Verdict{Name: link.Target.Name, Type: link.Target.Type, Stage: Compiled, Link: Passes, Load: Unknown}
 	if link.Linker != nil {
 		v.Linker = string(link.Linker.Kind)
+	}
+	if link.Process != nil && !link.Process.Partial {
+		v.Load = Passes
 	}
 	if link.Current {
 		v.Stage = Linked

@@ -13,6 +13,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -21,6 +22,10 @@ type Options struct {
 	// Linker replaces the one on each line, unless it is empty.
 	Linker   linker.Kind
 	Progress func(done, total int, target string)
+	// HostLibraries are patterns for SONAMEs that the running machine supplies.
+	HostLibraries []string
+	// Unpatched is set when the tree is a preview of a patch to this one.
+	Unpatched *cmakeparse.Tree
 }
 
 // Forecast is what building a tree will do.
@@ -59,6 +64,8 @@ type Link struct {
 	Result *objfile.Shared
 	// Troubled holds the replay if it met any problem or doubt, and is nil otherwise.
 	Troubled *linker.Link
+	// Process is what the loader makes of the output. It is nil if that cannot be said.
+	Process *loader.Process
 
 	getenv func(string) string
 	inputs []string
@@ -89,7 +96,7 @@ func Run(ctx context.Context, tree *cmakeparse.Tree, store *objfile.Store, optio
 			return nil, err
 		}
 	}
-	return f, nil
+	return f, f.loadAll(ctx)
 }
 
 func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {

@@ -61,3 +61,39 @@ func (f *Forecast) unoptimised(object *objfile.Object) bool {
 	}
 	return level == "-O0"
 }
+
+// IsPIC reports whether a unit's flags make code that can go into a shared library.
+func IsPIC(unit *cmakeparse.Unit) bool {
+	pic := false
+	for _, flag := range unit.Flags {
+		switch strings.ToLower(flag[strings.LastIndexAny(flag, "=,")+1:]) {
+		case "-fpic":
+			pic = true
+		case "-fpie", "-fno-pic", "-fno-pie":
+			pic = false
+		}
+	}
+	return pic
+}
+
+// AssumedPIC reports whether a patch under trial has the object compiled again as position-independent
+// code, so that its present relocations say nothing.
+func (f *Forecast) AssumedPIC(object *objfile.Object, program bool) bool {
+	now, ok := f.objects[object.Path]
+	if !ok || f.options.Unpatched == nil {
+		return false
+	}
+	fits := func(unit *cmakeparse.Unit) bool {
+		return IsPIC(unit) || program && slices.Contains(unit.Flags, "-fPIE") && !slices.ContainsFunc(unit.Flags, func(flag string) bool {
+			return strings.HasPrefix(strings.ToLower(flag), "-fno-pi")
+		})
+	}
+	for _, product := range f.options.Unpatched.Products {
+		for _, before := range product.Units {
+			if before.Object == now.Unit.Object {
+				return fits(now.Unit) && !fits(before)
+			}
+		}
+	}
+	return false
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 type Diagnosis struct {
 	finding.Finding
 	Remedies []Remedy
+	Failures []Failure
 }
 
 // Diagnose returns one finding for each cause in the forecast, the worst first. Only the failures of
@@ -45,7 +47,7 @@ func Diagnose(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, s
 			continue
 		}
 		rule, why := q.explain(failed)
-		c := memoised(byIdentity, identity{rule, why.key, failed.phase(), failed.severity()}, func() *claim {
+		c := memoised(&byIdentity, identity{rule, why.key, failed.phase(), failed.severity()}, func() *claim {
 			claims = append(claims, &claim{rule: rule, cause: why})
 			return claims[len(claims)-1]
 		})
@@ -60,12 +62,18 @@ func Diagnose(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, s
 }
 
 func (q *inquiry) explain(f *failure) (*Rule, *cause) {
-	for _, rule := range All {
-		if why := rule.diagnose(q, f); why != nil {
-			return rule, why
+	var rule *Rule
+	var why *cause
+	for _, rule = range All {
+		if why = rule.diagnose(q, f); why != nil {
+			break
 		}
 	}
-	return undefinedSymbol, unexplained(q, f)
+	// A loose end has the cause of any undefined symbol, but a rule of its own to set a level for.
+	if f.stage == byLooseEnd {
+		return underlinkedLibrary, &cause{key: rule.Name + "\x00" + why.key, describe: why.describe}
+	}
+	return rule, why
 }
 
 func compare(a, b *finding.Finding) int {
@@ -102,7 +110,8 @@ func (q *inquiry) write(rule *Rule, g group, told account) Diagnosis {
 			found.Related = append(found.Related, finding.Related{Message: related.message, Location: q.editor.Locate(q.editor.Site(related.stack))})
 		}
 	}
-	found.Related = append(found.Related, mentionedAt(g)...)
+	found.Related = append(append(found.Related, told.places...), mentionedAt(g)...)
+	told.remedies = distinctRemedies(told.remedies)
 	for _, r := range told.remedies {
 		fix := finding.Fix{Title: r.Title, Edits: []finding.Edit{}, Lines: []finding.PatchLine{}}
 		if len(r.Changes) > 0 {
@@ -110,7 +119,28 @@ func (q *inquiry) write(rule *Rule, g group, told account) Diagnosis {
 		}
 		found.Fixes = append(found.Fixes, fix)
 	}
-	return Diagnosis{Finding: found, Remedies: told.remedies}
+	return Diagnosis{Finding: found, Remedies: told.remedies, Failures: distinct(g, (*failure).identity)}
+}
+
+func distinctRemedies(remedies []Remedy) []Remedy {
+	var kept []Remedy
+	for _, r := range remedies {
+		if !slices.ContainsFunc(kept, func(other Remedy) bool { return other.Title == r.Title }) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// Failure identifies one thing that fails, whatever its cause turns out to be.
+type Failure struct {
+	Phase        finding.Phase
+	Target, What string
+}
+
+func (f *failure) identity() Failure {
+	what := fmt.Sprintf("%d %s %s %s", f.Kind, f.Symbol, f.Name, filepath.Base(f.user.path))
+	return Failure{Phase: f.phase(), Target: f.link.Target.Name, What: what}
 }
 
 // owned copies strings out of the files that they may point into.
@@ -123,8 +153,8 @@ func owned(texts []string) []string {
 }
 
 func (q *inquiry) fileOf(f *failure) string {
-	if f.user.object != nil {
-		if compiled, ok := q.ObjectAt(f.user.object.Path); ok {
+	if f.origin.object != nil && f.mention == nil {
+		if compiled, ok := q.ObjectAt(f.origin.object.Path); ok {
 			return q.Tree.Relative(compiled.Unit.Source)
 		}
 	}
@@ -165,6 +195,12 @@ func headline(g group, reason string) string {
 	switch first.stage {
 	case byNobody:
 		text = who + " could not be fully analysed"
+	case byHost:
+		return fmt.Sprintf("%s will start only on a machine that has %s", who, reason)
+	case byLooseEnd:
+		text = fmt.Sprintf("%s will link, but with %s left undefined", who, g.subject())
+	case byLoader:
+		text = fmt.Sprintf("%s will link but %s start", who, strings.TrimPrefix(verb, "will "))
 	case byDriver:
 		text = fmt.Sprintf("%s %s link", who, verb)
 	case bySources:
@@ -190,6 +226,9 @@ func (q *inquiry) caveats(g group) []string {
 		if others := distinct(q.WouldLink(q.ctx, first.link), linker.Kind.Title); len(others) > 0 && !strings.Contains(linkers(g), " or ") {
 			notes = append(notes, list(others, len(others))+" would link this.")
 		}
+	}
+	if first.stage == byLoader && first.lacksSymbol() {
+		notes = append(notes, "With lazy binding, a missing function stops the program only when it is first called.")
 	}
 	if first.Doubt != "" {
 		notes = append(notes, "This is not certain: "+first.Doubt+".")

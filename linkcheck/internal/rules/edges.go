@@ -45,14 +45,6 @@ func (q *inquiry) stops(from []*graph.Target, provider *graph.Target) []*graph.E
 	return distinct(edges, func(e *graph.Edge) *graph.Edge { return e })
 }
 
-func stopsHere(edge *graph.Edge) blame {
-	label := "stops here"
-	if !edge.Own() {
-		label = "not linked into " + edge.From.Name + " itself"
-	}
-	return blame{stack: edge.Stack, item: edge.Item, keyword: true, label: label}
-}
-
 func otherStops(stops []*graph.Edge) []relation {
 	var related []relation
 	for _, edge := range stops[1:] {

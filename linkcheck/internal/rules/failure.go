@@ -8,6 +8,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -22,6 +23,12 @@ const (
 	byDriver
 	// byNobody: the link could not be analysed.
 	byNobody
+	// byLoader: the program links, but will not start.
+	byLoader
+	// byHost: the program starts only where a driver is installed.
+	byHost
+	// byLooseEnd: a library leaves a symbol to whoever loads it.
+	byLooseEnd
 )
 
 // failure is one symbol or file on which one target fails.
@@ -30,6 +37,11 @@ type failure struct {
 	link  *forecast.Link
 	stage stage
 	user  user
+	// origin is the object behind user if that is one of the project's libraries, and otherwise user.
+	// home is the link that origin is part of, and so the one that should have had a provider.
+	origin  user
+	home    *forecast.Link
+	process *loader.Process // set for byLoader
 	// mention is where an uncompiled source names the symbol.
 	mention *finding.Location
 }
@@ -42,10 +54,20 @@ type user struct {
 	shared *objfile.Shared
 }
 
-func (f *failure) phase() finding.Phase { return finding.Link }
+func (f *failure) homeTarget() *graph.Target { return f.home.Target }
+
+func (f *failure) phase() finding.Phase {
+	if f.stage == byLoader || f.stage == byHost || f.stage == byLooseEnd {
+		return finding.Load
+	}
+	return finding.Link
+}
 
 func (f *failure) severity() finding.Severity {
-	if f.Doubt != "" || f.stage == bySources || f.stage == byNobody {
+	switch {
+	case f.stage == byHost:
+		return finding.Note
+	case f.Doubt != "" || f.stage == bySources || f.stage == byNobody || f.stage == byLooseEnd:
 		return finding.Warning
 	}
 	return finding.Error

@@ -15,41 +15,52 @@ import (
 // inquiry holds what the rules share while they explain one forecast. It is not for concurrent use.
 type inquiry struct {
 	*forecast.Forecast
-	ctx          context.Context
-	graph        *graph.Graph
-	editor       *patch.Editor
-	scanner      *sourcescan.Scanner
+	ctx     context.Context
+	graph   *graph.Graph
+	editor  *patch.Editor
+	scanner *sourcescan.Scanner
+	memos
+}
+
+// memos keep what many failures would otherwise each work out again.
+type memos struct {
 	closures     map[*graph.Target]*graph.Closure
 	paths        map[[2]*graph.Target]graph.Path
-	edited       map[*cmakeparse.Product]string
 	madeFrom     map[*graph.Target][]*cmakeparse.Product
-	bySONAME     map[[2]string]*objfile.Shared
+	edited       map[*cmakeparse.Product]string
 	flagsChanged map[*cmakeparse.Product][]*cmakeparse.Unit
 	mentions     map[[2]string][]sourcescan.Mention
+	bySONAME     map[[2]string]*objfile.Shared
+	definitions  map[string][]provider
+	providers    map[*failure]*provider
+	libraries    map[string][]string
+	scripts      map[*objfile.Other][]string
+	misses       map[[2]string][]nearMiss
+	pulls        map[[3]string]bool
+	searchPaths  map[*forecast.Link][]string
+	unlisted     []string
 }
 
 func newInquiry(ctx context.Context, f *forecast.Forecast, editor *patch.Editor) *inquiry {
 	return &inquiry{
 		Forecast: f, ctx: ctx, graph: f.Tree.Graph, editor: editor,
-		scanner:  sourcescan.New([]string{f.Tree.SourceDir, f.Tree.BuildDir}, f.Store.Text),
-		closures: map[*graph.Target]*graph.Closure{}, paths: map[[2]*graph.Target]graph.Path{},
-		edited: map[*cmakeparse.Product]string{}, mentions: map[[2]string][]sourcescan.Mention{},
-		madeFrom: map[*graph.Target][]*cmakeparse.Product{}, flagsChanged: map[*cmakeparse.Product][]*cmakeparse.Unit{},
-		bySONAME: map[[2]string]*objfile.Shared{},
+		scanner: sourcescan.New([]string{f.Tree.SourceDir, f.Tree.BuildDir}, f.Store.Text),
 	}
 }
 
-func memoised[K comparable, V any](memo map[K]V, key K, compute func() V) V {
-	value, ok := memo[key]
+func memoised[K comparable, V any](memo *map[K]V, key K, compute func() V) V {
+	value, ok := (*memo)[key]
 	if !ok {
-		value = compute()
-		memo[key] = value
+		if value = compute(); *memo == nil {
+			*memo = map[K]V{}
+		}
+		(*memo)[key] = value
 	}
 	return value
 }
 
 func (q *inquiry) closure(target *graph.Target) *graph.Closure {
-	return memoised(q.closures, target, func() *graph.Closure { return q.graph.Closure(target) })
+	return memoised(&q.closures, target, func() *graph.Closure { return q.graph.Closure(target) })
 }
 
 // path is nil if either target is, or if no edges lead from one to the other.
@@ -57,7 +68,7 @@ func (q *inquiry) path(from, to *graph.Target) graph.Path {
 	if from == nil || to == nil {
 		return nil
 	}
-	return memoised(q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
+	return memoised(&q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
 }
 
 // rawItem finds the item that CMake turned into this word of a link line.

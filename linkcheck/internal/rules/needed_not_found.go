@@ -112,7 +112,7 @@ func (q *inquiry) providerTarget(provider *objfile.Shared, u user) *graph.Target
 // fileFor finds a library with this SONAME, under whatever name: on the link line of the library that
 // needs it, among the project's targets, or beside that library.
 func (q *inquiry) fileFor(soname string, u user) *objfile.Shared {
-	return memoised(q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
+	return memoised(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
 		if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
 			for _, in := range replay.Inputs {
 				if in.Shared() != nil && in.NeededName() == soname {

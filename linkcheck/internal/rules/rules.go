@@ -4,6 +4,7 @@ package rules
 
 import (
 	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -18,7 +19,12 @@ type Rule struct {
 // All lists the rules in the order tried. The first that recognises a failure explains it, so the
 // specific come before the general.
 var All = []*Rule{
-	neededNotFound,
+	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
+	duplicateSymbol, nonPIC, versionScript, hostDriver, libraryNotLoaded,
+	// The rest explain a symbol with no definition in reach.
+	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol, symbolVersion, wrongCopy,
+	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
+	missingRTTI, externC, cxxABI, unlistedSource, signatureMismatch, underlinkedLibrary,
 	undefinedSymbol,
 }
 
@@ -37,15 +43,8 @@ type account struct {
 	libraries []string
 	searched  []string
 	related   []relation
+	places    []finding.Related // outside the listfiles
 	remedies  []Remedy
-}
-
-// blame points at an item of a command, or at the scope keyword before it.
-type blame struct {
-	stack   graph.Stack
-	item    string
-	keyword bool
-	label   string
 }
 
 type relation struct {

@@ -52,7 +52,7 @@ func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []so
 	if target == nil || provider == nil {
 		return nil
 	}
-	return memoised(q.mentions, [2]string{target.Name, provider.Path}, func() []sourcescan.Mention {
+	return memoised(&q.mentions, [2]string{target.Name, provider.Path}, func() []sourcescan.Mention {
 		units := q.uncompiled(target)
 		if len(units) == 0 {
 			return nil

@@ -7,6 +7,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 )
 
@@ -15,11 +16,9 @@ func (q *inquiry) staleness(f *failure) string {
 	if q.Tree.Stale {
 		return "the listfiles changed after these link lines were generated"
 	}
-	switch f.Kind {
-	case linker.NotFound, linker.BadOption, linker.SharedInStaticLink, linker.BadInput:
-		return "" // no object has a say in these
-	}
-	if f.stage == bySources {
+	objectsHaveNoSay := f.stage != byLoader &&
+		slices.Contains([]linker.ProblemKind{linker.NotFound, linker.BadOption, linker.SharedInStaticLink, linker.BadInput}, f.Kind)
+	if objectsHaveNoSay || f.stage == bySources {
 		return ""
 	}
 	// Any object in the link may gain the definition or lose the reference.
@@ -38,7 +37,7 @@ func (q *inquiry) staleness(f *failure) string {
 
 // ingredients returns the products that a target is made from or loads, itself included.
 func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
-	return memoised(q.madeFrom, target, func() []*cmakeparse.Product {
+	return memoised(&q.madeFrom, target, func() []*cmakeparse.Product {
 		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
 		reach := func(t *graph.Target) {
 			if t != nil && !seen[t] {
@@ -58,7 +57,7 @@ func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
 }
 
 func (q *inquiry) editedIn(product *cmakeparse.Product) string {
-	return memoised(q.edited, product, func() string {
+	return memoised(&q.edited, product, func() string {
 		for _, unit := range product.Units {
 			if edited := q.EditedAfter(unit); edited != "" {
 				return edited
@@ -69,7 +68,7 @@ func (q *inquiry) editedIn(product *cmakeparse.Product) string {
 }
 
 func (q *inquiry) reflagged(product *cmakeparse.Product) []*cmakeparse.Unit {
-	return memoised(q.flagsChanged, product, func() []*cmakeparse.Unit {
+	return memoised(&q.flagsChanged, product, func() []*cmakeparse.Unit {
 		return slices.DeleteFunc(slices.Clone(product.Units), func(unit *cmakeparse.Unit) bool { return !q.Tree.FlagsChanged(unit) })
 	})
 }
@@ -82,7 +81,7 @@ func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
 	case object == nil || f.Symbol == "":
 		return false
 	case f.Kind == linker.NotPIC:
-		return object == f.user.object && isPIC(unit)
+		return object == f.user.object && (forecast.IsPIC(unit) || slices.Contains(unit.Flags, "-fPIE") && f.link.Target.Type == graph.Executable)
 	case object == f.user.object && isCompilerMade(f.Symbol):
 		return true
 	}
@@ -102,19 +101,6 @@ func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
 	}
 	base := cxxname.Base(f.Symbol)
 	return slices.ContainsFunc(files, func(file string) bool { return q.scanner.MentionsConditionally(file, base) })
-}
-
-func isPIC(unit *cmakeparse.Unit) bool {
-	pic := false
-	for _, flag := range unit.Flags {
-		switch strings.ToLower(flag[strings.LastIndexAny(flag, "=,")+1:]) {
-		case "-fpic":
-			pic = true
-		case "-fpie", "-fno-pic", "-fno-pie":
-			pic = false
-		}
-	}
-	return pic
 }
 
 // isCompilerMade reports whether a reference comes from a compiler option rather than from the source.

@@ -1,21 +1,47 @@
 package rules
 
+import (
+	"linkgraph/linkcheck/internal/cxxname"
+)
+
 var undefinedSymbol = &Rule{
 	Name:     "undefined-symbol",
-	Summary:  "Nothing in the project, on the link's search path or in the compiler's runtimes defines a symbol.",
-	diagnose: func(*inquiry, *failure) *cause { return nil },
+	Summary:  "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
+	diagnose: unexplained,
 }
 
-// unexplained accounts for a failure that no rule recognised.
+// unexplained accepts any failure, and so comes last.
 func unexplained(q *inquiry, f *failure) *cause {
-	return &cause{key: f.user.path + f.Name + f.Detail, describe: func(g group) account {
-		told := account{reason: "nothing defines " + g.subject(), notes: []string{q.uses(g), chain(q.path(f.link.Target, f.user.target))}}
-		if !f.lacksSymbol() {
-			told.reason = f.Name + " " + f.Detail
+	return &cause{key: f.origin.path + "\x00" + nameOf(f.origin.target), describe: func(g group) account {
+		told := account{
+			reason: "nothing defines " + g.subject(), at: definitionOf(f.origin.target),
+			notes: []string{q.uses(g), chain(q.path(f.link.Target, f.origin.target))},
 		}
-		if f.user.target != nil {
-			told.at.stack = f.user.target.Defined
+		if definers := q.projectDefinitions()[f.Symbol]; len(definers) > 0 {
+			told.reason = g.subject() + g.verb(" is", " are") + " in nothing that can be linked"
+			told.notes = append(told.notes, q.definedBy(&definers[0])+" defines "+cxxname.Readable(f.Symbol)+", but does not offer it to this link.")
+			told.remedies = []Remedy{remedy("move the definition into a library that both targets link")}
+			return told
 		}
+		told.notes = append(told.notes, q.hint(f))
+		told.remedies = []Remedy{remedy("define " + g.verb("it", "them") + ", or install and link the library that does")}
 		return told
 	}}
+}
+
+func (q *inquiry) hint(f *failure) string {
+	switch {
+	case f.Symbol == "main":
+		return "None of the program's sources has a main function."
+	case cxxname.IsClassData(f.Symbol):
+		return "A vtable and its typeinfo are emitted with the class's first virtual function that is not inline; that function has no definition."
+	}
+	for _, product := range q.ingredients(f.homeTarget()) {
+		for _, unit := range product.Units {
+			if object := q.Compiled(unit); object != nil && object.DefinesLocally(f.Symbol) {
+				return q.Tree.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static."
+			}
+		}
+	}
+	return ""
 }

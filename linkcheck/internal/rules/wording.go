@@ -61,12 +61,19 @@ func (g group) verb(one, many string) string {
 
 // uses says who needs the group's symbols.
 func (q *inquiry) uses(g group) string {
-	users := distinct(g, func(f *failure) string { return q.userName(f.user) })
+	users := distinct(g, func(f *failure) string { return q.userName(f.origin) })
 	verb := " uses "
 	if len(users) > 1 {
 		verb = " use "
 	}
 	return list(users, 3) + verb + readable(sorted(g.symbols()))
+}
+
+func nameOf(target *graph.Target) string {
+	if target == nil {
+		return ""
+	}
+	return target.Name
 }
 
 func names(targets []*graph.Target) []string {

@@ -1,0 +1,75 @@
+package forecast
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// loadAll starts every output from the build tree, in this process's environment. A cross build's
+// outputs are for another machine, and get no verdict.
+func (f *Forecast) loadAll(ctx context.Context) error {
+	if f.Tree.CrossCompiling {
+		return nil
+	}
+	model := loader.New(finishedBuild{f}, loader.Options{
+		LibraryPath: filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":")),
+		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
+		WorkDir:     f.Tree.BuildDir,
+	})
+	return inParallel(ctx, f.Links, func(link *Link) error {
+		if link.Line == nil || !link.Result.Program && link.Result.Partial {
+			return nil
+		}
+		process, err := model.Load(link.Output)
+		if err == nil && process.MissingInterpreter == "" {
+			link.Process = process
+		}
+		return err
+	})
+}
+
+// HostProvided reports whether the machine that runs a program, not the build, must supply a library.
+func (f *Forecast) HostProvided(soname string) bool {
+	return loader.IsHostDriver(soname) || slices.ContainsFunc(f.options.HostLibraries, func(pattern string) bool {
+		matched, _ := path.Match(pattern, soname)
+		return matched
+	})
+}
+
+// finishedBuild is this machine's file system with every planned output in place.
+type finishedBuild struct{ *Forecast }
+
+func (b finishedBuild) Open(path string) (objfile.File, error) {
+	located, ok := b.Locate(path)
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return b.Forecast.Open(located)
+}
+
+func (b finishedBuild) RealPath(path string) (string, error) {
+	if located, _ := b.Locate(path); b.outputs[located] != nil {
+		return located, nil
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return b.Store.Canonical(path), nil // perhaps a directory that the build will make
+	}
+	return resolved, err
+}
+
+func (b finishedBuild) ReadFile(path string) ([]byte, error) {
+	if _, err := b.Store.Stat(path); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}

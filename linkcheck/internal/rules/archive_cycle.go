@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+var archiveCycle = &Rule{
+	Name:     "archive-cycle",
+	Summary:  "Two archives use each other, so no single order of them resolves everything.",
+	diagnose: diagnoseArchiveCycle,
+}
+
+func diagnoseArchiveCycle(q *inquiry, f *failure) *cause {
+	in := q.passedArchive(f)
+	if in == nil {
+		return nil
+	}
+	early, late := q.targetOf(in), q.TargetAt(f.origin.path)
+	if early == nil || late == nil || early == late || early.Type.IsRaw() || late.Type.IsRaw() || !q.pulledFor(f, in.Path, f.origin.path) {
+		return nil
+	}
+	return &cause{key: early.Name + "\x00" + late.Name, describe: func(g group) account {
+		told := q.describeTooEarly(g, in)
+		told.reason = fmt.Sprintf("the archives %s and %s use each other", early.Name, late.Name)
+		told.notes, told.remedies = []string{q.uses(g)}, nil
+		var declare []patch.Change
+		for _, pair := range [][2]*graph.Target{{late, early}, {early, late}} {
+			if !q.closure(pair[0]).Has(pair[1]) {
+				declare = append(declare, linkDirectly(pair[:1], q.spelling(pair[1])).Changes...)
+			}
+		}
+		if len(declare) > 0 {
+			told.notes = append(told.notes, "CMake repeats archives on the link line only when their cycle is declared.")
+			told.remedies = []Remedy{remedy("declare the cycle", declare...)}
+			return told
+		}
+		told.notes = append(told.notes, "The cycle is declared, but CMake does not repeat it often enough.")
+		for _, times := range []string{"3", "5", "12"} {
+			property := "LINK_INTERFACE_MULTIPLICITY"
+			if late.Imported {
+				property = "IMPORTED_" + property
+			}
+			told.remedies = append(told.remedies, remedy("repeat the cycle "+times+" times", patch.SetProperty{Target: late, Name: property, Value: times}))
+		}
+		return told
+	}}
+}
+
+// pulledFor reports whether a member of one archive was taken because another archive asked for it.
+func (q *inquiry) pulledFor(f *failure, asker, archive string) bool {
+	return memoised(&q.pulls, [3]string{f.home.Output, asker, archive}, func() bool {
+		return slices.ContainsFunc(q.Detail(f.home).Pulls(), func(pull linker.Pull) bool {
+			return pull.Member.Input.Path == archive && pull.For.Input != nil && pull.For.Input.Path == asker
+		})
+	})
+}

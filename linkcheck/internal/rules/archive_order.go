@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+var archiveOrder = &Rule{
+	Name:     "archive-order",
+	Summary:  "An archive comes before the code that uses it, and GNU ld and gold do not go back.",
+	diagnose: diagnoseArchiveOrder,
+}
+
+// passedArchive returns an archive on the line that has a member for the symbol, or nil.
+func (q *inquiry) passedArchive(f *failure) *linker.Input {
+	if !f.lacksSymbol() || f.origin.object == nil {
+		return nil
+	}
+	for _, in := range q.inputs(f.home) {
+		if archive, ok := in.File.(*objfile.Archive); ok {
+			if member := archive.Definer(f.Symbol); member != nil && (member.IR != objfile.GCCSlim || f.home.Linker.Kind != linker.LLD) && f.Version == "" {
+				return in
+			}
+		}
+	}
+	return nil
+}
+
+func diagnoseArchiveOrder(q *inquiry, f *failure) *cause {
+	in := q.passedArchive(f)
+	if in == nil {
+		return nil
+	}
+	return &cause{key: in.Path + "\x00" + f.origin.path, describe: func(g group) account {
+		early, late := q.fileName(in.Path), q.fileName(f.origin.path)
+		told := q.describeTooEarly(g, in)
+		told.reason = fmt.Sprintf("%s comes before %s, which needs it", early, late)
+		told.notes = []string{q.uses(g), fmt.Sprintf("%s defines %s, but the linker has passed it by then.", early, g.verb("it", "them"))}
+		if user, provider := q.TargetAt(f.origin.path), q.targetOf(in); user != nil && user.Imported && provider != nil {
+			told.remedies = slices.Insert(told.remedies, 0, linkDirectly([]*graph.Target{user}, q.spelling(provider)))
+		}
+		return told
+	}}
+}

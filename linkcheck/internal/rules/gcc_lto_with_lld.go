@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+var unreadableLTO = &Rule{
+	Name:     "unreadable-lto-object",
+	Summary:  "The definition is in GCC's LTO bytecode, which this link cannot read.",
+	diagnose: diagnoseUnreadableLTO,
+}
+
+func diagnoseUnreadableLTO(q *inquiry, f *failure) *cause {
+	if !f.lacksSymbol() {
+		return nil
+	}
+	for _, product := range q.ingredients(f.link.Target) {
+		link := q.LinkOf(product.Target)
+		if link == nil || link.Linker == nil || link.Linker.Kind != linker.LLD {
+			continue
+		}
+		for _, in := range q.inputs(link) {
+			object, _ := in.File.(*objfile.Object)
+			if archive, ok := in.File.(*objfile.Archive); ok {
+				object = archive.Definer(f.Symbol)
+			}
+			if object == nil || object.IR != objfile.GCCSlim || object.Definition(f.Symbol) == nil {
+				continue
+			}
+			return &cause{describe: func(g group) account {
+				return account{
+					reason: "lld cannot read GCC's LTO objects", at: q.sourceOf(link.Target, "-fuse-ld").blame,
+					notes:    []string{q.uses(g), q.userName(q.userAt(linker.Place{Input: in, Object: object})) + " is compiled to bytecode only, so lld sees no symbols in it."},
+					remedies: []Remedy{remedy("compile with -ffat-lto-objects or without LTO, or use a linker that loads GCC's plugin")},
+				}
+			}}
+		}
+	}
+	return nil
+}

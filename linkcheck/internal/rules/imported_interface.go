@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"linkgraph/graph"
+)
+
+var importedInterface = &Rule{
+	Name:     "incomplete-imported-target",
+	Summary:  "A prebuilt library needs another one that its imported target does not list.",
+	diagnose: diagnoseImported,
+}
+
+func diagnoseImported(q *inquiry, f *failure) *cause {
+	user := f.origin.target
+	if !f.lacksSymbol() || q.builds(user) || f.origin.path == "" || user == nil && f.origin.object != nil && f.Symbol == "main" {
+		return nil
+	}
+	p := q.providerFor(f)
+	if p == nil {
+		if p = q.providerOnDisk(f); p == nil {
+			return nil
+		}
+	}
+	return &cause{key: f.origin.path + "\x00" + p.key(), describe: func(g group) account {
+		item, file := q.itemFor(p, f), q.fileName(f.origin.path)
+		told := account{
+			reason: fmt.Sprintf("%s needs %s, which does not come with it", cmp.Or(nameOf(user), file), item),
+			at:     q.edgeTo(f.link.Target, user), libraries: []string{file},
+			notes: []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(q.path(f.link.Target, user))},
+		}
+		if user != nil && user.Imported && !q.closure(user).Has(p.target) {
+			told.at, told.remedies = definitionOf(user), []Remedy{linkDirectly([]*graph.Target{user}, item)}
+		}
+		if user != nil {
+			linkers := distinct(g, func(f *failure) *graph.Target {
+				if route := q.path(f.link.Target, user); len(route) > 0 && q.builds(route[len(route)-1].From) {
+					return route[len(route)-1].From
+				}
+				return f.link.Target
+			})
+			told.remedies = append(told.remedies, linkDirectly(linkers, item))
+		}
+		told.remedies = append(told.remedies, linkDirectly(g.targets(), item))
+		if f.origin.shared != nil {
+			told.notes = append(told.notes, file+" has no DT_NEEDED entry for it, so the program must load it.")
+			told.remedies = append(told.remedies, q.keepLoaded(g.targets(), p.target, item))
+		}
+		return told
+	}}
+}

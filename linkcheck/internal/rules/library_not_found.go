@@ -1,0 +1,71 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+var libraryNotFound = &Rule{
+	Name:     "library-not-found",
+	Summary:  "A library or file that the link line names does not exist.",
+	diagnose: diagnoseNotFound,
+}
+
+func diagnoseNotFound(q *inquiry, f *failure) *cause {
+	if f.stage != byLinker || f.Kind != linker.NotFound {
+		return nil
+	}
+	if script := f.Other.Input; script != nil {
+		return &cause{key: script.Path, describe: func(g group) account {
+			missing := distinct(g, func(f *failure) string { return f.Name })
+			return account{
+				reason: "a linker script names a file that does not exist", at: q.edgeTo(f.link.Target, q.targetOf(&linker.Input{Path: script.Path, Script: script.Path})),
+				notes: []string{script.Path + " is a linker script. It names " + list(missing, 4) + "."}, libraries: missing, searched: f.Tried,
+				remedies: []Remedy{remedy("correct the paths in the script, or link the real files in its place")},
+			}
+		}}
+	}
+	return &cause{key: f.Name, describe: func(g group) account {
+		told := account{reason: f.Name + " is not found", libraries: []string{f.Name}, at: q.originOfFile(f)}
+		name, searched := strings.CutPrefix(f.Name, "-l")
+		if !searched {
+			told.remedies = []Remedy{remedy("correct the path, or install the file; a path that find_library cached stays until its entry is removed")}
+			return told
+		}
+		told.searched = distinct(f.Tried, filepath.Dir)
+		told.notes = []string{fmt.Sprintf("No %s is in the %s the linker searches (-v lists them).",
+			strings.Join(distinct(f.Tried, filepath.Base), " or "), count(len(told.searched), "place"))}
+		told.remedies = []Remedy{remedy("install it, or give its place with find_library or target_link_directories")}
+		for _, dir := range told.searched {
+			for _, file := range q.List(dir) {
+				if strings.HasPrefix(file, "lib"+name+".so") {
+					told.notes = append(told.notes, filepath.Join(dir, file)+" exists, but this link cannot take it: it may lack its development package, or be for another CPU.")
+					return told
+				}
+			}
+		}
+		for _, target := range q.graph.Targets() {
+			if target.File != "" && linkName(target.File) == f.Name && told.at.item != "" {
+				item := q.spelling(target)
+				told.remedies = append([]Remedy{remedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}, told.remedies...)
+			}
+		}
+		return told
+	}}
+}
+
+// originOfFile finds the command that put a missing or unusable file on the line.
+func (q *inquiry) originOfFile(f *failure) blame {
+	item := q.rawItem(f.Name)
+	if item == nil && filepath.IsAbs(f.Name) {
+		item = q.TargetAt(f.Name)
+	}
+	if at := q.edgeTo(f.link.Target, item); at.item != "" {
+		return at
+	}
+	return q.sourceOf(f.link.Target, f.Name).blame
+}

@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+var libraryNotLoaded = &Rule{
+	Name:     "library-not-loaded",
+	Summary:  "The program links, but the loader will not find one of its libraries from the build tree.",
+	diagnose: diagnoseNotLoaded,
+}
+
+func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
+	if f.stage != byLoader || f.Kind != linker.NotFound {
+		return nil
+	}
+	key := f.Name
+	if f.user.target != f.link.Target {
+		key += "\x00" + f.user.path
+	}
+	return &cause{key: key, describe: func(g group) account {
+		told := account{
+			reason: "the loader will not find " + f.Name, libraries: []string{f.Name}, searched: f.Tried, at: q.edgeTo(f.link.Target, f.user.target),
+			notes: []string{fmt.Sprintf("%s needs it, and it is in none of the %s the loader searches (-v lists them).", q.userName(f.user), count(len(f.Tried), "place"))},
+		}
+		if f.Detail != "" {
+			told.reason, told.notes = "the loader cannot use "+f.Name, []string{f.Detail}
+			return told
+		}
+		dir := q.directoryOf(f)
+		if file := q.fileFor(f.Name, f.user); file != nil {
+			provider := q.providerTarget(file, f.user)
+			if route := q.path(f.link.Target, provider); route != nil {
+				told.at, told.notes = q.edgeTo(f.link.Target, provider), append(told.notes, chain(route))
+			}
+			if dir == "" {
+				told.notes = append(told.notes, fmt.Sprintf("The link uses %s, whose SONAME is %s, but no file has that name.", file.Path, f.Name))
+			}
+		}
+		if dir == "" {
+			told.remedies = []Remedy{remedy("install " + f.Name + ", or list it as host-provided in the settings")}
+		} else {
+			q.adviseRunPath(&told, g, dir)
+		}
+		return told
+	}}
+}
+
+// directoryOf returns where the library is, if it is anywhere the build knows of.
+func (q *inquiry) directoryOf(f *failure) string {
+	dirs := []string{filepath.Dir(f.user.path)}
+	if file := q.fileFor(f.Name, f.user); file != nil {
+		dirs = append(dirs, filepath.Dir(file.Path))
+	}
+	for _, object := range f.process.Objects {
+		dirs = slices.Concat(dirs, object.Shared.RunPath, object.Shared.RPath)
+	}
+	for _, dir := range append(dirs, q.searchDirs(f)...) {
+		if _, ok := q.Locate(filepath.Join(dir, f.Name)); ok && filepath.IsAbs(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
+	f := g[0]
+	for _, setting := range []string{"SKIP_RPATH", "SKIP_BUILD_RPATH", "BUILD_WITH_INSTALL_RPATH"} {
+		source := q.sourceOf(f.link.Target, setting)
+		if cached := q.Tree.CacheValue("CMAKE_" + setting); source.stack != nil || slices.Contains([]string{"ON", "TRUE", "YES", "1"}, cached) {
+			told.notes = append(told.notes, fmt.Sprintf("It is in %s, but %s keeps that out of the run path.", dir, setting))
+			if source.stack != nil {
+				told.at = source.blame
+			}
+			told.remedies = []Remedy{remedy("turn " + setting + " off (CMAKE_SKIP_INSTALL_RPATH affects installed files only), or run with LD_LIBRARY_PATH=" + dir)}
+			return
+		}
+	}
+	addPath := func(targets []*graph.Target) (changes []patch.Change) {
+		for _, target := range targets {
+			if !slices.Contains(q.LinkOf(target).Result.RunPath, dir) {
+				changes = append(changes, patch.SetProperty{Target: target, Name: "BUILD_RPATH", Value: q.pathSpelling(dir)})
+			}
+		}
+		return changes
+	}
+	if q.LinkOf(f.user.target) != nil {
+		needers := distinct(g, func(f *failure) *graph.Target { return f.user.target })
+		told.notes = append(told.notes, "It is in "+dir+", which is not in the run path.")
+		told.remedies = []Remedy{remedy("add its directory to the run path of "+list(names(needers), 3), addPath(needers)...)}
+		return
+	}
+	told.notes = append(told.notes, fmt.Sprintf("It is in %s. A DT_RUNPATH serves only the file that has it, and that of %s does not lead there.", dir, q.userName(f.user)))
+	inherit := remedy("write the run path as DT_RPATH, which libraries inherit", addPath(g.targets())...)
+	for _, target := range g.targets() {
+		inherit.Changes = append(inherit.Changes, patch.AddLinkOption{Target: target, Visibility: graph.Private, Option: "LINKER:--disable-new-dtags"})
+	}
+	path := filepath.Join(dir, f.Name)
+	item, provider := q.pathSpelling(path), q.TargetAt(path)
+	if provider != nil {
+		item = q.spelling(provider)
+	}
+	told.remedies = []Remedy{inherit, q.keepLoaded(g.targets(), provider, item)}
+}
+
+// keepLoaded makes a library a direct DT_NEEDED of programs that do not call it themselves.
+func (q *inquiry) keepLoaded(programs []*graph.Target, provider *graph.Target, item string) Remedy {
+	keep := remedy("have " + list(names(programs), 3) + " load " + item + " directly")
+	for _, program := range programs {
+		if !q.closure(program).Has(provider) {
+			keep.Changes = append(keep.Changes, linkDirectly([]*graph.Target{program}, item).Changes...)
+		}
+		keep.Changes = append(keep.Changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: "LINKER:--no-as-needed"})
+	}
+	return keep
+}
+
+func placesTried(places []loader.Place) []string {
+	return distinct(places, func(place loader.Place) string {
+		text := fmt.Sprintf("%s (%s)", place.Dir, place.Rule)
+		if place.Skipped != "" {
+			text += ": " + place.Skipped
+		}
+		return text
+	})
+}

@@ -1,0 +1,33 @@
+package rules
+
+var missingEdge = &Rule{
+	Name:     "missing-edge",
+	Summary:  "A target uses a library that it does not link.",
+	diagnose: diagnoseMissingEdge,
+}
+
+func diagnoseMissingEdge(q *inquiry, f *failure) *cause {
+	if !f.lacksSymbol() || f.Symbol == "main" && q.providerFor(f) == nil {
+		return nil
+	}
+	p := q.providerFor(f)
+	if p == nil && len(q.projectDefinitions()[f.Symbol]) == 0 {
+		p = q.providerOnDisk(f)
+	}
+	if p == nil {
+		return nil
+	}
+	user := q.consumers(group{f}, p.target)[0]
+	return &cause{key: user.Name + "\x00" + p.key(), describe: func(g group) account {
+		item := q.itemFor(p, f)
+		told := account{
+			reason: user.Name + " does not link " + item, at: q.lastLinkOf(user),
+			notes:    []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(q.path(f.link.Target, user))},
+			remedies: []Remedy{linkDirectly(q.consumers(g, p.target), item), linkDirectly(g.homes(), item), linkDirectly(g.targets(), item)},
+		}
+		if p.path != "" {
+			told.libraries = []string{p.path}
+		}
+		return told
+	}}
+}

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+var nonPIC = &Rule{
+	Name:     "non-pic-code",
+	Summary:  "Code compiled without -fPIC goes into a shared library or a position-independent program.",
+	diagnose: diagnoseNonPIC,
+}
+
+func diagnoseNonPIC(q *inquiry, f *failure) *cause {
+	if f.stage != byLinker || f.Kind != linker.NotPIC {
+		return nil
+	}
+	target := f.user.target
+	key := f.user.path
+	if q.builds(target) {
+		key = target.Name
+	}
+	return &cause{key: key, describe: func(g group) account {
+		name := q.fileName(f.user.path)
+		if q.builds(target) {
+			name = target.Name
+		}
+		told := account{
+			reason: name + " is not position-independent", at: q.edgeTo(f.link.Target, target),
+			notes:    []string{fmt.Sprintf("%s has the relocation %s against %s.", q.userName(f.user), f.Detail, readable([]string{f.Symbol})), chain(q.path(f.link.Target, target))},
+			remedies: []Remedy{remedy("rebuild " + name + " with -fPIC, or link its shared form")},
+		}
+		compiled, ours := q.ObjectAt(f.user.object.Path)
+		if !ours {
+			return told
+		}
+		told.at = definitionOf(target)
+		told.remedies = []Remedy{remedy("compile "+name+" as position-independent code", patch.SetProperty{Target: target, Name: "POSITION_INDEPENDENT_CODE", Value: "ON"})}
+		for _, flag := range []string{"-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE"} {
+			if source := q.sourceOf(target, flag); slices.Contains(compiled.Unit.Flags, flag) && source.stack != nil {
+				told.at, told.notes = source.blame, append(told.notes, source.inherited(flag))
+				drop := remedy("drop "+flag, patch.RemoveFlag{Stack: source.stack, Flag: flag})
+				drop.Changes = append(drop.Changes, told.remedies[0].Changes...)
+				told.remedies = append(told.remedies, drop)
+			}
+		}
+		if f.link.Target.Type == graph.Executable {
+			told.notes = append(told.notes, "This compiler makes position-independent programs unless it is given -no-pie.")
+		}
+		return told
+	}}
+}

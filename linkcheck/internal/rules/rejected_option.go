@@ -1,0 +1,29 @@
+package rules
+
+import (
+	"strings"
+
+	"linkgraph/linkcheck/internal/linker"
+)
+
+var rejectedOption = &Rule{
+	Name:     "rejected-option",
+	Summary:  "The compiler driver or the linker does not have an option, or the chosen linker is not installed.",
+	diagnose: diagnoseRejectedOption,
+}
+
+func diagnoseRejectedOption(q *inquiry, f *failure) *cause {
+	if f.Kind != linker.BadOption {
+		return nil
+	}
+	return &cause{key: f.Name + f.Detail, describe: func(group) account {
+		if f.stage == byLinker {
+			return account{reason: "it has no option " + f.Name, at: q.sourceOf(f.link.Target, f.Name).blame}
+		}
+		option := "-fuse-ld"
+		if quoted := strings.Split(f.Detail, "'"); len(quoted) > 2 {
+			option = quoted[1]
+		}
+		return account{reason: f.Detail, at: q.sourceOf(f.link.Target, option).blame}
+	}}
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
+)
+
+var unlistedSource = &Rule{
+	Name:     "unlisted-source",
+	Summary:  "The definition is in a source file that no target compiles.",
+	diagnose: diagnoseUnlisted,
+}
+
+const maxUnlisted = 20000
+
+var sourceSuffixes = []string{".c", ".cc", ".cpp", ".cxx", ".c++", ".cu"}
+
+func diagnoseUnlisted(q *inquiry, f *failure) *cause {
+	if !f.lacksSymbol() || f.Symbol == "main" || len(q.projectDefinitions()[f.Symbol]) > 0 {
+		return nil
+	}
+	parts, base := cxxname.Parts(f.Symbol), cxxname.Base(f.Symbol)
+	if cxxname.IsClassData(f.Symbol) {
+		parts = append(parts, "*")
+	}
+	for _, file := range q.unlistedSources() {
+		if text, _ := q.Store.Text(file); !strings.Contains(text, base) {
+			continue
+		}
+		line, ok := q.scanner.LooksDefinedIn(file, parts)
+		if !ok {
+			continue
+		}
+		return &cause{key: file, describe: func(g group) account {
+			owner, shown := q.nearestOwner(file, f), q.Tree.Relative(file)
+			return account{
+				reason: shown + " is in no target", at: definitionOf(owner), notes: []string{q.uses(g)},
+				places:   []finding.Related{{Message: "the definition", Location: finding.Location{File: shown, Line: line, Column: 1}}},
+				remedies: []Remedy{remedy("add " + shown + " to the sources of " + owner.Name)},
+			}
+		}}
+	}
+	return nil
+}
+
+func (q *inquiry) unlistedSources() []string {
+	if q.unlisted != nil {
+		return q.unlisted
+	}
+	listed := map[string]bool{}
+	for _, product := range q.Tree.Products {
+		for _, unit := range product.Units {
+			listed[filepath.Clean(unit.Source)] = true
+		}
+	}
+	q.unlisted = []string{}
+	_ = filepath.WalkDir(q.Tree.SourceDir+"/", func(path string, entry fs.DirEntry, err error) error {
+		switch path = filepath.Clean(path); {
+		case err != nil || len(q.unlisted) == maxUnlisted:
+		case entry.IsDir():
+			_, absent := q.Store.Stat(filepath.Join(path, "CMakeCache.txt"))
+			if path != q.Tree.SourceDir && (absent == nil || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "CMakeFiles") {
+				return filepath.SkipDir
+			}
+			_, _ = q.Store.Stat(path) // a new file here could change the finding
+		case !listed[path] && slices.Contains(sourceSuffixes, strings.ToLower(filepath.Ext(path))):
+			q.unlisted = append(q.unlisted, path)
+		}
+		return nil
+	})
+	return q.unlisted
+}
+
+// nearestOwner picks the target whose sources lie closest to the file, preferring a library.
+func (q *inquiry) nearestOwner(file string, f *failure) *graph.Target {
+	best, longest := f.homeTarget(), -1
+	for _, product := range q.ingredients(f.homeTarget()) {
+		for _, unit := range product.Units {
+			dir := filepath.Dir(unit.Source) + "/"
+			if strings.HasPrefix(file, dir) && (len(dir) > longest || len(dir) == longest && best.Type == graph.Executable) {
+				best, longest = product.Target, len(dir)
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+var wrongCopy = &Rule{
+	Name:     "wrong-copy",
+	Summary:  "Two libraries have the same name, and the search finds the one that lacks the symbol.",
+	diagnose: diagnoseWrongCopy,
+}
+
+func diagnoseWrongCopy(q *inquiry, f *failure) *cause {
+	if !f.lacksSymbol() {
+		return nil
+	}
+	if f.process != nil {
+		if why := q.wrongCopyLoaded(f); why != nil {
+			return why
+		}
+	}
+	for _, in := range q.inputs(f.home) {
+		if !strings.HasPrefix(in.Spelled, "-l") || in.Script != "" || q.defines(in.Path, f.Symbol) {
+			continue
+		}
+		for _, dir := range q.searchDirs(f) {
+			for _, suffix := range []string{".so", ".a"} {
+				if right := filepath.Join(dir, "lib"+in.Spelled[2:]+suffix); q.defines(right, f.Symbol) && dir != filepath.Dir(in.Path) {
+					return &cause{key: in.Path, describe: func(g group) account { return q.describeWrongCopy(g, in, right) }}
+				}
+			}
+		}
+	}
+	for _, in := range q.inputs(f.link) {
+		if in.NeededBy == nil || in.Shared().Defines(f.Symbol) {
+			continue
+		}
+		if right := q.fileFor(in.Spelled, f.user); right != nil && right.Defines(f.Symbol) {
+			return &cause{key: in.Path, describe: func(g group) account {
+				target := q.TargetAt(right.Path)
+				told := account{
+					reason: "ld finds the wrong " + in.Spelled, at: q.edgeTo(f.link.Target, target), libraries: []string{in.Spelled},
+					notes: []string{q.uses(g), fmt.Sprintf("Following DT_NEEDED, ld comes to %s first. The copy that has %s is %s.", in.Path, g.verb("it", "them"), right.Path)},
+				}
+				if stops := q.stops(g.targets(), target); len(stops) > 0 {
+					told.remedies = []Remedy{q.passOn(stops)}
+				}
+				return told
+			}}
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) account {
+	home := g[0].homeTarget()
+	told := account{
+		reason: in.Spelled + " finds the wrong copy", libraries: []string{in.Spelled}, searched: q.searchDirs(g[0]),
+		notes: []string{q.uses(g), fmt.Sprintf("%s wins because its directory is searched first. The copy that has %s is %s.", in.Path, g.verb("it", "them"), right)},
+	}
+	item := q.pathSpelling(right)
+	if target := q.TargetAt(right); target != nil {
+		item = q.spelling(target)
+	}
+	if source := q.sourceOf(home, filepath.Dir(in.Path)); source.stack != nil {
+		told.related = []relation{{"this directory comes first", source.stack}}
+	}
+	if told.at = q.edgeTo(home, q.rawItem(in.Spelled)); told.at.item != "" {
+		told.at.label = "is searched for by name"
+		told.remedies = []Remedy{remedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}
+	}
+	told.remedies = append(told.remedies, linkDirectly(g.homes(), item))
+	return told
+}
+
+// wrongCopyLoaded recognises a library that had the symbol at link time, while the loader takes another file.
+func (q *inquiry) wrongCopyLoaded(f *failure) *cause {
+	for _, needed := range f.user.shared.Needed {
+		right := q.fileFor(needed, f.user)
+		at := slices.IndexFunc(f.process.Objects, func(o *loader.Object) bool { return o.Name == needed })
+		if at < 0 || right == nil || right == f.process.Objects[at].Shared || !right.Defines(f.Symbol) {
+			continue
+		}
+		loaded := f.process.Objects[at]
+		return &cause{key: loaded.Path, describe: func(g group) account {
+			return account{
+				reason: "the loader finds the wrong " + needed, at: q.edgeTo(f.link.Target, q.TargetAt(right.Path)), libraries: []string{needed},
+				notes:    []string{q.uses(g), fmt.Sprintf("%s wins through %s. The copy that has %s is %s.", loaded.Path, loaded.Found.Rule, g.verb("it", "them"), right.Path)},
+				remedies: []Remedy{remedy(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(right.Path), loaded.Found.Dir))},
+			}
+		}}
+	}
+	return nil
+}
