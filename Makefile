@@ -4,8 +4,11 @@ DEMO_BUILD ?= build/demo
 
 .PHONY: build demo test lint clean
 
+# Go records no commit of its own under -buildvcs=false.
+COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
+
 build:
-	go build -trimpath -o bin/linkgraph ./cmd/linkgraph
+	go build -trimpath -ldflags '-X main.commit=$(COMMIT)' -o bin/linkgraph ./cmd/linkgraph
 
 # The demo is meant to have a finding, so only "could not analyse" (2) is a failure.
 demo: build

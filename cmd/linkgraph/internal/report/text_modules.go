@@ -34,7 +34,10 @@ func (p *page) modules(modules []linkcheck.Module) {
 		}
 		p.line(span{plain, "  "}, span{bold, module.Name}, span{faint, remark})
 		for _, provider := range module.Providers {
-			p.provider(provider)
+			// The start-up files give every module a few of these, and they cannot fail.
+			if provider.Status != linkcheck.Optional || p.Verbose {
+				p.provider(provider)
+			}
 		}
 	}
 }
