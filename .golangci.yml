@@ -34,9 +34,13 @@ linters:
       locale: UK
       # Strings hold the flags and messages of tools that spell the American way.
       mode: restricted
+      ignore-rules: [mold, rela]
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      # QF checks are an editor's optional rewrites, and revive covers names and comments.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
 
 formatters:
   enable:

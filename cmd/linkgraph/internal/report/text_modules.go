@@ -55,9 +55,9 @@ func (p *page) provider(provider linkcheck.Provider) {
 	if !p.Verbose && !broken && len(shown) > fewSymbols+1 {
 		shown = shown[:fewSymbols]
 	}
-	items := make([]string, len(shown))
-	for i, symbol := range shown {
-		items[i] = demangled(symbol)
+	var items []string
+	for _, symbol := range shown {
+		items = append(items, demangled(symbol))
 	}
 	if hidden := len(provider.Symbols) - len(shown); hidden > 0 {
 		items = append(items, fmt.Sprintf("and %d more", hidden))
