@@ -46,25 +46,41 @@ type analysis struct {
 }
 
 func analyse(ctx context.Context, tree *cmakeparse.Tree, options Options, use func(*analysis) error) error {
-	kind := linker.Kind(options.Linker)
+	store := &objfile.Store{}
+	defer store.Close()
+	return request{tree: tree, options: options, store: store, read: readText}.run(ctx, use)
+}
+
+// request is one tree to analyse.
+type request struct {
+	tree    *cmakeparse.Tree
+	options Options
+	store   *objfile.Store
+	read    func(listfile string) (string, error)
+	// unpatched is the real tree when tree is a preview.
+	unpatched *cmakeparse.Tree
+}
+
+func (r request) run(ctx context.Context, use func(*analysis) error) error {
+	kind := linker.Kind(r.options.Linker)
 	if kind != "" && !slices.Contains(linker.Kinds, kind) {
-		return fmt.Errorf("unknown linker %q; choose from %v", options.Linker, linker.Kinds)
+		return fmt.Errorf("unknown linker %q; choose from %v", kind, linker.Kinds)
 	}
-	selected, err := selectTargets(tree, options.Targets)
+	selected, err := selectTargets(r.tree, r.options.Targets)
 	if err != nil {
 		return err
 	}
-	store := &objfile.Store{}
-	defer store.Close()
 	return objfile.Guard(func() error {
-		f, err := forecast.Run(ctx, tree, store, forecast.Options{Linker: kind, Progress: options.Progress, HostLibraries: options.HostLibraries})
+		f, err := forecast.Run(ctx, r.tree, r.store, forecast.Options{
+			Linker: kind, Progress: r.options.Progress, HostLibraries: r.options.HostLibraries, Unpatched: r.unpatched,
+		})
 		if err != nil {
 			return err
 		}
 		if len(f.Links) > 0 && !slices.ContainsFunc(f.Links, func(link *forecast.Link) bool { return link.Unanalysed == "" }) {
 			return fmt.Errorf("cannot analyse %s: %s", f.Links[0].Target.Name, f.Links[0].Unanalysed)
 		}
-		diagnoses, err := rules.Diagnose(ctx, f, patch.NewEditor(tree, readText), selected)
+		diagnoses, err := rules.Diagnose(ctx, f, patch.NewEditor(r.tree, r.read), selected)
 		if err != nil {
 			return err
 		}

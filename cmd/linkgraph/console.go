@@ -13,16 +13,18 @@ import (
 
 // console is where commands write: results to out, everything else to status.
 type console struct {
-	out    io.Writer
-	colour bool
-	status *report.Status
+	out      io.Writer
+	colour   bool
+	terminal bool
+	status   *report.Status
 }
 
 func newConsole() *console {
 	return &console{
-		out:    quietPipe{os.Stdout},
-		colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "",
-		status: report.NewStatus(os.Stderr, terminalWidth(os.Stderr)),
+		out:      quietPipe{os.Stdout},
+		terminal: isTerminal(os.Stdout),
+		colour:   isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "",
+		status:   report.NewStatus(os.Stderr, terminalWidth(os.Stderr)),
 	}
 }
 

@@ -51,18 +51,22 @@ func (e *Editor) Fix(title string, changes ...Change) (finding.Fix, bool) {
 		return fix, false
 	}
 	for _, path := range slices.Sorted(maps.Keys(byFile)) {
-		text, _ := e.source(path).text() // a draft exists only for a file that was read
-		edits := merge(byFile[path])
-		for i, edit := range edits {
-			edits[i].Location = finding.Location{
-				File: e.tree.Relative(path), Line: lineNumber(text, edit.Offset),
-				Column: edit.Offset - strings.LastIndexByte(text[:edit.Offset], '\n'),
-			}
-		}
-		fix.Edits = append(fix.Edits, edits...)
-		fix.Lines = append(fix.Lines, patchLines(text, edits)...)
+		e.addEdits(&fix, path, merge(byFile[path]))
 	}
 	return fix, true
+}
+
+// addEdits gives one file's edits their places and adds them to a fix.
+func (e *Editor) addEdits(fix *finding.Fix, path string, edits []finding.Edit) {
+	text, _ := e.source(path).text() // edits exist only for a file that was read
+	for i, edit := range edits {
+		edits[i].Location = finding.Location{
+			File: e.tree.Relative(path), Line: lineNumber(text, edit.Offset),
+			Column: edit.Offset - strings.LastIndexByte(text[:edit.Offset], '\n'),
+		}
+	}
+	fix.Edits = append(fix.Edits, edits...)
+	fix.Lines = append(fix.Lines, patchLines(text, edits)...)
 }
 
 func compareEdits(a, b finding.Edit) int {

@@ -6,7 +6,7 @@ import (
 	"linkgraph/graph"
 )
 
-// ReplaceItem replaces a literal argument of a call, or of the wrapper call that passed it on.
+// ReplaceItem replaces an argument of a call, or of the wrapper call that passed it on.
 // An empty New removes it.
 type ReplaceItem struct {
 	Stack    graph.Stack
@@ -25,7 +25,7 @@ func (c ReplaceItem) apply(p *plan) bool {
 	if d == nil {
 		return false
 	}
-	at := indexOf(d.Command, c.Old)
+	at := indexOf(d.Command, p.writtenAlone(c.Stack, c.Old))
 	switch {
 	case at < 0:
 		return false

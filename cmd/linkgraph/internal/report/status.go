@@ -41,12 +41,17 @@ func (s *Status) Say(message string) {
 
 // Progress redraws the progress line.
 func (s *Status) Progress(done, total int, target string) {
+	s.Show(fmt.Sprintf("[%d/%d] %s", done, total, target))
+}
+
+// Show puts any text on the progress line.
+func (s *Status) Show(text string) {
 	if s.columns == 0 || time.Since(s.drawn) < redrawInterval {
 		return
 	}
 	s.drawn, s.showing = time.Now(), true
 	// A line that wrapped could not be erased.
-	line := clipped(Printable(fmt.Sprintf("[%d/%d] %s", done, total, target)), s.columns-1)
+	line := clipped(Printable(text), s.columns-1)
 	_, _ = io.WriteString(s.w, eraseLine+line)
 }
 

@@ -1,0 +1,40 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+type patchDocument struct {
+	Version  int                   `json:"version"`
+	Findings []finding.Finding     `json:"findings"`
+	Diff     string                `json:"diff"`
+	Files    []string              `json:"files"`
+	Verified []string              `json:"verified"`
+	Rejected []linkcheck.Rejection `json:"rejected"`
+	Written  bool                  `json:"written"`
+}
+
+// WritePatchJSON prints a patch, with the findings of the project as it now is on disk.
+func WritePatchJSON(w io.Writer, patch *linkcheck.Patch, outcome *linkcheck.Report, diff string, written bool) error {
+	document := patchDocument{
+		Version: 1, Findings: outcome.Findings, Diff: diff, Files: []string{},
+		Verified: list(patch.Steps), Rejected: list(patch.Rejected), Written: written && len(patch.Files) > 0,
+	}
+	for _, file := range patch.Files {
+		document.Files = append(document.Files, file.Name)
+	}
+	return writeJSON(w, document)
+}
+
+// PrintableDiff is for a terminal only: the result may no longer apply.
+func PrintableDiff(diff string) string {
+	lines := strings.Split(diff, "\n")
+	for i, line := range lines {
+		lines[i] = sourceText(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
