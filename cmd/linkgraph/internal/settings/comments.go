@@ -1,0 +1,94 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"linkgraph/cmakeparse/listfile"
+	"linkgraph/linkcheck/finding"
+)
+
+// directive takes the rules up to the first word that follows no comma; the rest is free text.
+var directive = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`#(?:\[=*\[)?[ \t]*linkgraph:[ \t]*ignore[ \t]+([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)`)
+})
+
+// comments finds `# linkgraph: ignore RULE` in listfiles, reading each once.
+type comments struct {
+	sourceDir string
+	files     map[string]*listing
+}
+
+// listing is a listfile that has directives.
+type listing struct {
+	*listfile.File
+	// lines is the text with every argument blanked, so that a # in a string is no comment.
+	lines []string
+}
+
+func (c comments) ignore(found *finding.Finding) bool {
+	if found.Location == nil || c.sourceDir == "" {
+		return false
+	}
+	path := found.Location.File
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.sourceDir, path)
+	}
+	file, known := c.files[path]
+	if !known {
+		file = readListing(path)
+		c.files[path] = file
+	}
+	return file != nil && slices.Contains(file.rulesIgnoredAt(found.Location.Line), found.Rule)
+}
+
+// readListing returns nil if the file can ignore nothing.
+func readListing(path string) *listing {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > listfile.MaxSize {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil || !directive().Match(data) {
+		return nil
+	}
+	file, err := listfile.Parse(path, string(data))
+	if err != nil {
+		return nil
+	}
+	for _, command := range file.Commands {
+		for _, argument := range command.Args {
+			for i := argument.Start; i < argument.End; i++ {
+				if data[i] != '\n' {
+					data[i] = '.'
+				}
+			}
+		}
+	}
+	return &listing{File: file, lines: strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")}
+}
+
+func (l *listing) rulesIgnoredAt(line int) []string {
+	command := l.At(line)
+	if command == nil {
+		return nil
+	}
+	first, last := line, line+strings.Count(l.Text[command.Start:command.End], "\n")
+	if line > 1 && l.onlyComment(line-1) {
+		first--
+	}
+	var rules []string
+	for _, match := range directive().FindAllStringSubmatch(strings.Join(l.lines[first-1:last], "\n"), -1) {
+		for rule := range strings.SplitSeq(match[1], ",") {
+			rules = append(rules, strings.TrimSpace(rule))
+		}
+	}
+	return rules
+}
+
+func (l *listing) onlyComment(line int) bool {
+	return strings.HasPrefix(strings.TrimSpace(l.lines[line-1]), "#") && l.At(line) == nil
+}

@@ -1,0 +1,68 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// formatVersion is the newest format that this release reads. A file without a version is version 1.
+const formatVersion = 1
+
+type document struct {
+	Version       int                `toml:"version"`
+	BuildDir      string             `toml:"build-dir"`
+	Config        string             `toml:"config"`
+	HostLibraries []hostPattern      `toml:"host-libraries"`
+	Rules         map[ruleName]level `toml:"rules"`
+	Ignore        []ignore           `toml:"ignore"`
+}
+
+func read(path string) (*Settings, error) {
+	if path == "" {
+		return &Settings{}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	doc, line, err := decode(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	s := &Settings{Path: path, BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
+	if s.BuildDir != "" && !filepath.IsAbs(s.BuildDir) {
+		s.BuildDir = filepath.Join(filepath.Dir(path), s.BuildDir)
+	}
+	for _, pattern := range doc.HostLibraries {
+		s.HostLibraries = append(s.HostLibraries, string(pattern))
+	}
+	return s, nil
+}
+
+// decode returns the line at fault with any error.
+func decode(data []byte) (doc document, line int, err error) {
+	doc.Version = 1
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&doc)
+	// The version comes first, since it explains any unknown key.
+	if doc.Version < 1 || doc.Version > formatVersion {
+		return doc, lineOf(data, 0, "version"), fmt.Errorf("this linkgraph reads settings of version %d, not %d", formatVersion, doc.Version)
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ = unknown.Errors[0].Position()
+		return doc, line, fmt.Errorf("unknown key %q", strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = malformed.Position()
+	}
+	if err != nil {
+		return doc, max(line, 1), errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	line, err = doc.validate(data)
+	return doc, line, err
+}

@@ -1,0 +1,112 @@
+// Package settings reads a project's .linkgraph.toml and applies it, with the ignore comments of
+// its listfiles, to findings.
+package settings
+
+import (
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	"linkgraph/linkcheck/finding"
+)
+
+// FileName is the name of the settings file.
+const FileName = ".linkgraph.toml"
+
+// Settings are a project's choices. The zero value holds the defaults.
+type Settings struct {
+	// Path is the file that was read. It is empty for the defaults.
+	Path string
+	// BuildDir is absolute, or empty if the tree is to be found.
+	BuildDir string
+	// Config names a configuration of a multi-config tree. Empty means the tree's default.
+	Config string
+	// HostLibraries are patterns for SONAMEs that the running machine supplies.
+	HostLibraries []string
+
+	levels  map[ruleName]level
+	ignores []ignore
+}
+
+// Load reads the nearest settings file at or above dir. Without one it returns the defaults.
+func Load(dir string) (*Settings, error) { return read(nearest(dir)) }
+
+// LoadFor is Load for a run in dir on a known build tree. From outside that tree's sources, their
+// own settings come first: those around dir may be another project's.
+func LoadFor(dir, buildDir string) (*Settings, error) {
+	if source := sourceOf(buildDir); source != "" && !within(dir, source) {
+		if path := nearest(source); path != "" {
+			return read(path)
+		}
+	}
+	return Load(dir)
+}
+
+// Apply returns the findings that are not ignored, at the levels set, in their order. sourceDir is
+// where their locations start; it is empty when there are no listfiles to read comments from.
+func (s *Settings) Apply(sourceDir string, findings []finding.Finding) []finding.Finding {
+	kept := make([]finding.Finding, 0, len(findings))
+	comments := comments{sourceDir: sourceDir, files: map[string]*listing{}}
+	for _, found := range findings {
+		level := s.levels[ruleName(found.Rule)]
+		if level == off || ignored(s.ignores, &found) || comments.ignore(&found) {
+			continue
+		}
+		if level != "" {
+			found.Severity = finding.Severity(level)
+		}
+		kept = append(kept, found)
+	}
+	return kept
+}
+
+// nearest returns "" if there is no file. One that cannot be read is returned, to be reported.
+func nearest(dir string) string {
+	for at := range ancestors(dir) {
+		path := filepath.Join(at, FileName)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return path
+		}
+	}
+	return ""
+}
+
+func within(dir, root string) bool {
+	wanted, err := os.Stat(root)
+	if err != nil {
+		return false
+	}
+	for at := range ancestors(dir) {
+		if info, err := os.Stat(at); err == nil && os.SameFile(info, wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+// ancestors yields dir itself first.
+func ancestors(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		at, err := filepath.Abs(dir)
+		for err == nil && yield(at) && at != filepath.Dir(at) {
+			at = filepath.Dir(at)
+		}
+	}
+}
+
+// sourceOf reads the cache itself, since the settings say how the tree is to be loaded. Whatever is
+// wrong with the cache is reported then.
+func sourceOf(buildDir string) string {
+	if buildDir == "" {
+		return ""
+	}
+	cache, _ := os.ReadFile(filepath.Join(buildDir, "CMakeCache.txt"))
+	if match := regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:\w+=([^\r\n]+)`).FindSubmatch(cache); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
