@@ -99,6 +99,10 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 	if err != nil {
 		return nil, err
 	}
+	// g++ moves the first -lm behind the C++ library, where the template already has one.
+	if at := slices.Index(inputs, "-lm"); at >= 0 && filepath.Base(template[0]) == "collect2" && slices.Contains(template, "-lstdc++") {
+		inputs = slices.Delete(inputs, at, at+1)
+	}
 	expansion := &Expansion{Getenv: q.getenv, Args: make([]string, 0, len(template)+len(inputs)+len(search))}
 	for _, arg := range template[1:] {
 		switch arg {

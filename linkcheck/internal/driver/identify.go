@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,20 @@ func crossPrefix(driver string) string {
 	return name[:strings.LastIndexByte(name, '-')+1]
 }
 
+var hostCPU = map[string]string{
+	"amd64": "x86_64", "386": "i686", "arm64": "aarch64", "arm": "arm", "ppc64le": "powerpc64le", "riscv64": "riscv64", "s390x": "s390x",
+}[runtime.GOARCH]
+
+// isCross goes by the target in a GNU ld's file name, such as aarch64-linux-gnu-ld.bfd. A wrong
+// "no" only makes the model find more libraries than the linker does.
+func isCross(program string) bool {
+	if resolved, err := filepath.EvalSymlinks(program); err == nil {
+		program = resolved
+	}
+	cpu, rest, _ := strings.Cut(filepath.Base(program), "-")
+	return hostCPU != "" && strings.Contains(rest, "linux") && !strings.HasPrefix(cpu, hostCPU)
+}
+
 func (p *Prober) describe(ctx context.Context, q question, emulation string) (*linker.Identity, error) {
 	say := func(args ...string) (answer, error) {
 		q.Args = args
@@ -112,6 +127,7 @@ func (p *Prober) describe(ctx context.Context, q question, emulation string) (*l
 		for _, m := range searchDir.FindAllStringSubmatch(script.Output, -1) {
 			id.SearchDirs = append(id.SearchDirs, m[1])
 		}
+		id.Cross = isCross(q.Program)
 		if root, err := say("--print-sysroot"); err == nil && !root.Failed {
 			id.Sysroot = strings.TrimSpace(root.Output)
 		}

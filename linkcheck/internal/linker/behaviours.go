@@ -71,22 +71,35 @@ const (
 
 	// Symbols.
 	allowsHiddenUndefined
+	wrapsLibraryReferences
+	wrapsAfterResolving     // so a wrapped reference still pulls the original
+	aliasInheritsVisibility // --defsym a=b
+	bindsHiddenToLibrary    // and then rejects it, even if the reference is weak
 	allowsVersionedUndefined
 	rejectsUndefinedVersion // by default: a version script may not name a missing symbol
 	honoursNoUndefinedVersion
 	checksLocalNamesInScript
+	scriptExportsFromProgram
+	exportsUniqueSymbols        // even from a program
+	libraryOverridesLocal       // a program exports what a library names, unless the script has "local: *"
 	excludesLosingDefinitions   // --exclude-libs hides a symbol even if another object overrides the member
 	libraryReferenceStrengthens // a weak reference fails if a library has a strong one
 	firstObjectSetsBinding      // whatever libraries said before it
 	judgesEachReference         // a weak reference never fails, and the first one binds an unresolved import
+	libraryDataBeatsCommon      // if it is initialised
 	resolvedImportsAreStrong
 	ignoresDeadDuplicates
-	importsDeadSymbols // even under --gc-sections
+	importsDeadSymbols     // even under --gc-sections
+	inlinesAbsoluteImports // a library's absolute symbol is used by value
+	importsForcedSymbols   // those named by -u
 	importsWhatLibrariesMention
 	keepsStartStopSections
 	keepsWholeGroups
-	keepsHiddenRivals // a hidden definition stays if a later library has one too
-	marksRootsAtOnce  // a definition that is exported or seen by a library when read stays, whatever follows
+	collectsOverriddenByDefsym
+	keepsPersonalityRoutines // even if no live function has one
+	keepsExceptionTables     // even those of dead functions, unless in a group
+	keepsHiddenRivals        // a hidden definition stays if a later library has one too
+	marksRootsAtOnce         // a definition that is exported or seen by a library when read stays, whatever follows
 
 	// Relocations, scripts and bytecode.
 	rejectsTextRelocations
@@ -95,6 +108,8 @@ const (
 	rejectsLocalExecOnARM
 	searchesBesideScript
 	readsGCCBytecode
+	overlooksBytecodeDuplicates
+	excludesBytecode // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
 
 	behaviourCount
@@ -140,20 +155,33 @@ var behaviours = map[behaviour][]span{
 	rejectsSharedInStaticProgram:        {all(Gold)},
 
 	allowsHiddenUndefined:       {from(Mold, 2, 0)},
+	wrapsLibraryReferences:      {all(BFD), all(Gold)},
+	wrapsAfterResolving:         {all(LLD)},
+	aliasInheritsVisibility:     {all(BFD)},
+	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
 	allowsVersionedUndefined:    {all(Mold)},
 	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
 	honoursNoUndefinedVersion:   {all(BFD), all(Gold), all(LLD)},
 	checksLocalNamesInScript:    {all(LLD)},
+	scriptExportsFromProgram:    {all(Mold)},
+	exportsUniqueSymbols:        {all(Gold)},
+	libraryOverridesLocal:       {before(Mold, 2, 0)},
 	excludesLosingDefinitions:   {all(BFD), all(Gold), all(Mold)},
 	libraryReferenceStrengthens: {all(BFD)},
 	firstObjectSetsBinding:      {all(LLD)},
 	judgesEachReference:         {all(Mold)},
+	libraryDataBeatsCommon:      {all(BFD)},
 	resolvedImportsAreStrong:    {before(Mold, 2, 0)},
 	ignoresDeadDuplicates:       {before(Mold, 2, 0)},
 	importsDeadSymbols:          {all(Mold)},
+	inlinesAbsoluteImports:      {before(Mold, 2, 0)},
+	importsForcedSymbols:        {all(BFD)},
 	importsWhatLibrariesMention: {all(Gold)},
 	keepsStartStopSections:      {all(BFD), all(Gold), before(LLD, 13, 0), all(Mold)},
 	keepsWholeGroups:            {all(BFD), all(LLD)},
+	collectsOverriddenByDefsym:  {all(LLD), all(Mold)},
+	keepsPersonalityRoutines:    {all(Gold), all(LLD), all(Mold)},
+	keepsExceptionTables:        {all(Gold), all(LLD)},
 	keepsHiddenRivals:           {all(BFD)},
 	marksRootsAtOnce:            {all(Gold)},
 
@@ -163,6 +191,8 @@ var behaviours = map[behaviour][]span{
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
+	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
+	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},
 	readsBitcodeItself:          {all(LLD)},
 }
 

@@ -1,6 +1,8 @@
 package linker
 
 import (
+	"cmp"
+
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -32,7 +34,7 @@ func (l *Link) mergeObjectReference(s *symbol, given *objfile.Symbol) {
 		s.binding = strongly
 	}
 	if l.does.has(bindsToLibraryAtOnce) && !s.defined() {
-		if library := l.provider(s); library != nil {
+		if library := l.definingLibrary(s); library != nil {
 			s.libraryBinding = max(s.libraryBinding, bindingOf(given))
 			library.used = library.used || s.libraryBinding == strongly
 		}
@@ -50,10 +52,10 @@ func (l *Link) mergeLibraryReference(s *symbol, imported *objfile.Symbol) {
 func (l *Link) bindReferences(in *Input) {
 	position := int32(len(l.libraries))
 	for s, definition := range l.offeredBy(in) {
-		if s.defined() || s.referrer == nil && !s.forced {
+		if s.defined() || s.referrer == nil {
 			continue
 		}
-		switch earlier := l.provider(s); {
+		switch earlier := l.definingLibrary(s); {
 		case earlier == in && s.binding == weakly:
 			s.libraryBinding = weakly
 		case earlier == in:
@@ -73,8 +75,32 @@ func (l *Link) isWeakImport(s *symbol, provider *Input) bool {
 		return false
 	case provider != nil && provider.Dropped:
 		return true
-	case l.does.has(libraryReferenceStrengthens), provider != nil && l.does.has(judgesEachReference):
+	case l.does.has(libraryReferenceStrengthens):
+		return !s.wanted && !s.forced
+	case provider != nil && l.does.has(judgesEachReference):
 		return !s.wanted
 	}
 	return s.binding == weakly
+}
+
+// beatsCommon reports whether a library's definition replaces a common symbol.
+func (l *Link) beatsCommon(s *symbol, definition *objfile.Symbol) bool {
+	if s.synthetic || s.definition == nil || s.definition.Kind != objfile.Common {
+		return false
+	}
+	return l.does.has(ranksProviders) && (!s.hidden() || l.does.has(bindsHiddenToLibrary)) ||
+		l.does.has(libraryDataBeatsCommon) && !s.hidden() && !definition.Weak && !definition.Zeroed && !definition.Type.IsCode()
+}
+
+// yieldCommons turns the common symbols that a library overrides into references.
+func (l *Link) yieldCommons() {
+	for s := range l.symbols.all() {
+		if s.definition == nil || s.definition.Kind != objfile.Common {
+			continue
+		}
+		if position, definition := l.findInScope(s); position >= 0 && l.beatsCommon(s, &definition) {
+			s.referrer, s.owner, s.definition = cmp.Or(s.referrer, s.owner), nil, nil
+			s.wanted, s.certain, s.binding = s.wanted || !l.does.has(judgesEachReference), true, strongly
+		}
+	}
 }

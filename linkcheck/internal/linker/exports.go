@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -37,7 +38,11 @@ func (l *Link) concealment(s *symbol) Concealment {
 		return ByExcludeLibs
 	}
 	if rule := l.versions.Match(s.name); rule != nil && rule.Local && (s.definition == nil || s.definition.Version == "") {
-		return ByVersionScript
+		overridden := l.does.has(libraryOverridesLocal) && l.line.IsProgram() && (s.seenByLibrary || l.libraryMentions(s)) &&
+			!slices.ContainsFunc(l.versions.Rules, func(r ldscript.Rule) bool { return r.Pattern == "*" })
+		if !overridden {
+			return ByVersionScript
+		}
 	}
 	return Exported
 }
@@ -46,9 +51,16 @@ func (l *Link) concealment(s *symbol) Concealment {
 // what it is told to, and what a library on the line mentions.
 func (l *Link) isExported(s *symbol) bool {
 	if l.line.IsProgram() && !l.line.exportDynamic && !s.seenByLibrary && l.exports.Match(s.name) == nil && !l.libraryMentions(s) {
-		return false
+		if rule := l.versions.Match(s.name); rule == nil || rule.Local || !l.does.has(scriptExportsFromProgram) {
+			return false
+		}
 	}
 	return l.concealment(s) == Exported
+}
+
+func (l *Link) exportsAsUnique(s *symbol) bool {
+	return l.does.has(exportsUniqueSymbols) && s.owner != nil && s.definition.Unique && !s.owner.bytecode &&
+		s.owner.isLive(s.definition.Section) && l.concealment(s) == Exported
 }
 
 func (l *Link) libraryMentions(s *symbol) bool {

@@ -64,8 +64,8 @@ func (l *Link) isNeededNow(in *Input) bool {
 		return true
 	}
 	listed := l.needs[in.NeededName()]
-	for s := range l.offeredBy(in) {
-		if !s.defined() && s.visibility == objfile.Default && (s.wanted || s.library != nil && !listed) && l.provider(s) == nil {
+	for s, definition := range l.offeredBy(in) {
+		if l.beatsCommon(s, definition) && l.provider(s) == nil || !s.defined() && s.visibility == objfile.Default && (s.wanted || s.library != nil && !listed) && l.provider(s) == nil {
 			return true
 		}
 	}
@@ -96,6 +96,9 @@ func satisfies(definition *objfile.Symbol, version string) bool {
 }
 
 func (l *Link) importedSymbol(imported *objfile.Symbol) *symbol {
+	if target, ok := l.wrapped[imported.Name]; ok && l.does.has(wrapsLibraryReferences) {
+		return l.symbols.named(target)
+	}
 	if l.does.has(ignoresReferenceVersions) {
 		return l.symbols.intern(imported.Name, "", imported.Hash)
 	}
@@ -145,6 +148,11 @@ func (l *Link) provider(s *symbol) *Input {
 	if s.visibility != objfile.Default {
 		return nil
 	}
+	return l.definingLibrary(s)
+}
+
+// definingLibrary is provider for a symbol of any visibility.
+func (l *Link) definingLibrary(s *symbol) *Input {
 	if s.provider == 0 || l.libraries[s.provider-1].Dropped && !l.does.has(checksDroppedLibraries) {
 		position, _ := l.findInScope(s)
 		if s.provider = int32(position + 1); position < 0 {

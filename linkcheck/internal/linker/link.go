@@ -64,6 +64,8 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	if l.does.has(followsNeeded) {
 		l.loadIndirectLibraries()
 	}
+	l.yieldCommons()
+	l.inheritVisibility()
 	// From here on every symbol has its final definition.
 	l.markLiveSections()
 	l.markUsedSymbols()

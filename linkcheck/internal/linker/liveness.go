@@ -60,11 +60,11 @@ func (l *Link) markLiveSections() {
 		c.mark(root.object, root.section)
 	}
 	for _, s := range l.roots {
-		c.markSymbol(s)
+		c.markDefinition(s)
 	}
 	for s := range l.symbols.all() {
 		if s.owner != nil && (l.isExported(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
-			c.mark(s.owner, s.definition.Section)
+			c.markDefinition(s)
 		}
 	}
 	for len(c.queue) > 0 {
@@ -158,19 +158,30 @@ func (c *collector) markRoots(o *object) {
 		switch s := &o.Sections[i]; {
 		case s.Flags&elf.SHF_ALLOC == 0:
 		case s.Name == ".eh_frame":
-			functions, shared := o.FrameRecords(i)
-			for _, r := range shared {
-				c.follow(o, r)
-			}
-			for _, record := range functions {
-				key := liveSection{o, record[0].Section}
-				if record[0].Global >= 0 {
-					key.section = o.Symbols[record[0].Global].Section
-				}
-				c.companions[key] = append(c.companions[key], record[1:]...)
-			}
+			c.indexFrames(o, i)
 		case isAlwaysKept(s):
 			c.mark(o, uint32(i))
+		}
+	}
+}
+
+func (c *collector) indexFrames(o *object, section int) {
+	functions, personalities := o.FrameRecords(section)
+	for _, r := range personalities {
+		if c.does.has(keepsPersonalityRoutines) {
+			c.follow(o, r)
+		}
+	}
+	for _, record := range functions {
+		key := liveSection{o, record[0].Section}
+		if record[0].Global >= 0 {
+			key.section = o.Symbols[record[0].Global].Section
+		}
+		for _, table := range record[1:] {
+			c.companions[key] = append(append(c.companions[key], table), personalities...)
+			if c.does.has(keepsExceptionTables) && o.Sections[table.Section].Group == 0 {
+				c.follow(o, table)
+			}
 		}
 	}
 }
@@ -183,12 +194,18 @@ func (c *collector) follow(o *object, r objfile.Relocation) {
 	}
 }
 
+func (c *collector) markDefinition(s *symbol) {
+	if s.owner != nil && (!s.synthetic || !c.does.has(collectsOverriddenByDefsym)) {
+		c.mark(s.owner, s.definition.Section)
+	}
+}
+
 func (c *collector) markSymbol(s *symbol) {
 	if s.live {
 		return
 	}
 	if s.live = true; s.owner != nil {
-		c.mark(s.owner, s.definition.Section)
+		c.markDefinition(s)
 	} else if name, ok := boundedSection(s.name); ok && !c.line.startStopGC.or(!c.does.has(keepsStartStopSections)) || strings.HasPrefix(name, "__libc_") {
 		for _, section := range c.byName[name] {
 			c.mark(section.object, section.section)

@@ -58,6 +58,15 @@ func (l *Link) addCommandLineSymbols() {
 	}
 }
 
+func (l *Link) inheritVisibility() {
+	for _, assignment := range l.line.definitions {
+		if alias, target, _ := strings.Cut(assignment, "="); l.does.has(aliasInheritsVisibility) {
+			s := l.symbols.named(strings.TrimSpace(alias))
+			s.visibility = max(s.visibility, l.symbols.named(strings.TrimSpace(target)).visibility)
+		}
+	}
+}
+
 // requiredNames lists the symbols that the command line insists on.
 func (l *Link) requiredNames() []string {
 	names := slices.Clone(l.line.required)
@@ -74,7 +83,10 @@ func (l *Link) requiredNames() []string {
 
 func (l *Link) addRoot(name string) {
 	s := l.symbols.named(name)
-	s.forced, s.binding, l.roots = true, strongly, append(l.roots, s)
+	s.forced, l.roots = true, append(l.roots, s)
+	if !l.does.has(judgesEachReference) {
+		s.binding = strongly
+	}
 }
 
 // readsBytecode reports whether this link will optimise the object, and whether it can read it at all.
@@ -102,7 +114,7 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 		return
 	}
 	o := &object{
-		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, excluded: l.excludes(in),
+		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, excluded: l.excludes(in) && (!bytecode || l.does.has(excludesBytecode)),
 		symbols: make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
 	}
 	l.objects = append(l.objects, o)
@@ -136,6 +148,13 @@ func strength(definition *objfile.Symbol) int {
 	return 3
 }
 
+func (l *Link) overrides(given, current *objfile.Symbol) bool {
+	if l.does.has(ranksProviders) {
+		return rankOf(given, false) < rankOf(current, false)
+	}
+	return strength(given) > strength(current)
+}
+
 func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 	// name@@V answers to both name@V and name.
 	versions := []string{given.Version}
@@ -146,13 +165,13 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 	for _, version := range versions {
 		s = l.symbols.intern(given.Name, version, given.Hash)
 		s.visibility = max(s.visibility, given.Visibility)
-		if !o.isDiscarded(given.Section) && strength(given) > strength(s.definition) {
+		if !o.isDiscarded(given.Section) && l.overrides(given, s.definition) {
 			s.definition, s.owner = given, o
 		}
 		if l.does.has(excludesLosingDefinitions) {
-			s.excluded = s.excluded || o.excluded
+			s.excluded = s.excluded || o.excluded && !o.isDiscarded(given.Section)
 		} else if s.owner == o {
-			s.excluded = o.excluded
+			s.excluded = o.excluded && !s.synthetic
 		}
 		s.settled = s.rivalled
 		l.noteRoot(s)
@@ -169,6 +188,13 @@ func (l *Link) referredSymbol(given *objfile.Symbol) *symbol {
 
 func (l *Link) refer(o *object, given *objfile.Symbol) *symbol {
 	s := l.referredSymbol(given)
+	if s.name != given.Name && l.does.has(wrapsAfterResolving) {
+		l.addReference(o, given, l.symbols.named(given.Name)).wrapped = true
+	}
+	return l.addReference(o, given, s)
+}
+
+func (l *Link) addReference(o *object, given *objfile.Symbol, s *symbol) *symbol {
 	s.visibility = max(s.visibility, given.Visibility)
 	l.mergeObjectReference(s, given)
 	s.settled = s.rivalled
@@ -196,6 +222,9 @@ func (l *Link) checkDuplicates() {
 				continue
 			}
 			p := Problem{Kind: Duplicate, Symbol: s.name, User: o.place(), Other: s.owner.place()}
+			if l.does.has(overlooksBytecodeDuplicates) && (o.bytecode || s.owner.bytecode) {
+				p.Doubt = "link-time optimisation may keep only one of them"
+			}
 			if l.Partial && (o.pulledFor != nil || s.owner.pulledFor != nil) {
 				continue // what is not compiled yet decides which members are taken
 			}

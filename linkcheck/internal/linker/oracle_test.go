@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,13 +23,23 @@ func TestMain(m *testing.M) { os.Exit(toolchaintest.Main(m)) }
 var prober = driver.NewProber(os.Stat)
 
 // choose returns the driver options that select a linker.
-func choose(t *testing.T, kind linker.Kind) []string {
+func choose(t *testing.T, compiler string, kind linker.Kind) []string {
 	t.Helper()
-	options := []string{"-fuse-ld=" + string(kind)}
-	if *linkerDir != "" {
-		options = append(options, "-B"+*linkerDir)
+	name, options := "ld."+string(kind), []string{"-fuse-ld=" + string(kind)}
+	program, err := exec.LookPath(filepath.Join(*linkerDir, name))
+	if err != nil {
+		t.Skipf("%s is not installed", name)
 	}
-	toolchaintest.Need(t, filepath.Join(*linkerDir, "ld."+string(kind)))
+	switch isCross := strings.Contains(compiler, "-linux-"); {
+	case isCross && (kind == linker.LLD || kind == linker.Mold): // they serve every CPU, but a cross GCC does not look in PATH
+		dir := t.TempDir()
+		if err := os.Symlink(program, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+		return append(options, "-B"+dir)
+	case *linkerDir != "":
+		return append(options, "-B"+*linkerDir)
+	}
 	return options
 }
 
@@ -159,7 +170,7 @@ func compareOutputs(link *linker.Link, actual *objfile.Shared) (fault, detail st
 	}{
 		{"header", header(predicted), header(actual), false},
 		{"NEEDED", numbered(predicted.Needed, !optimised), numbered(actual.Needed, !optimised), optimised},
-		{"exports", exports(predicted), exports(actual), false},
+		{"exports", exports(predicted, link), exports(actual, link), false},
 		{"imports", imports(predicted, actual), imports(actual, predicted), false},
 	} {
 		extra, missing := without(part.model, part.truth), without(part.truth, part.model)
@@ -185,9 +196,13 @@ func numbered(list []string, ordered bool) []string {
 }
 
 func header(s *objfile.Shared) []string {
+	versions := s.Versions
+	if s.Program { // no file can name a program's versions in DT_VERNEED
+		versions = nil
+	}
 	return []string{
 		"arch " + s.Arch.String(), "soname " + s.SONAME, "interpreter " + s.Interpreter, fmt.Sprint("program ", s.Program),
-		fmt.Sprint("rpath ", distinct(s.RPath)), fmt.Sprint("runpath ", distinct(s.RunPath)), fmt.Sprint("versions ", s.Versions),
+		fmt.Sprint("rpath ", distinct(s.RPath)), fmt.Sprint("runpath ", distinct(s.RunPath)), fmt.Sprint("versions ", versions),
 	}
 }
 
@@ -222,15 +237,30 @@ func importOf(s *objfile.Shared, name string) *objfile.Symbol {
 	return nil
 }
 
-func exports(s *objfile.Shared) []string {
+func exports(s *objfile.Shared, link *linker.Link) []string {
 	var list []string
 	for export := range s.Exports() {
-		// A variable that a program copies from a library counts as an import.
-		if copied := s.Program && importOf(s, export.Name) != nil; !copied && !slices.Contains(linkerMarks, export.Name) {
+		switch {
+		case slices.Contains(linkerMarks, export.Name):
+		case !s.Program:
 			list = append(list, spell(export))
+		case importOf(s, export.Name) != nil: // a variable copied from a library counts as an import
+		case !hasSymver(link, export.Name):
+			list = append(list, export.Name)
 		}
 	}
 	return list
+}
+
+// What becomes of a .symver definition in a program differs in every linker, and is not modelled.
+func hasSymver(link *linker.Link, name string) bool {
+	return slices.ContainsFunc(link.Inputs, func(in *linker.Input) bool {
+		definer, _ := in.File.(*objfile.Object)
+		if archive, ok := in.File.(*objfile.Archive); ok {
+			definer = archive.Definer(name)
+		}
+		return definer != nil && definer.Definition(name) != nil && definer.Definition(name).Version != ""
+	})
 }
 
 func imports(s, other *objfile.Shared) []string {
@@ -241,6 +271,10 @@ func imports(s, other *objfile.Shared) []string {
 		}
 		// Nothing links against a program, so only the imports that can stop it from starting count.
 		if s.Program && (imported.Weak || !s.Binds(&imported)) {
+			continue
+		}
+		// Linkers differ in which of these calls they rewrite. The loader itself defines the function, so it cannot be missing.
+		if s.Program && imported.Name == "__tls_get_addr" {
 			continue
 		}
 		imported.Kind = objfile.Undefined

@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"debug/elf"
 	"path/filepath"
 	"slices"
 
@@ -32,7 +33,7 @@ func (l *Link) predictOutput() {
 		switch {
 		case s.defined():
 			// name@@V is in the table twice.
-			if (s.version == "" || s.definition.NonDefault) && l.isExported(s) {
+			if (s.version == "" || s.definition.NonDefault) && (l.isExported(s) || l.exportsAsUnique(s)) {
 				exports = append(exports, l.exported(s))
 			}
 		case s.referrer != nil && !s.reported && s.visibility == objfile.Default:
@@ -58,8 +59,9 @@ func (l *Link) setRunPath(out *objfile.Shared) {
 }
 
 func (l *Link) exported(s *symbol) objfile.Symbol {
-	export := objfile.Symbol{Name: s.name, Hash: s.hash, Kind: objfile.Defined}
+	export := objfile.Symbol{Name: s.name, Hash: s.hash, Kind: objfile.Defined, Absolute: s.synthetic || s.definition.Absolute}
 	if d := s.definition; d != nil {
+		export.Zeroed = d.Kind == objfile.Common || d.Section != 0 && !s.owner.bytecode && s.owner.Sections[d.Section].Type == elf.SHT_NOBITS
 		export.Type, export.Weak, export.Version, export.NonDefault = d.Type, d.Weak, d.Version, d.NonDefault
 	}
 	if rule := l.versions.Match(s.name); rule != nil && export.Version == "" {
@@ -71,12 +73,19 @@ func (l *Link) exported(s *symbol) objfile.Symbol {
 // importsUnused reports whether a symbol that no relocation uses is imported all the same.
 func (l *Link) importsUnused(s *symbol, provider *Input) bool {
 	switch {
+	case s.wrapped && provider == nil && s.lazy == nil:
+		return false
 	case l.does.has(importsWhatLibrariesMention):
 		return provider != nil || s.seenByLibrary
 	case l.does.has(importsDeadSymbols):
 		return provider != nil || s.binding == weakly || !l.mustResolve(s)
 	}
-	return !l.line.gcSections
+	return !l.line.gcSections || s.forced && l.does.has(importsForcedSymbols)
+}
+
+// rewritesCalls reports whether calls to the symbol become direct thread-local access.
+func (l *Link) rewritesCalls(s *symbol) bool {
+	return l.line.IsProgram() && (s.name == "__tls_get_addr" || s.name == "___tls_get_addr")
 }
 
 func (l *Link) addImport(out *objfile.Shared, s *symbol) {
@@ -85,10 +94,16 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 		return
 	}
 	imported := objfile.Symbol{
-		Name: s.name, Hash: s.hash, Version: s.version, Weak: l.isWeakImport(s, provider), Unused: !s.live, Doubtful: !s.certain,
+		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain,
+	}
+	if !l.does.has(allowsVersionedUndefined) {
+		imported.Version = s.version
 	}
 	if provider != nil && !provider.Dropped && (provider.NeededBy == nil || provider.used) {
 		_, definition := l.findInScope(s)
+		if definition.Absolute && l.does.has(inlinesAbsoluteImports) {
+			return
+		}
 		need := objfile.VersionNeed{Library: provider.NeededName(), Version: definition.Version}
 		if imported.Version = need.Version; need.Version != "" && !slices.Contains(out.VersionNeeds, need) {
 			out.VersionNeeds = append(out.VersionNeeds, need)

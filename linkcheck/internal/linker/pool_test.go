@@ -3,6 +3,7 @@ package linker_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,7 @@ type unit struct {
 type pool struct {
 	mix
 	objects, mains, archives []unit
+	rivalled                 [poolSymbols]bool
 }
 
 func (m mix) isVariable(symbol int) bool { return m.rich && symbol%4 == 3 }
@@ -82,7 +84,7 @@ func newPool(m mix, d dice, dir toolchaintest.Dir) *pool {
 		home := symbol * poolObjects / poolSymbols
 		units[home].defines = append(units[home].defines, symbol)
 		if rival := d.IntN(len(units)); rival != home && (d.chance(15) || m.rich && d.chance(20)) {
-			units[rival].defines = append(units[rival].defines, symbol)
+			units[rival].defines, p.rivalled[symbol] = append(units[rival].defines, symbol), true
 		}
 	}
 	batches := make([][]string, len(m.compile))
@@ -115,6 +117,8 @@ const (
 	weak   = "__attribute__((weak)) "
 	hidden = `__attribute__((visibility("hidden"))) `
 )
+
+var guards = regexp.MustCompile(`#.*\n`)
 
 var shorten = strings.NewReplacer(weak, "weak ", hidden, "hidden ", "__attribute__", "", "(void)", "", "int ", "", "return ", "", "\n", " ", "extern ", "")
 
@@ -160,7 +164,7 @@ func (p *pool) source(d dice, u *unit, isMain bool) string {
 	if p.rich && d.chance(10) {
 		definitions += "__attribute__((constructor)) static int setup(void) { return " + expression(1) + "; }\n"
 	}
-	u.about = shorten.Replace(declarations + definitions)
+	u.about = shorten.Replace(guards.ReplaceAllString(declarations+definitions, ""))
 	if p.cxx {
 		return "extern \"C\" {\n" + declarations + definitions + "}\n"
 	}
@@ -194,7 +198,7 @@ func (p *pool) reference(d dice, symbol int) string {
 func (p *pool) function(d dice, symbol int, attributes, value string) string {
 	head := attributes + p.declare(symbol)
 	switch {
-	case p.versions && attributes == "" && d.chance(12):
+	case p.versions && attributes == "" && !p.rivalled[symbol] && d.chance(15):
 		return fmt.Sprintf("__attribute__((symver(\"s%[1]d%sV%d\"))) int old%[1]d(void) { return %[4]s; }\n", symbol, pick(d, []string{"@", "@@"}), 1+d.IntN(2), value)
 	case p.cxx && d.chance(30):
 		return fmt.Sprintf("%s { try { if (%s) throw 1; } catch (int) {} return 0; }\n", head, value)

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 var (
 	seeds     = flag.Uint64("seeds", 1, "how many pools of objects to compile for each mix")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first pool")
+	keep      = flag.String("keep", "", "copy the files of each pool that shows a disagreement into this `directory`")
 	rounds    = flag.Int("rounds", 1, "how many series of links to run over each pool")
 )
 
@@ -35,10 +37,17 @@ func TestRandomLinks(t *testing.T) {
 				dir, stream := toolchaintest.NewDir(t), uint64(objfile.Hash(m.name))
 				dir.NeedLink(m.driver...)
 				p := newPool(m, dice{rand.New(rand.NewPCG(seed, stream))}, dir)
+				t.Cleanup(func() {
+					if t.Failed() && *keep != "" {
+						if err := os.CopyFS(filepath.Join(*keep, t.Name()), os.DirFS(dir.Path)); err != nil {
+							t.Error(err)
+						}
+					}
+				})
 				for _, kind := range linker.Kinds {
 					t.Run(string(kind), func(t *testing.T) {
-						command := slices.Concat(m.driver, choose(t, kind))
-						dir.For(t).NeedLink(command...)
+						command := slices.Concat(m.driver, choose(t, m.driver[0], kind))
+						dir.For(t).NeedLink(slices.Concat(command, []string{"-fno-lto"})...)
 						d := dice{rand.New(rand.NewPCG(seed, stream+uint64(objfile.Hash(string(kind)))))}
 						for round := range *rounds {
 							s := &series{pool: p, dice: d, oracle: newOracle(t, dir), command: command, home: fmt.Sprint(kind, round)}

@@ -26,6 +26,8 @@ type symbol struct {
 	excluded bool
 	// rivalled is set when a library defines a hidden symbol too, and settled when an object names it after that.
 	rivalled, settled bool
+	// wrapped is set when --wrap sent its references elsewhere.
+	wrapped bool
 	// certain is set when the reference cannot be optimised away.
 	certain bool
 	// reported is set once a problem names it as undefined.

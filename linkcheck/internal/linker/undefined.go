@@ -84,11 +84,15 @@ func (l *Link) checkObjectReferences() {
 		for i, s := range o.symbols {
 			given := &o.Symbols[i]
 			strong := !given.Weak || s.binding == strongly && !l.does.has(judgesEachReference)
-			if s.defined() || given.Kind != objfile.Undefined || !strong {
+			if s.defined() || given.Kind == objfile.Defined {
+				continue
+			}
+			misbound := l.does.has(bindsHiddenToLibrary) && (s.excluded || s.visibility != objfile.Default) && l.definingLibrary(s) != nil
+			if !strong && !misbound {
 				continue
 			}
 			p := Problem{Kind: Undefined, Symbol: s.name, Version: s.version, User: o.place()}
-			if provider := l.provider(s); provider != nil {
+			if provider := l.provider(s); provider != nil && !misbound {
 				if provider.NeededBy == nil || !s.wanted || given.Weak {
 					continue
 				}
@@ -98,7 +102,7 @@ func (l *Link) checkObjectReferences() {
 				}
 				p.Other.Input = provider // GNU ld's "DSO missing from command line", used or not
 			} else {
-				if !l.mustResolve(s) || l.linkerDefines(s) {
+				if !misbound && (!l.mustResolve(s) || l.linkerDefines(s)) {
 					continue
 				}
 				if used == nil {
@@ -170,6 +174,9 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()
+		if s.owner.bytecode {
+			p.Doubt = "link-time optimisation may remove the hidden definition"
+		}
 		position, _ := l.findInScope(s)
 		return p, position < 0
 	}

@@ -78,9 +78,15 @@ func (d *dynamicFile) readSegments() error {
 
 // at returns the bytes from the address in a tag to the end of its segment.
 func (d *dynamicFile) at(tag elf.DynTag) []byte {
-	address, ok := d.tags[tag]
+	if address, ok := d.tags[tag]; ok {
+		return d.atAddress(address)
+	}
+	return nil
+}
+
+func (d *dynamicFile) atAddress(address uint64) []byte {
 	for _, p := range d.segments {
-		if ok && p.kind == elf.PT_LOAD && address >= p.address && address-p.address < uint64(len(p.data)) {
+		if p.kind == elf.PT_LOAD && address >= p.address && address-p.address < uint64(len(p.data)) {
 			return p.data[address-p.address:]
 		}
 	}

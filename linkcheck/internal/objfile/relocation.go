@@ -118,7 +118,7 @@ func (o *Object) FixedAddresses() []FixedAddress {
 // Use says that a section has a relocation against one of Object.Symbols.
 type Use struct{ Section, Global uint32 }
 
-// Uses returns each distinct use of an undefined symbol by a section that is loaded at run time.
+// Uses returns each distinct use of an undefined or common symbol by a section that is loaded at run time.
 func (o *Object) Uses() []Use {
 	o.scanOnce.Do(o.scanRelocations)
 	return o.uses
@@ -136,7 +136,7 @@ func (o *Object) scanRelocations() {
 			continue
 		}
 		for r := range o.Relocations(i) {
-			if r.Global >= 0 && lastUser[r.Global] != i && o.Symbols[r.Global].Kind == Undefined {
+			if r.Global >= 0 && lastUser[r.Global] != i && o.Symbols[r.Global].Kind != Defined {
 				lastUser[r.Global], o.uses = i, append(o.uses, Use{Section: uint32(i), Global: uint32(r.Global)})
 			}
 			addressing := o.addressing(r, section)

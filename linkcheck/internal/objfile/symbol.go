@@ -30,6 +30,8 @@ type Symbol struct {
 	// NonDefault marks a definition written name@V, which only a reference to that version can use.
 	NonDefault bool
 	Absolute   bool
+	// Zeroed marks a library's variable that has no initial value in the file.
+	Zeroed bool
 	// Unused marks an import of a predicted output that no relocation will use.
 	Unused bool
 	// Doubtful marks an import of a predicted output that link-time optimisation may remove.

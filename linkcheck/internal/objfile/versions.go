@@ -59,6 +59,7 @@ func (d *dynamicFile) readVersions(s *Shared) error {
 
 func (d *dynamicFile) versioned(i int) Symbol {
 	s := d.symbol(i)
+	s.Zeroed = elf.SymType(s.Type) == elf.STT_OBJECT && s.Section != 0 && d.atAddress(d.word(d.entry(i), d.pick(4, 8))) == nil
 	if number := d.u16(d.versions, 2*i); number&^hiddenVersion > 1 {
 		s.Version, s.NonDefault = d.versionNames[number&^hiddenVersion], number&hiddenVersion != 0
 	}
