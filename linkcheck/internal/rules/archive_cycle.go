@@ -10,8 +10,11 @@ import (
 )
 
 var archiveCycle = &Rule{
-	Name:     "archive-cycle",
-	Summary:  "Two archives use each other, so no single order of them resolves everything.",
+	Name:    "archive-cycle",
+	Summary: "Two archives use each other, so no single order of them resolves everything.",
+	Explanation: `GNU ld and gold read each archive once, where it stands on the line. When two archives call each
+other, one must appear twice. CMake repeats them only if both directions are declared, and then only
+twice unless LINK_INTERFACE_MULTIPLICITY asks for more.`,
 	diagnose: diagnoseArchiveCycle,
 }
 

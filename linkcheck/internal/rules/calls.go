@@ -13,6 +13,8 @@ type flagSource struct {
 	blame
 	// owner is the target that the command sets it on, or nil for a directory or a variable.
 	owner *graph.Target
+	// value is the argument that follows, which for a variable or property is what it is set to.
+	value string
 	// route leads to owner, if that is another target.
 	route graph.Path
 }
@@ -34,7 +36,10 @@ func (q *inquiry) sourceOf(target *graph.Target, text string) flagSource {
 		if at < 0 || strings.HasPrefix(command, "add_custom_") || strings.HasSuffix(command, "link_libraries") || command == "install" {
 			continue
 		}
-		source := flagSource{blame: blame{stack: call.Stack, item: text}, owner: q.ownerOf(call)}
+		source := flagSource{blame: blame{stack: call.Stack, item: call.Args[at]}, owner: q.ownerOf(call)}
+		if at+1 < len(call.Args) {
+			source.value = call.Args[at+1]
+		}
 		switch {
 		case source.owner == target:
 			return source

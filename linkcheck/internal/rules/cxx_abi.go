@@ -3,8 +3,11 @@ package rules
 import "strings"
 
 var cxxABI = &Rule{
-	Name:     "cxx-abi-mismatch",
-	Summary:  "The two sides were compiled for different C++ standard libraries or string ABIs.",
+	Name:    "cxx-abi-mismatch",
+	Summary: "The two sides were compiled for different C++ standard libraries or string ABIs.",
+	Explanation: `The standard library's types are part of a function's mangled name. They differ between libstdc++
+and libc++, and between the two values of _GLIBCXX_USE_CXX11_ABI. Both sides of an interface that
+passes such types must be compiled alike.`,
 	diagnose: diagnoseABI,
 }
 

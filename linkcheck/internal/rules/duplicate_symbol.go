@@ -9,8 +9,11 @@ import (
 )
 
 var duplicateSymbol = &Rule{
-	Name:     "duplicate-symbol",
-	Summary:  "Two objects in one link define the same symbol.",
+	Name:    "duplicate-symbol",
+	Summary: "Two objects in one link define the same symbol.",
+	Explanation: `A link may hold only one strong definition of a symbol. A second one in an archive does no harm
+until its member is taken for some other symbol, which the finding then names. The usual causes are
+a source file listed in two targets and a definition in a header.`,
 	diagnose: diagnoseDuplicate,
 }
 
@@ -19,7 +22,7 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	first := q.userAt(f.Other)
-	return &cause{key: first.object.Path + "\x00" + f.user.object.Path, describe: func(g group) account {
+	return &cause{key: q.userName(first) + "\x00" + first.path + "\x00" + q.userName(f.user) + "\x00" + f.user.path, describe: func(g group) account {
 		where := func(u user) string {
 			if u.target == nil {
 				return q.userName(u)
@@ -36,11 +39,11 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		}
 		for _, pull := range q.Detail(f.link).Pulls() {
 			if pull.Member == f.User && pull.Symbol != "" {
-				told.notes = append(told.notes, fmt.Sprintf("The second is taken from its archive for %s, which it defines too.", readable([]string{pull.Symbol})))
+				told.notes = append(told.notes, fmt.Sprintf("%s is taken from its archive for %s, which it defines too.", q.userName(f.user), readable([]string{pull.Symbol})))
 			}
 		}
 		// The same object twice: an archive on the line already holds this object library.
-		if holder := f.user.target; first.object == f.user.object && holder != nil && holder.Type == graph.ObjectLibrary {
+		if holder := f.user.target; first.object != nil && first.object == f.user.object && holder != nil && holder.Type == graph.ObjectLibrary {
 			for _, edge := range q.graph.To(holder) {
 				if edge.From == f.link.Target {
 					told.at = blame{stack: edge.Stack, item: edge.Item, label: "is in an archive too"}

@@ -3,8 +3,10 @@ package rules
 import "linkgraph/linkcheck/internal/cxxname"
 
 var externC = &Rule{
-	Name:     "extern-c-mismatch",
-	Summary:  "One side has the function under its C name, the other under its C++ name.",
+	Name:    "extern-c-mismatch",
+	Summary: "One side has the function under its C name, the other under its C++ name.",
+	Explanation: `C++ mangles the parameter types into a function's name, and C does not. The two meet only if the C++
+side declares the function extern "C".`,
 	diagnose: diagnoseExternC,
 }
 

@@ -56,6 +56,14 @@ type user struct {
 
 func (f *failure) homeTarget() *graph.Target { return f.home.Target }
 
+// originKey is the same for all the objects of one target.
+func (f *failure) originKey() string {
+	if f.origin.target != nil {
+		return f.origin.target.Name
+	}
+	return f.origin.path
+}
+
 func (f *failure) phase() finding.Phase {
 	if f.stage == byLoader || f.stage == byHost || f.stage == byLooseEnd {
 		return finding.Load

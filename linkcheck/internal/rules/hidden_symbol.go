@@ -13,8 +13,11 @@ import (
 )
 
 var hiddenSymbol = &Rule{
-	Name:     "hidden-symbol",
-	Summary:  "The symbol is defined, but visibility, a version script or --exclude-libs keeps it from being exported.",
+	Name:    "hidden-symbol",
+	Summary: "The symbol is defined, but visibility, a version script or --exclude-libs keeps it from being exported.",
+	Explanation: `A shared library offers only what it exports. The finding says what hides the definition:
+-fvisibility=hidden, an attribute or pragma, a version script or --exclude-libs. If the option came
+from another target's interface, it shows the edges that brought it.`,
 	diagnose: diagnoseHidden,
 }
 
@@ -25,14 +28,12 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 	if link, where := q.concealer(f); link != nil {
 		return &cause{key: fmt.Sprint(link.Target.Name, where.Concealment), describe: func(g group) account { return q.describeHidden(g, link, where) }}
 	}
-	if f.origin.object != nil && slices.ContainsFunc(f.origin.object.Symbols, func(s objfile.Symbol) bool {
-		return s.Name == f.Symbol && s.Visibility != objfile.Default
-	}) && slices.ContainsFunc(q.inputs(f.home), func(in *linker.Input) bool { return in.Shared() != nil && in.Shared().Defines(f.Symbol) }) {
+	if f.declaredHidden() && slices.ContainsFunc(q.inputs(f.home), func(in *linker.Input) bool { return in.Shared() != nil && in.Shared().Defines(f.Symbol) }) {
 		return &cause{key: f.origin.object.Path, describe: func(g group) account {
 			return account{
-				reason: g.subject() + g.verb(" is", " are") + " declared hidden, so no shared library can provide " + g.verb("it", "them"),
+				reason: g.subject() + g.verb(" is", " are") + " declared hidden, so no shared library can provide " + g.it(),
 				at:     definitionOf(f.origin.target), notes: []string{q.uses(g)},
-				remedies: []Remedy{remedy("declare it with default visibility, outside any `#pragma GCC visibility push(hidden)`")},
+				remedies: []Remedy{remedy("declare " + g.it() + " with default visibility, outside any `#pragma GCC visibility push(hidden)`")},
 			}
 		}}
 	}
@@ -41,7 +42,7 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 			return &cause{key: in.Path, describe: func(g group) account {
 				return account{
 					reason: fmt.Sprintf("%s does not export %s", q.fileName(in.Path), g.subject()), at: q.edgeTo(f.homeTarget(), target),
-					notes: []string{q.uses(g), in.Path + " holds the code, but as a local symbol."}, libraries: []string{in.NeededName()},
+					notes: []string{q.uses(g), q.Tree.Relative(in.Path) + " holds the code, but as " + g.verb("a local symbol.", "local symbols.")}, libraries: []string{in.NeededName()},
 					remedies: []Remedy{remedy("use the library's public interface, or link its static form")},
 				}
 			}}
@@ -50,13 +51,20 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 	return nil
 }
 
+// declaredHidden reports whether the reference itself rules out a definition in another file.
+func (f *failure) declaredHidden() bool {
+	return f.origin.object != nil && slices.ContainsFunc(f.origin.object.Symbols, func(s objfile.Symbol) bool {
+		return s.Name == f.Symbol && s.Visibility != objfile.Default
+	})
+}
+
 // concealer finds a library or program, among those the failing target is built from, that has the
 // definition and does not export it.
 func (q *inquiry) concealer(f *failure) (*forecast.Link, linker.Resolution) {
 	for _, p := range q.projectDefinitions()[f.Symbol] {
 		for _, product := range q.ingredients(f.link.Target) {
 			link := q.LinkOf(product.Target)
-			if link == nil || link == f.home || link.Line == nil || !slices.Contains(q.ingredients(product.Target), q.ProductOf(p.target)) {
+			if link == nil || link == f.home || !slices.Contains(q.ingredients(product.Target), q.ProductOf(p.target)) || q.Detail(link) == nil {
 				continue
 			}
 			if where := q.Detail(link).Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
@@ -75,12 +83,12 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 	switch where.Concealment {
 	case linker.ByVersionScript:
 		source, how = q.sourceOf(link.Target, "version-script"), "the version script "+q.Tree.Relative(strings.Join(link.Line.VersionScripts, ", "))
-		advice = "list it under global: in the version script"
+		advice = "list " + g.it() + " under global: in the version script"
 	case linker.ByExcludeLibs:
 		source, how = q.sourceOf(link.Target, "exclude-libs"), "--exclude-libs"
 		advice = "name in --exclude-libs only the archives that should be hidden"
 	default:
-		how, advice = "a visibility attribute or pragma", `mark it with __attribute__((visibility("default"))) or the project's export macro`
+		how, advice = "a visibility attribute or pragma", "mark "+g.it()+` with __attribute__((visibility("default"))) or the project's export macro`
 		if compiled, ok := q.ObjectAt(where.Place.Object.Path); ok && slices.Contains(compiled.Unit.Flags, "-fvisibility=hidden") {
 			how = "-fvisibility=hidden"
 			if source = q.sourceOf(definer.target, how); source.stack == nil {
@@ -89,10 +97,10 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 		}
 	}
 	if source.stack != nil {
-		told.at, told.at.label = source.blame, "hides "+g.verb("it", "them")
+		told.at, told.at.label = source.blame, "hides "+g.it()
 	}
 	told.notes = []string{
-		q.uses(g), fmt.Sprintf("%s defines %s, but %s makes %[2]s local to %[4]s.", q.userName(definer), g.verb("it", "them"), how, q.fileName(link.Output)),
+		q.uses(g), fmt.Sprintf("%s defines %s, but %s makes %[2]s local to %[4]s.", q.userName(definer), g.it(), how, q.fileName(link.Output)),
 		source.inherited("The option"),
 	}
 	if len(source.route) > 0 && where.Concealment != linker.ByVisibility {

@@ -1,15 +1,18 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"linkgraph/graph"
 )
 
 var importedInterface = &Rule{
-	Name:     "incomplete-imported-target",
-	Summary:  "A prebuilt library needs another one that its imported target does not list.",
+	Name:    "incomplete-imported-target",
+	Summary: "A prebuilt library needs another one that its imported target does not list.",
+	Explanation: `An archive records no dependencies, and a shared library may have been linked without some of its
+own. The imported target must then list them in INTERFACE_LINK_LIBRARIES. The provider is sought
+among the project's targets, beside the library and along the link's search path.`,
 	diagnose: diagnoseImported,
 }
 
@@ -26,10 +29,17 @@ func diagnoseImported(q *inquiry, f *failure) *cause {
 	}
 	return &cause{key: f.origin.path + "\x00" + p.key(), describe: func(g group) account {
 		item, file := q.itemFor(p, f), q.fileName(f.origin.path)
+		needer, needed := file, item
+		if user != nil && !user.Type.IsRaw() {
+			needer = user.Name
+		}
+		if p.path != "" && (p.target == nil || p.target.Type.IsRaw()) {
+			needed = filepath.Base(p.path)
+		}
 		told := account{
-			reason: fmt.Sprintf("%s needs %s, which does not come with it", cmp.Or(nameOf(user), file), item),
+			reason: fmt.Sprintf("%s needs %s, which does not come with it", needer, needed),
 			at:     q.edgeTo(f.link.Target, user), libraries: []string{file},
-			notes: []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(q.path(f.link.Target, user))},
+			notes: []string{q.uses(g), q.definesIt(p, g), chain(q.path(f.link.Target, user))},
 		}
 		if user != nil && user.Imported && !q.closure(user).Has(p.target) {
 			told.at, told.remedies = definitionOf(user), []Remedy{linkDirectly([]*graph.Target{user}, item)}

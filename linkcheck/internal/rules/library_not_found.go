@@ -10,8 +10,11 @@ import (
 )
 
 var libraryNotFound = &Rule{
-	Name:     "library-not-found",
-	Summary:  "A library or file that the link line names does not exist.",
+	Name:    "library-not-found",
+	Summary: "A library or file that the link line names does not exist.",
+	Explanation: `CMake passes a name that is not a target to the linker as -lNAME, without looking for it. The rule
+also covers a missing path, and a file that a linker script names. A file that a custom command or
+an external project may yet make is not reported.`,
 	diagnose: diagnoseNotFound,
 }
 

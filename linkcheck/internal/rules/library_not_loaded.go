@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
@@ -12,8 +13,12 @@ import (
 )
 
 var libraryNotLoaded = &Rule{
-	Name:     "library-not-loaded",
-	Summary:  "The program links, but the loader will not find one of its libraries from the build tree.",
+	Name:    "library-not-loaded",
+	Summary: "The program links, but the loader will not find one of its libraries from the build tree.",
+	Explanation: `The loader searches for each DT_NEEDED entry afresh, and knows nothing of the paths on the link
+line. CMake's run path normally covers the build tree, but it can be turned off, and a DT_RUNPATH
+does not serve the dependencies of a dependency. LD_LIBRARY_PATH is taken from linkgraph's own
+environment.`,
 	diagnose: diagnoseNotLoaded,
 }
 
@@ -70,15 +75,19 @@ func (q *inquiry) directoryOf(f *failure) string {
 	return ""
 }
 
+func isOn(value string) bool {
+	return slices.Contains([]string{"ON", "TRUE", "YES", "Y", "1"}, strings.ToUpper(value))
+}
+
 func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 	f := g[0]
 	for _, setting := range []string{"SKIP_RPATH", "SKIP_BUILD_RPATH", "BUILD_WITH_INSTALL_RPATH"} {
 		source := q.sourceOf(f.link.Target, setting)
-		if cached := q.Tree.CacheValue("CMAKE_" + setting); source.stack != nil || slices.Contains([]string{"ON", "TRUE", "YES", "1"}, cached) {
-			told.notes = append(told.notes, fmt.Sprintf("It is in %s, but %s keeps that out of the run path.", dir, setting))
-			if source.stack != nil {
-				told.at = source.blame
+		if setting = "CMAKE_" + setting; isOn(source.value) || isOn(q.Tree.CacheValue(setting)) {
+			if isOn(source.value) {
+				told.at, setting = source.blame, source.item
 			}
+			told.notes = append(told.notes, fmt.Sprintf("It is in %s, but %s keeps that out of the run path.", dir, setting))
 			told.remedies = []Remedy{remedy("turn " + setting + " off (CMAKE_SKIP_INSTALL_RPATH affects installed files only), or run with LD_LIBRARY_PATH=" + dir)}
 			return
 		}
@@ -97,7 +106,7 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 		told.remedies = []Remedy{remedy("add its directory to the run path of "+list(names(needers), 3), addPath(needers)...)}
 		return
 	}
-	told.notes = append(told.notes, fmt.Sprintf("It is in %s. A DT_RUNPATH serves only the file that has it, and that of %s does not lead there.", dir, q.userName(f.user)))
+	told.notes = append(told.notes, fmt.Sprintf("It is in %s. A DT_RUNPATH serves only the file that has it, and %s has none that leads there.", dir, q.userName(f.user)))
 	inherit := remedy("write the run path as DT_RPATH, which libraries inherit", addPath(g.targets())...)
 	for _, target := range g.targets() {
 		inherit.Changes = append(inherit.Changes, patch.AddLinkOption{Target: target, Visibility: graph.Private, Option: "LINKER:--disable-new-dtags"})

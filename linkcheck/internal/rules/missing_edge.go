@@ -1,8 +1,11 @@
 package rules
 
 var missingEdge = &Rule{
-	Name:     "missing-edge",
-	Summary:  "A target uses a library that it does not link.",
+	Name:    "missing-edge",
+	Summary: "A target uses a library that it does not link.",
+	Explanation: `No edge leads from the target that uses the symbol to the library that defines it. The provider is
+sought among the project's targets, then on disk along the link's search path. The edge belongs on
+the target whose code makes the call, which need not be the one that fails.`,
 	diagnose: diagnoseMissingEdge,
 }
 
@@ -22,7 +25,7 @@ func diagnoseMissingEdge(q *inquiry, f *failure) *cause {
 		item := q.itemFor(p, f)
 		told := account{
 			reason: user.Name + " does not link " + item, at: q.lastLinkOf(user),
-			notes:    []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(q.path(f.link.Target, user))},
+			notes:    []string{q.uses(g), q.definesIt(p, g), chain(q.path(f.link.Target, user))},
 			remedies: []Remedy{linkDirectly(q.consumers(g, p.target), item), linkDirectly(g.homes(), item), linkDirectly(g.targets(), item)},
 		}
 		if p.path != "" {

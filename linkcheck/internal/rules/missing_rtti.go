@@ -8,8 +8,11 @@ import (
 )
 
 var missingRTTI = &Rule{
-	Name:     "missing-rtti",
-	Summary:  "A class was compiled with -fno-rtti, and code compiled without it needs its type information.",
+	Name:    "missing-rtti",
+	Summary: "A class is compiled with -fno-rtti, but other code needs its type information.",
+	Explanation: `A class's typeinfo is emitted beside its vtable, unless that file is compiled with -fno-rtti. Code
+compiled with RTTI needs it in order to derive from the class, or to use it in typeid or
+dynamic_cast.`,
 	diagnose: diagnoseRTTI,
 }
 

@@ -10,8 +10,11 @@ import (
 )
 
 var missingRuntime = &Rule{
-	Name:     "missing-runtime",
-	Summary:  "The symbol belongs to a system or compiler runtime that is not on the link line.",
+	Name:    "missing-runtime",
+	Summary: "The symbol belongs to a system or compiler runtime that is not on the link line.",
+	Explanation: `The compiler driver adds only some runtimes by itself. The C driver leaves out libm and libstdc++,
+and neither driver adds libatomic. Options such as --coverage, -fsanitize and -fopenmp bring their
+runtime only if the link is given them too.`,
 	diagnose: diagnoseRuntime,
 }
 
@@ -40,13 +43,13 @@ func diagnoseRuntime(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	if option := instrumentationOption(f.Symbol); option != "" {
-		return &cause{key: option + f.origin.path, describe: func(g group) account { return q.describeInstrumentation(g, option) }}
+		return &cause{key: option + "\x00" + f.originKey(), describe: func(g group) account { return q.describeInstrumentation(g, option) }}
 	}
 	for _, name := range runtimeLibraries {
 		for _, dir := range q.searchDirs(f) {
 			for _, suffix := range []string{".so", ".a"} {
 				if q.defines(filepath.Join(dir, "lib"+name+suffix), f.Symbol) {
-					return &cause{key: name + "\x00" + f.origin.path + nameOf(f.origin.target), describe: func(g group) account { return q.describeRuntime(g, name) }}
+					return &cause{key: name + "\x00" + f.originKey(), describe: func(g group) account { return q.describeRuntime(g, name) }}
 				}
 			}
 		}

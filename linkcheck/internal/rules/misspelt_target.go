@@ -10,8 +10,11 @@ import (
 )
 
 var misspeltTarget = &Rule{
-	Name:     "misspelt-target",
-	Summary:  "A link item is no target, so CMake passes it on as -lNAME, but a target has nearly that name.",
+	Name:    "misspelt-target",
+	Summary: "A link item is no target, so CMake passes it on as -lNAME, but a target has nearly that name.",
+	Explanation: `CMake rejects an unknown name only if it holds "::". Any other is taken for a library, and the
+mistake shows when the linker cannot find it. The same happens to an imported target outside the
+directory that imported it.`,
 	diagnose: diagnoseMisspelt,
 }
 

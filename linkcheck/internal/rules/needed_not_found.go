@@ -11,8 +11,12 @@ import (
 )
 
 var neededNotFound = &Rule{
-	Name:     "needed-not-found",
-	Summary:  "GNU ld cannot find a library that one of the link's shared libraries needs.",
+	Name:    "needed-not-found",
+	Summary: "GNU ld cannot find a library that one of the link's shared libraries needs.",
+	Explanation: `When it links a program, GNU ld opens the DT_NEEDED entries of each shared library to check that its
+symbols resolve. It looks for a file named as the SONAME, and not in the -L directories. A stub such
+as libcuda.so has no such file, so it must be on the line itself, which a PRIVATE edge prevents.
+Before anything is compiled this is a warning, with the symbols that the sources name.`,
 	diagnose: diagnoseNeededNotFound,
 }
 

@@ -10,8 +10,11 @@ import (
 )
 
 var nonPIC = &Rule{
-	Name:     "non-pic-code",
-	Summary:  "Code compiled without -fPIC goes into a shared library or a position-independent program.",
+	Name:    "non-pic-code",
+	Summary: "Code compiled without -fPIC goes into a shared library or a position-independent program.",
+	Explanation: `CMake compiles shared libraries and modules with -fPIC, but not the static and object libraries that
+go into them. The link fails only when the code has a relocation that the output cannot take, so a
+small edit can expose the mistake. The finding names the target to compile again.`,
 	diagnose: diagnoseNonPIC,
 }
 

@@ -7,8 +7,10 @@ import (
 )
 
 var objectLibrary = &Rule{
-	Name:     "object-library-not-linked",
-	Summary:  "An OBJECT library's objects go only to the targets that link it directly.",
+	Name:    "object-library-not-linked",
+	Summary: "An OBJECT library's objects go only to the targets that link it directly.",
+	Explanation: `Usage requirements pass along a PUBLIC edge from one OBJECT library to another, but object files do
+not. The code compiles, since the headers are found, and then the link lacks the objects.`,
 	diagnose: diagnoseObjectLibrary,
 }
 
@@ -23,7 +25,7 @@ func diagnoseObjectLibrary(q *inquiry, f *failure) *cause {
 		return account{
 			reason: fmt.Sprintf("the objects of %s do not pass through %s", p.target.Name, edge.From.Name),
 			at:     blame{stack: edge.Stack, item: edge.Item, label: "passes on settings, not objects"},
-			notes:  []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(route)},
+			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)},
 			remedies: []Remedy{
 				linkDirectly(q.consumers(g, p.target), q.spelling(p.target)), linkDirectly(g.homes(), q.spelling(p.target)),
 			},

@@ -10,8 +10,11 @@ import (
 )
 
 var privateDependency = &Rule{
-	Name:     "private-dependency",
-	Summary:  "The provider is in the graph, but an edge on the way does not pass it on.",
+	Name:    "private-dependency",
+	Summary: "The provider is in the graph, but an edge on the way does not pass it on.",
+	Explanation: `A shared library's PRIVATE dependencies stay off the link lines of its users, and a linker takes no
+definition from a library that is only needed indirectly. If the user's own source names the symbol,
+it should link the provider. If the use comes from a header, the edge should be PUBLIC.`,
 	diagnose: diagnosePrivate,
 }
 
@@ -33,7 +36,7 @@ func diagnosePrivate(q *inquiry, f *failure) *cause {
 		direct, public := linkDirectly(q.consumers(g, p.target), q.spelling(p.target)), makePublic(stops)
 		told := account{
 			reason: g.subject() + g.verb(" is", " are") + " out of reach", at: stopsHere(stops[0]), related: otherStops(stops),
-			notes: []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(q.path(from, p.target))},
+			notes: []string{q.uses(g), q.definesIt(p, g), chain(q.path(from, p.target))},
 		}
 		switch {
 		case !edge.Own() && edge.From.Type == graph.Executable:

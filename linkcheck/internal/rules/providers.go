@@ -186,9 +186,9 @@ func (q *inquiry) definedBy(p *provider) string {
 	case p.unit != nil:
 		return p.target.Name + " (" + q.Tree.Relative(p.unit.Source) + ")"
 	case p.target != nil && !p.target.Type.IsRaw():
-		return p.target.Name + " (" + p.path + ")"
+		return p.target.Name + " (" + q.Tree.Relative(p.path) + ")"
 	}
-	return p.path
+	return q.Tree.Relative(p.path)
 }
 
 // inputs returns nothing for a link that cannot be replayed.

@@ -7,8 +7,10 @@ import (
 )
 
 var rejectedOption = &Rule{
-	Name:     "rejected-option",
-	Summary:  "The compiler driver or the linker does not have an option, or the chosen linker is not installed.",
+	Name:    "rejected-option",
+	Summary: "The compiler driver or the linker does not have an option, or the chosen linker is not installed.",
+	Explanation: `Each linker has options that the others lack, and the compiler driver passes one on only behind
+"LINKER:" or "-Wl,". A line written for one toolchain then stops another before any input is read.`,
 	diagnose: diagnoseRejectedOption,
 }
 
@@ -18,7 +20,10 @@ func diagnoseRejectedOption(q *inquiry, f *failure) *cause {
 	}
 	return &cause{key: f.Name + f.Detail, describe: func(group) account {
 		if f.stage == byLinker {
-			return account{reason: "it has no option " + f.Name, at: q.sourceOf(f.link.Target, f.Name).blame}
+			return account{
+				reason: "the linker has no option " + f.Name, at: q.sourceOf(f.link.Target, f.Name).blame,
+				remedies: []Remedy{remedy("remove the option, or choose a linker that has it")},
+			}
 		}
 		option := "-fuse-ld"
 		if quoted := strings.Split(f.Detail, "'"); len(quoted) > 2 {

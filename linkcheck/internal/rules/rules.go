@@ -12,6 +12,8 @@ import (
 type Rule struct {
 	Name    string
 	Summary string
+	// Explanation is one paragraph. Its line breaks mean nothing.
+	Explanation string
 	// diagnose returns nil if the failure has another cause.
 	diagnose func(*inquiry, *failure) *cause
 }

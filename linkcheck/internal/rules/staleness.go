@@ -24,7 +24,7 @@ func (q *inquiry) staleness(f *failure) string {
 	// Any object in the link may gain the definition or lose the reference.
 	for _, product := range q.ingredients(f.link.Target) {
 		if edited := q.editedIn(product); edited != "" {
-			return q.Tree.Relative(edited) + " changed after it was compiled"
+			return q.Tree.Relative(edited) + " changed after the last compile"
 		}
 		for _, unit := range q.reflagged(product) {
 			if q.flagsMatter(f, unit) {

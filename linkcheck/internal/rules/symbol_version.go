@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"slices"
 
+	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
 var symbolVersion = &Rule{
-	Name:     "symbol-version",
-	Summary:  "A library has the symbol, but not at the version that is asked for.",
+	Name:    "symbol-version",
+	Summary: "A library has the symbol, but not at the version that is asked for.",
+	Explanation: `A reference records the version of the symbol that it was first linked against. An older release of
+the library, or one built with another version script, cannot satisfy it, at link time or at load
+time.`,
 	diagnose: diagnoseVersion,
 }
 
@@ -28,9 +32,9 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 			continue
 		}
 		return &cause{key: library.Path + "\x00" + f.Version, describe: func(g group) account {
-			has := "It has no such symbol."
+			has := "It does not have " + cxxname.Readable(f.Symbol) + " at any version."
 			if len(definitions) > 0 {
-				has = "It has " + list(distinct(definitions, func(d objfile.Symbol) string { return cmp.Or(d.Version, "no version") }), 4) + "."
+				has = "It has " + cxxname.Readable(f.Symbol) + " at " + list(distinct(definitions, func(d objfile.Symbol) string { return cmp.Or(d.Version, "no version") }), 4) + "."
 			}
 			reason := fmt.Sprintf("%s lacks %s at version %s", q.fileName(library.Path), g.subject(), f.Version)
 			if f.Version == "" {
@@ -38,7 +42,7 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 			}
 			return account{
 				reason: reason, at: q.edgeTo(f.link.Target, cmp.Or(q.TargetAt(library.Path), f.user.target)),
-				notes: []string{q.uses(g), "The library is " + library.Path + ". " + has}, libraries: []string{library.SONAME},
+				notes: []string{q.uses(g), "The library is " + q.Tree.Relative(library.Path) + ". " + has}, libraries: []string{library.SONAME},
 				remedies: []Remedy{remedy(fmt.Sprintf("use the release of %s that %s was built against", q.fileName(library.Path), q.userName(f.user)))},
 			}
 		}}

@@ -1,47 +1,74 @@
 package rules
 
 import (
+	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/patch"
 )
 
 var undefinedSymbol = &Rule{
-	Name:     "undefined-symbol",
-	Summary:  "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
+	Name:    "undefined-symbol",
+	Summary: "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
+	Explanation: `This is what remains when no other rule finds a cause. The finding says so if the only definition is
+static or is in another program, if the symbol is a vtable whose key function has no definition, or
+if the program has no main.`,
 	diagnose: unexplained,
 }
 
 // unexplained accepts any failure, and so comes last.
 func unexplained(q *inquiry, f *failure) *cause {
-	return &cause{key: f.origin.path + "\x00" + nameOf(f.origin.target), describe: func(g group) account {
-		told := account{
+	if definers := q.projectDefinitions()[f.Symbol]; len(definers) > 0 {
+		p := &definers[0]
+		return &cause{key: f.originKey() + "\x00" + p.key(), describe: func(g group) account { return q.describeUnlinkable(g, p) }}
+	}
+	// Symbols share a finding only if the same hint is true of them all.
+	hint, advice := q.hint(f)
+	return &cause{key: f.originKey() + "\x00\x00" + hint, describe: func(g group) account {
+		if advice == "" {
+			advice = "define " + g.it() + ", or install and link the library that does"
+		}
+		return account{
 			reason: "nothing defines " + g.subject(), at: definitionOf(f.origin.target),
-			notes: []string{q.uses(g), chain(q.path(f.link.Target, f.origin.target))},
+			notes: []string{q.uses(g), chain(q.path(f.link.Target, f.origin.target)), hint}, remedies: []Remedy{remedy(advice)},
 		}
-		if definers := q.projectDefinitions()[f.Symbol]; len(definers) > 0 {
-			told.reason = g.subject() + g.verb(" is", " are") + " in nothing that can be linked"
-			told.notes = append(told.notes, q.definedBy(&definers[0])+" defines "+cxxname.Readable(f.Symbol)+", but does not offer it to this link.")
-			told.remedies = []Remedy{remedy("move the definition into a library that both targets link")}
-			return told
-		}
-		told.notes = append(told.notes, q.hint(f))
-		told.remedies = []Remedy{remedy("define " + g.verb("it", "them") + ", or install and link the library that does")}
-		return told
 	}}
 }
 
-func (q *inquiry) hint(f *failure) string {
+// describeUnlinkable covers a definition in a target that no edge could bring in, such as a program.
+func (q *inquiry) describeUnlinkable(g group, p *provider) account {
+	f := g[0]
+	told := account{
+		reason: g.subject() + g.verb(" is", " are") + " in nothing that can be linked", at: definitionOf(f.origin.target),
+		notes: []string{
+			q.uses(g), q.definedBy(p) + " defines " + g.it() + ", but does not offer " + g.it() + " to this link.",
+			chain(q.path(f.link.Target, f.origin.target)),
+		},
+	}
+	if f.link.Target.Type == graph.ModuleLibrary && f.stage == byLooseEnd && p.target.Type == graph.Executable {
+		told.reason, told.notes[1] = p.target.Name+" does not export "+g.it(), q.definesIt(p, g)
+		if p.symbol.Visibility == objfile.Default {
+			told.remedies = []Remedy{remedy("have "+p.target.Name+" export its symbols to the modules it loads",
+				patch.SetProperty{Target: p.target, Name: "ENABLE_EXPORTS", Value: "ON"})}
+		}
+	}
+	told.remedies = append(told.remedies, remedy("move the definition into a library that both targets link"))
+	return told
+}
+
+func (q *inquiry) hint(f *failure) (hint, advice string) {
 	switch {
 	case f.Symbol == "main":
-		return "None of the program's sources has a main function."
+		return "None of the program's sources has a main function.", "add the source that has main, or make the target a library"
 	case cxxname.IsClassData(f.Symbol):
-		return "A vtable and its typeinfo are emitted with the class's first virtual function that is not inline; that function has no definition."
+		return "A vtable and its typeinfo are emitted with the class's first virtual function that is not inline; that function has no definition.", ""
 	}
 	for _, product := range q.ingredients(f.homeTarget()) {
 		for _, unit := range product.Units {
 			if object := q.Compiled(unit); object != nil && object.DefinesLocally(f.Symbol) {
-				return q.Tree.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static."
+				return q.Tree.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static.", "remove static from the definition"
 			}
 		}
 	}
-	return ""
+	return "", ""
 }

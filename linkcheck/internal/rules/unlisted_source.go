@@ -12,8 +12,10 @@ import (
 )
 
 var unlistedSource = &Rule{
-	Name:     "unlisted-source",
-	Summary:  "The definition is in a source file that no target compiles.",
+	Name:    "unlisted-source",
+	Summary: "The definition is in a source file that no target compiles.",
+	Explanation: `A file under the source root appears to define the symbol, but no target lists it. It may be new, or
+be left out by a condition or by a glob that has not run again.`,
 	diagnose: diagnoseUnlisted,
 }
 

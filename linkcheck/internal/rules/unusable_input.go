@@ -3,8 +3,10 @@ package rules
 import "linkgraph/linkcheck/internal/linker"
 
 var unusableInput = &Rule{
-	Name:     "unusable-input",
-	Summary:  "A file on the link line is for another CPU, has no index, or is not something the linker reads.",
+	Name:    "unusable-input",
+	Summary: "A file on the link line is for another CPU, has no index, or is not something the linker reads.",
+	Explanation: `The file exists, but the linker rejects it. The finding gives the reason. A damaged object of the
+project itself is not a finding: check stops with exit code 2.`,
 	diagnose: diagnoseUnusableInput,
 }
 

@@ -3,8 +3,11 @@ package rules
 import "linkgraph/linkcheck/internal/linker"
 
 var versionScript = &Rule{
-	Name:     "version-script-mismatch",
-	Summary:  "A version script and the objects disagree about a symbol or a version.",
+	Name:    "version-script-mismatch",
+	Summary: "A version script and the objects disagree about a symbol or a version.",
+	Explanation: `Under --no-undefined-version, the default of newer releases of lld, each exact name in a version
+script must be defined. That fails when an option leaves a source file out and the script stays the
+same. A version that an object names with .symver must also be in the script.`,
 	diagnose: diagnoseVersionScript,
 }
 
@@ -14,9 +17,13 @@ func diagnoseVersionScript(q *inquiry, f *failure) *cause {
 	}
 	return &cause{key: f.Name + f.Detail, describe: func(g group) account {
 		source := q.sourceOf(f.link.Target, "version-script")
+		others := ""
+		if symbols := g.symbols(); len(symbols) > 1 {
+			others = "The same goes for " + readable(symbols[1:]) + "."
+		}
 		return account{
 			reason: readable([]string{f.Symbol}) + " " + f.Detail, at: source.blame,
-			notes:    []string{"This concerns " + readable(sorted(g.symbols())) + ".", source.inherited("The script")},
+			notes:    []string{others, source.inherited("The script")},
 			remedies: []Remedy{remedy("make the version script match what this configuration compiles")},
 		}
 	}}

@@ -59,6 +59,13 @@ func (g group) verb(one, many string) string {
 	return many
 }
 
+func (g group) it() string { return g.verb("it", "them") }
+
+// definesIt says where the group's symbols are.
+func (q *inquiry) definesIt(p *provider, g group) string {
+	return q.definedBy(p) + " defines " + g.it() + "."
+}
+
 // uses says who needs the group's symbols.
 func (q *inquiry) uses(g group) string {
 	users := distinct(g, func(f *failure) string { return q.userName(f.origin) })

@@ -10,8 +10,10 @@ import (
 )
 
 var wrapperDropsMembers = &Rule{
-	Name:     "wrapper-drops-members",
-	Summary:  "A shared library wraps an archive, but takes only the members that it uses itself.",
+	Name:    "wrapper-drops-members",
+	Summary: "A shared library wraps an archive, but takes only the members that it uses itself.",
+	Explanation: `A shared library takes from an archive only the members that resolve its own references, as any link
+does. The rest of the archive is not in it, however public their headers are.`,
 	diagnose: diagnoseWrapper,
 }
 
@@ -31,7 +33,7 @@ func diagnoseWrapper(q *inquiry, f *failure) *cause {
 		told := account{
 			reason: fmt.Sprintf("%s leaves out the part of %s that defines %s", edge.From.Name, p.target.Name, g.subject()),
 			at:     blame{stack: edge.Stack, item: edge.Item, label: "only the members that " + edge.From.Name + " uses"},
-			notes:  []string{q.uses(g), q.definedBy(p) + " defines " + g.verb("it.", "them."), chain(route)}, remedies: []Remedy{direct},
+			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)}, remedies: []Remedy{direct},
 		}
 		if !q.Tree.CMakeAtLeast("3.24") {
 			return told

@@ -12,8 +12,11 @@ import (
 )
 
 var wrongCopy = &Rule{
-	Name:     "wrong-copy",
-	Summary:  "Two libraries have the same name, and the search finds the one that lacks the symbol.",
+	Name:    "wrong-copy",
+	Summary: "Two libraries have the same name, and the search finds the one that lacks the symbol.",
+	Explanation: `The first file with the right name ends a search, whatever it holds. The rule covers -lNAME, GNU
+ld's search for DT_NEEDED entries and the loader's. The finding names the copy that wins, why it
+does, and the copy that has the symbol.`,
 	diagnose: diagnoseWrongCopy,
 }
 
@@ -47,7 +50,7 @@ func diagnoseWrongCopy(q *inquiry, f *failure) *cause {
 				target := q.TargetAt(right.Path)
 				told := account{
 					reason: "ld finds the wrong " + in.Spelled, at: q.edgeTo(f.link.Target, target), libraries: []string{in.Spelled},
-					notes: []string{q.uses(g), fmt.Sprintf("Following DT_NEEDED, ld comes to %s first. The copy that has %s is %s.", in.Path, g.verb("it", "them"), right.Path)},
+					notes: []string{q.uses(g), fmt.Sprintf("Following DT_NEEDED, ld comes to %s first. The copy that has %s is %s.", in.Path, g.it(), right.Path)},
 				}
 				if stops := q.stops(g.targets(), target); len(stops) > 0 {
 					told.remedies = []Remedy{q.passOn(stops)}
@@ -63,14 +66,16 @@ func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) acc
 	home := g[0].homeTarget()
 	told := account{
 		reason: in.Spelled + " finds the wrong copy", libraries: []string{in.Spelled}, searched: q.searchDirs(g[0]),
-		notes: []string{q.uses(g), fmt.Sprintf("%s wins because its directory is searched first. The copy that has %s is %s.", in.Path, g.verb("it", "them"), right)},
+		notes: []string{q.uses(g), fmt.Sprintf("%s wins because its directory is searched first. The copy that has %s is %s.", in.Path, g.it(), right)},
 	}
 	item := q.pathSpelling(right)
 	if target := q.TargetAt(right); target != nil {
 		item = q.spelling(target)
 	}
-	if source := q.sourceOf(home, filepath.Dir(in.Path)); source.stack != nil {
-		told.related = []relation{{"this directory comes first", source.stack}}
+	for _, dir := range []string{filepath.Dir(in.Path), q.Tree.Relative(filepath.Dir(in.Path))} {
+		if source := q.sourceOf(home, dir); source.stack != nil && told.related == nil {
+			told.related = []relation{{"this directory comes first", source.stack}}
+		}
 	}
 	if told.at = q.edgeTo(home, q.rawItem(in.Spelled)); told.at.item != "" {
 		told.at.label = "is searched for by name"
@@ -92,7 +97,7 @@ func (q *inquiry) wrongCopyLoaded(f *failure) *cause {
 		return &cause{key: loaded.Path, describe: func(g group) account {
 			return account{
 				reason: "the loader finds the wrong " + needed, at: q.edgeTo(f.link.Target, q.TargetAt(right.Path)), libraries: []string{needed},
-				notes:    []string{q.uses(g), fmt.Sprintf("%s wins through %s. The copy that has %s is %s.", loaded.Path, loaded.Found.Rule, g.verb("it", "them"), right.Path)},
+				notes:    []string{q.uses(g), fmt.Sprintf("%s wins through %s. The copy that has %s is %s.", loaded.Path, loaded.Found.Rule, g.it(), right.Path)},
 				remedies: []Remedy{remedy(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(right.Path), loaded.Found.Dir))},
 			}
 		}}

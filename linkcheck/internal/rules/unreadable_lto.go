@@ -6,8 +6,10 @@ import (
 )
 
 var unreadableLTO = &Rule{
-	Name:     "unreadable-lto-object",
-	Summary:  "The definition is in GCC's LTO bytecode, which this link cannot read.",
+	Name:    "unreadable-lto-object",
+	Summary: "The definition is in GCC's LTO bytecode, which this link cannot read.",
+	Explanation: `With -flto, GCC writes objects that hold bytecode and no machine code. A linker reads them through
+GCC's plugin, which lld does not load, so to lld they define nothing.`,
 	diagnose: diagnoseUnreadableLTO,
 }
 
