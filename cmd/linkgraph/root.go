@@ -24,6 +24,7 @@ Exit codes: 0 nothing at the --fail-on level, 1 findings at that level,
 		newExplainCommand(con),
 		newFixCommand(con),
 		newGraphCommand(con),
+		newRulesCommand(con),
 		newVersionCommand(con),
 		newCompletionCommand(con),
 	)
