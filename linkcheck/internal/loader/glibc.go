@@ -35,7 +35,14 @@ func newGlibc(s *system) *glibc {
 
 func (g *glibc) preloads() []string { return g.preload }
 
-func (*glibc) aliases(object *Object) [2]string { return [2]string{object.Shared.SONAME, object.Path} }
+func (*glibc) ownName(object *Object) string { return object.Shared.SONAME }
+
+func (*glibc) learnt(_ *Object, name string) string {
+	if strings.Contains(name, "$") {
+		return "" // its meaning depends on who asks
+	}
+	return name
+}
 
 func (g *glibc) isSelf(name string) bool {
 	return name == g.interpreter || name != "" && name == g.self.shared.SONAME

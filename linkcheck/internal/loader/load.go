@@ -19,7 +19,8 @@ type load struct {
 }
 
 func (s *system) load(root *Object) (*Process, error) {
-	l := &load{system: s, Process: &Process{}, names: map[string]*Object{}, loaded: map[*library]*Object{}}
+	size := s.lastSize.Load()
+	l := &load{system: s, Process: &Process{}, names: make(map[string]*Object, size), loaded: make(map[*library]*Object, size)}
 	l.addRoot(root)
 	// A preload that fails costs only a warning.
 	for _, name := range slices.Concat(s.options.Preload, s.libc.preloads()) {
@@ -37,6 +38,7 @@ func (s *system) load(root *Object) (*Process, error) {
 			l.addMissing(by, name)
 		}
 	}
+	s.lastSize.Store(int32(len(l.Objects)))
 	l.checkVersions()
 	if !l.Partial {
 		l.checkSymbols()
@@ -70,10 +72,12 @@ func (l *load) add(object *Object) {
 	l.Objects = append(l.Objects, object)
 	l.Partial = l.Partial || object.Shared.Partial
 	l.loaded[object.file.library] = object
-	for _, alias := range l.libc.aliases(object) {
-		if alias != "" && l.names[alias] == nil {
-			l.names[alias] = object
-		}
+	l.alias(object, l.libc.ownName(object))
+}
+
+func (l *load) alias(object *Object, name string) {
+	if name != "" && l.names[name] == nil {
+		l.names[name] = object
 	}
 }
 
@@ -91,10 +95,7 @@ func (l *load) resolve(by *Object, name string) bool {
 		object = &Object{Path: q.found.path, Name: name, Shared: q.found.shared, Parent: by, Found: q.place, file: q.found}
 		l.add(object)
 	}
-	// What a name with $ORIGIN means depends on who asks.
-	if !strings.Contains(name, "$") {
-		l.names[name] = object
-	}
+	l.alias(object, l.libc.learnt(object, name))
 	return true
 }
 

@@ -38,8 +38,16 @@ func (m *musl) defaultDirs() []string {
 
 func (*musl) preloads() []string { return nil }
 
-// aliases is empty because musl never reads a SONAME.
-func (*musl) aliases(*Object) [2]string { return [2]string{} }
+// ownName is empty because musl never reads a SONAME.
+func (*musl) ownName(*Object) string { return "" }
+
+// learnt gives an object one name only, so a second link to the same file is searched for every time.
+func (*musl) learnt(object *Object, name string) string {
+	if strings.Contains(name, "/") {
+		return ""
+	}
+	return path.Base(object.Path)
+}
 
 func (*musl) subdirs(string) []string { return nil }
 

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -12,8 +13,10 @@ import (
 type libc interface {
 	// preloads lists what the system loads into every program.
 	preloads() []string
-	// aliases lists the names by which an object answers later requests without a search.
-	aliases(object *Object) [2]string
+	// ownName gives the name, if any, by which an object answers later requests without a search.
+	ownName(object *Object) string
+	// learnt gives the further name, if any, that an object gains when a search leads to it.
+	learnt(object *Object, name string) string
 	// isSelf reports whether a name means the loader itself.
 	isSelf(name string) bool
 	// expand gives the possible values of a DT_NEEDED or LD_LIBRARY_PATH entry.
@@ -51,6 +54,8 @@ type system struct {
 	byShared    memo[*objfile.Shared, *library]
 	byRealPath  memo[string, *library]
 	index       index
+	// lastSize is the previous load's number of objects, by which the next sizes its tables.
+	lastSize atomic.Int32
 }
 
 func (l *Loader) systemFor(root *objfile.Shared) *system {
