@@ -3,6 +3,7 @@ package ldconf
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"linkgraph/linkcheck/internal/objfile"
@@ -22,7 +23,7 @@ func smallCache(order binary.ByteOrder) []byte {
 		order.PutUint32(entry[8:], uint32(strings+8*i))
 		order.PutUint64(entry[16:], uint64(i))
 	}
-	return append(data, "/x/liba\x00/y/liba\x00"...)
+	return slices.Concat(data, []byte("/x/liba\x00/y/liba\x00"))
 }
 
 func TestCacheEntries(t *testing.T) {
