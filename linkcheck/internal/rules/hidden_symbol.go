@@ -104,7 +104,7 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 		source.inherited("The option"),
 	}
 	if len(source.route) > 0 && where.Concealment != linker.ByVisibility {
-		told.remedies = append(told.remedies, remedy("keep the option to "+source.owner.Name, patch.Rescope{Stack: source.stack, Item: source.item, To: graph.Private}))
+		told.remedies = append(told.remedies, remedy("make the option PRIVATE in "+source.owner.Name, patch.Rescope{Stack: source.stack, Item: source.item, To: graph.Private}))
 	}
 	// An archive's hidden symbols are still there for whoever links the archive itself.
 	if holder := q.targetOf(where.Place.Input); holder != nil && !holder.Type.IsLinked() && holder.Type != graph.ObjectLibrary {

@@ -32,7 +32,7 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 			}
 		}}
 	}
-	return &cause{key: f.Name, describe: func(g group) account {
+	return &cause{key: f.Name, describe: func(group) account {
 		told := account{reason: f.Name + " is not found", libraries: []string{f.Name}, at: q.originOfFile(f)}
 		name, searched := strings.CutPrefix(f.Name, "-l")
 		if !searched {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path/filepath"
 	"slices"
 
 	"linkgraph/graph"
@@ -28,10 +29,13 @@ func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
 			continue
 		}
 		f := add(linker.Problem{Kind: linker.NotFound, Name: missing.Name, Detail: missing.Fatal, Tried: placesTried(missing.Tried)}, missing.By[at])
-		if q.HostProvided(missing.Name) {
+		switch {
+		case q.HostProvided(missing.Name):
 			f.stage = byHost
-		} else if process.Partial {
+		case process.Partial:
 			f.Doubt = "not everything is compiled yet, and the link may drop the library as unused"
+		case q.mayBeSupplied(link, missing):
+			f.Doubt = "a custom build step may put the library where the loader looks"
 		}
 	}
 	for _, version := range process.Versions {
@@ -55,6 +59,17 @@ func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
 		}
 	}
 	return found
+}
+
+func (q *inquiry) mayBeSupplied(link *forecast.Link, missing loader.Missing) bool {
+	var candidates []string
+	for _, place := range missing.Tried {
+		if filepath.IsAbs(place.Dir) {
+			candidates = append(candidates, filepath.Join(place.Dir, missing.Name))
+		}
+	}
+	// Once the program is linked, the steps tied to it have had their chance.
+	return !link.Current && missing.Fatal == "" && q.MayAppear(link, candidates)
 }
 
 func (q *inquiry) mayComeFromMissing(process *loader.Process, unresolved loader.Unresolved) bool {

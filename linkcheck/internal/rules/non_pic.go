@@ -27,7 +27,7 @@ func diagnoseNonPIC(q *inquiry, f *failure) *cause {
 	if q.builds(target) {
 		key = target.Name
 	}
-	return &cause{key: key, describe: func(g group) account {
+	return &cause{key: key, describe: func(group) account {
 		name := q.fileName(f.user.path)
 		if q.builds(target) {
 			name = target.Name

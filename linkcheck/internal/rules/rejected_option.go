@@ -29,6 +29,10 @@ func diagnoseRejectedOption(q *inquiry, f *failure) *cause {
 		if quoted := strings.Split(f.Detail, "'"); len(quoted) > 2 {
 			option = quoted[1]
 		}
-		return account{reason: f.Detail, at: q.sourceOf(f.link.Target, option).blame}
+		told := account{reason: f.Detail, at: q.sourceOf(f.link.Target, option).blame}
+		if strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "-f") {
+			told.remedies = []Remedy{remedy("if the option is meant for the linker, pass it as -Wl," + option)}
+		}
+		return told
 	}}
 }
