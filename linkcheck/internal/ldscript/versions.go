@@ -139,6 +139,29 @@ func (v *VersionScript) Match(name string) *Rule {
 	return best
 }
 
+// HidesInNode reports whether one node, taken alone, makes a symbol local.
+func (v *VersionScript) HidesInNode(name, version string) bool {
+	if v == nil {
+		return false
+	}
+	hidden := false
+	for _, rule := range v.Rules {
+		if rule.Version != version {
+			continue
+		}
+		spelled := name
+		if rule.Demangled {
+			spelled = demangle.Filter(name)
+		}
+		if rule.Pattern == spelled || rule.Wildcard && matches(rule.Pattern, spelled) {
+			if hidden = rule.Local; !hidden {
+				break
+			}
+		}
+	}
+	return hidden
+}
+
 func (r *Rule) rank() int {
 	rank := 0
 	if r.Pattern != "*" {

@@ -53,6 +53,7 @@ const (
 
 	// Shared libraries.
 	followsNeeded
+	refusesToCopyNeeded  // --copy-dt-needed-entries fails if there is anything to copy
 	readsRunPathVariable // LD_RUN_PATH stands in for -rpath
 	dropsUnneededAtOnce  // --as-needed decides when the library is met, not at the end
 	bindsToLibraryAtOnce // a library once used stays needed, even if an object overrides it
@@ -76,13 +77,17 @@ const (
 	aliasInheritsVisibility // --defsym a=b
 	bindsHiddenToLibrary    // and then rejects it, even if the reference is weak
 	allowsVersionedUndefined
-	rejectsUndefinedVersion // by default: a version script may not name a missing symbol
+	allowsUndefinedInOwnVersion // name@V, if the version script has V
+	rejectsUndefinedVersion     // by default: a version script may not name a missing symbol
 	honoursNoUndefinedVersion
 	checksLocalNamesInScript
+	nodeHidesSymver    // a node's local patterns apply to what .symver puts in it
+	nodeHidesOldSymver // to name@V only
 	scriptExportsFromProgram
 	exportsUniqueSymbols        // even from a program
 	libraryOverridesLocal       // a program exports what a library names, unless the script has "local: *"
 	excludesLosingDefinitions   // --exclude-libs hides a symbol even if another object overrides the member
+	ignoresDiscardedCopies      // but not for a COMDAT copy that is discarded
 	libraryReferenceStrengthens // a weak reference fails if a library has a strong one
 	firstObjectSetsBinding      // whatever libraries said before it
 	judgesEachReference         // a weak reference never fails, and the first one binds an unresolved import
@@ -103,10 +108,14 @@ const (
 
 	// Relocations, scripts and bytecode.
 	rejectsTextRelocations
-	rejectsAbsoluteNull // an absolute reference to a missing weak symbol fails a PIE
+	overlooksGlobalTextPointers // in a PIE
+	rejectsAbsoluteNull         // an absolute reference to a missing weak symbol fails a PIE
 	routesDirectCallsThroughPLT
 	rejectsLocalExecOnARM
+	overlooksRelativeOnARM
 	searchesBesideScript
+	takesSearchDirFromInput // and not only from a -T script
+	rejectsEmptyFile
 	readsGCCBytecode
 	overlooksBytecodeDuplicates
 	excludesBytecode // --exclude-libs reaches what the compiler makes of it
@@ -138,6 +147,7 @@ var behaviours = map[behaviour][]span{
 	rejectsForeignLibrary: {all(LLD)},
 
 	followsNeeded:                       {all(BFD)},
+	refusesToCopyNeeded:                 {all(Gold)},
 	readsRunPathVariable:                {all(BFD)},
 	dropsUnneededAtOnce:                 {all(BFD)},
 	bindsToLibraryAtOnce:                {all(Gold)},
@@ -160,13 +170,17 @@ var behaviours = map[behaviour][]span{
 	aliasInheritsVisibility:     {all(BFD)},
 	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
 	allowsVersionedUndefined:    {all(Mold)},
+	allowsUndefinedInOwnVersion: {all(Gold)},
 	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
 	honoursNoUndefinedVersion:   {all(BFD), all(Gold), all(LLD)},
 	checksLocalNamesInScript:    {all(LLD)},
+	nodeHidesSymver:             {all(BFD)},
+	nodeHidesOldSymver:          {all(LLD)},
 	scriptExportsFromProgram:    {all(Mold)},
 	exportsUniqueSymbols:        {all(Gold)},
 	libraryOverridesLocal:       {before(Mold, 2, 0)},
 	excludesLosingDefinitions:   {all(BFD), all(Gold), all(Mold)},
+	ignoresDiscardedCopies:      {all(BFD)},
 	libraryReferenceStrengthens: {all(BFD)},
 	firstObjectSetsBinding:      {all(LLD)},
 	judgesEachReference:         {all(Mold)},
@@ -186,10 +200,14 @@ var behaviours = map[behaviour][]span{
 	marksRootsAtOnce:            {all(Gold)},
 
 	rejectsTextRelocations:      {all(LLD)},
+	overlooksGlobalTextPointers: {before(LLD, 15, 0)},
 	rejectsAbsoluteNull:         {all(BFD)},
 	routesDirectCallsThroughPLT: {all(Gold), all(Mold)},
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
+	overlooksRelativeOnARM:      {all(Gold)},
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
+	takesSearchDirFromInput:     {all(BFD), all(LLD)},
+	rejectsEmptyFile:            {all(Gold), all(Mold)},
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
 	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},

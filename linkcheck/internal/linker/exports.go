@@ -37,7 +37,12 @@ func (l *Link) concealment(s *symbol) Concealment {
 	if s.excluded {
 		return ByExcludeLibs
 	}
-	if rule := l.versions.Match(s.name); rule != nil && rule.Local && (s.definition == nil || s.definition.Version == "") {
+	if s.definition != nil && s.definition.Version != "" {
+		applies := l.does.has(nodeHidesSymver) || l.does.has(nodeHidesOldSymver) && s.definition.NonDefault
+		if applies && l.versions.HidesInNode(s.name, s.definition.Version) {
+			return ByVersionScript
+		}
+	} else if rule := l.versions.Match(s.name); rule != nil && rule.Local {
 		overridden := l.does.has(libraryOverridesLocal) && l.line.IsProgram() && (s.seenByLibrary || l.libraryMentions(s)) &&
 			!slices.ContainsFunc(l.versions.Rules, func(r ldscript.Rule) bool { return r.Pattern == "*" })
 		if !overridden {
@@ -90,7 +95,7 @@ func (l *Link) checkVersionScript() {
 		}
 		if !slices.ContainsFunc([]string{"", rule.Version}, func(version string) bool {
 			s := l.symbols.find(rule.Pattern, version, objfile.Hash(rule.Pattern))
-			return s != nil && (s.defined() || l.linkerDefines(s) || s.lazy != nil)
+			return s != nil && (s.defined() || l.linkerDefines(s) || s.lazy != nil && l.definingLibrary(s) == nil)
 		}) {
 			l.report(Problem{Kind: VersionScriptMismatch, Symbol: rule.Pattern, Name: script, Detail: "is listed in the version script but not defined"})
 		}

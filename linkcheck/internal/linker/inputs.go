@@ -180,6 +180,10 @@ func (l *Link) openScript(in *Input, file *objfile.Other, depth int) {
 		l.badInput(in.Path, "is a "+file.Format+" file")
 		return
 	}
+	if file.Text == "" && l.does.has(rejectsEmptyFile) {
+		l.badInput(in.Path, "is empty")
+		return
+	}
 	if depth == maxScriptDepth || len(l.Inputs) > maxInputs {
 		l.err = fmt.Errorf("%s: linker scripts name each other more than %d deep", in.Path, maxScriptDepth)
 		return
@@ -192,6 +196,9 @@ func (l *Link) openScript(in *Input, file *objfile.Other, depth int) {
 			l.badInput(in.Path, "is not an object, a library or a linker script ("+err.Error()+")")
 		}
 		return
+	}
+	if !l.does.has(takesSearchDirFromInput) && !slices.ContainsFunc(l.line.items, func(it item) bool { return it.kind == scriptItem }) {
+		script.SearchDirs = nil
 	}
 	l.applyScript(in.Path, script)
 	for _, list := range script.Lists {

@@ -143,6 +143,16 @@ func (l *Link) findInScope(s *symbol) (int, objfile.Symbol) {
 	return position, definition
 }
 
+func (l *Link) definitionIn(provider *Input, s *symbol) objfile.Symbol {
+	l.scratch = provider.Shared().Definitions(l.scratch[:0], s.name, s.hash)
+	for i := range l.scratch {
+		if satisfies(&l.scratch[i], s.version) {
+			return l.scratch[i]
+		}
+	}
+	return objfile.Symbol{}
+}
+
 // provider returns the shared library that an undefined symbol binds to, or nil.
 func (l *Link) provider(s *symbol) *Input {
 	if s.visibility != objfile.Default {

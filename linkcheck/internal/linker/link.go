@@ -74,7 +74,9 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 
 	l.checkDuplicates()
 	l.checkObjectReferences()
+	l.checkCopyNeeded()
 	l.checkLibraryReferences()
+	l.dropLibrariesReachedForChecks()
 	l.checkVersionScript()
 	l.checkRelocations()
 	l.predictOutput()

@@ -169,7 +169,7 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 			s.definition, s.owner = given, o
 		}
 		if l.does.has(excludesLosingDefinitions) {
-			s.excluded = s.excluded || o.excluded && !o.isDiscarded(given.Section)
+			s.excluded = s.excluded || o.excluded && (!o.isDiscarded(given.Section) || !l.does.has(ignoresDiscardedCopies))
 		} else if s.owner == o {
 			s.excluded = o.excluded && !s.synthetic
 		}

@@ -40,11 +40,12 @@ const (
 
 // missingFrom lists, for options that projects do pass, the linkers that reject them.
 var missingFrom = map[string][]Kind{
-	"copy-dt-needed-entries": {Gold, LLD, Mold},
+	"copy-dt-needed-entries": {LLD, Mold},
+	"no-dynamic-linker":      {Gold},
 	"icf":                    {BFD},
 	"gdb-index":              {BFD},
 	"color-diagnostics":      {BFD, Gold},
-	"warn-backrefs":          {BFD, Gold},
+	"warn-backrefs":          {BFD, Gold, Mold},
 	"thinlto-cache-dir":      {BFD, Gold},
 }
 

@@ -83,6 +83,7 @@ type oracle struct {
 	// predicted holds the model's own idea of each library made so far.
 	predicted   map[string]objfile.File
 	unoptimised bool
+	launcher    []string
 }
 
 func newOracle(t *testing.T, dir toolchaintest.Dir) *oracle {
@@ -93,7 +94,7 @@ func newOracle(t *testing.T, dir toolchaintest.Dir) *oracle {
 
 func (o *oracle) replay(command []string, predicted map[string]objfile.File) *linker.Link {
 	o.t.Helper()
-	expansion, err := prober.Expand(o.t.Context(), driver.Command{Dir: o.dir.Path, Args: command}, "")
+	expansion, err := prober.Expand(o.t.Context(), driver.Command{Dir: o.dir.Path, Launcher: o.launcher, Args: command}, "")
 	if err != nil {
 		o.t.Fatalf("%q: %v", command, err)
 	}
@@ -121,7 +122,7 @@ func (o *oracle) try(command []string, output string) trial {
 	o.t.Helper()
 	command = slices.Concat(command, []string{"-o", output})
 	var result trial
-	result.printed, result.linked = o.dir.Try(command...)
+	result.printed, result.linked = o.dir.Try(slices.Concat(o.launcher, command)...)
 	var actual *objfile.Shared
 	if result.linked {
 		file, err := objfile.Parse(output, o.dir.Read(output), nil)
@@ -227,8 +228,8 @@ func spell(s objfile.Symbol) string {
 	return s.Name + "@@" + s.Version
 }
 
-// Some linkers export the marks that they define themselves. Every link has its own, so none is ever taken from a library.
-var linkerMarks = strings.Fields("_end end _edata edata _etext etext __etext __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ __executable_start")
+// Some linkers export marks that they or the compiler define. None is ever taken from a library.
+var linkerMarks = strings.Fields("_end end _edata edata _etext etext __etext __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ __executable_start __gnu_lto_slim")
 
 func importOf(s *objfile.Shared, name string) *objfile.Symbol {
 	if at := slices.IndexFunc(s.Imports, func(imported objfile.Symbol) bool { return imported.Name == name }); at >= 0 {

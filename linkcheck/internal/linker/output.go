@@ -100,7 +100,7 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 		imported.Version = s.version
 	}
 	if provider != nil && !provider.Dropped && (provider.NeededBy == nil || provider.used) {
-		_, definition := l.findInScope(s)
+		definition := l.definitionIn(provider, s)
 		if definition.Absolute && l.does.has(inlinesAbsoluteImports) {
 			return
 		}

@@ -231,3 +231,20 @@ func (r *ranking) bestMember(s *symbol) offer {
 	}
 	return best
 }
+
+// dropLibrariesReachedForChecks leaves out again the libraries that only other libraries use.
+func (l *Link) dropLibrariesReachedForChecks() {
+	if !l.does.has(ranksProviders) || !l.ChecksLibraries || l.Partial {
+		return
+	}
+	used := map[*Input]bool{}
+	for s := range l.symbols.all() {
+		if s.referrer != nil && !s.defined() {
+			used[l.provider(s)] = true
+		}
+		s.seenByLibrary = s.seenByLibrary || s.defined() && l.libraryMentions(s) // it stays exported
+	}
+	for _, in := range l.libraries {
+		in.Dropped = in.mode.asNeeded && !used[in]
+	}
+}

@@ -45,7 +45,13 @@ func (l *Link) rejects(addressing objfile.Addressing, s *symbol) bool {
 	case objfile.LocalExec:
 		return shared && (l.arch.Machine == elf.EM_X86_64 || l.does.has(rejectsLocalExecOnARM))
 	case objfile.Text:
-		return l.line.textRelocations.or(l.does.has(rejectsTextRelocations))
+		return l.line.textRelocations.or(l.does.has(rejectsTextRelocations)) && (shared || s == nil || !l.does.has(overlooksGlobalTextPointers))
+	}
+	if l.arch.Machine == elf.EM_AARCH64 && l.does.has(overlooksRelativeOnARM) {
+		return false
+	}
+	if shared && s.visibility != objfile.Default && !s.defined() { // where it is let through, its address is 0, which no offset reaches
+		return s.wanted && l.does.has(allowsHiddenUndefined) && !l.linkerDefines(s) && l.arch.Machine == elf.EM_X86_64
 	}
 	return shared && l.isPreemptible(s) && (!l.does.has(routesDirectCallsThroughPLT) || !l.isCode(s))
 }

@@ -69,7 +69,8 @@ func (l *Link) mustResolve(s *symbol) bool {
 	switch {
 	case s.visibility != objfile.Default && (l.line.IsProgram() || !l.does.has(allowsHiddenUndefined)):
 		return true
-	case s.version != "" && !l.does.has(allowsVersionedUndefined):
+	case s.version != "" && !l.does.has(allowsVersionedUndefined) &&
+		(!l.does.has(allowsUndefinedInOwnVersion) || l.versions == nil || !slices.Contains(l.versions.Versions, s.version)):
 		return true
 	}
 	return l.line.objectUndefined.or(l.line.IsProgram()) && !l.onlyWarns()
@@ -127,10 +128,7 @@ func (l *Link) checkObjectReferences() {
 }
 
 func (l *Link) knowsAllNeeded(in *Input) bool {
-	return !slices.ContainsFunc(in.Shared().Needed, func(name string) bool {
-		known := l.bySONAME[name]
-		return known == nil || known.Dropped && !l.does.has(checksDroppedLibraries)
-	})
+	return !slices.ContainsFunc(in.Shared().Needed, func(name string) bool { return l.bySONAME[name] == nil })
 }
 
 // checksLibrary reports whether this library's undefined symbols fail the link.
@@ -139,6 +137,13 @@ func (l *Link) checksLibrary(in *Input) bool {
 		return false
 	}
 	return l.does.has(followsNeeded) || l.knowsAllNeeded(in)
+}
+
+func (l *Link) checkCopyNeeded() {
+	if l.does.has(refusesToCopyNeeded) && !l.Partial && l.line.mode.copyNeeded &&
+		slices.ContainsFunc(l.libraries, func(in *Input) bool { return !l.knowsAllNeeded(in) }) {
+		l.report(Problem{Kind: BadOption, Name: "--copy-dt-needed-entries"})
+	}
 }
 
 func (l *Link) checkLibraryReferences() {
@@ -170,7 +175,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
 	if s.owner != nil {
 		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
-		if !rejects || l.concealment(s) == Exported || !s.owner.isLive(s.definition.Section) {
+		if !rejects || l.concealment(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) {
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()

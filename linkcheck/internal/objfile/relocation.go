@@ -164,7 +164,7 @@ func (o *Object) addressing(r Relocation, in *Section) Addressing {
 	}
 	switch {
 	case addressing == Text && in.Flags&elf.SHF_WRITE != 0,
-		addressing == Relative && (r.Global < 0 || o.Symbols[r.Global].Visibility != Default),
+		addressing == Relative && (r.Global < 0 || o.Symbols[r.Global].Visibility != Default && o.Symbols[r.Global].Kind != Undefined),
 		r.Global < 0 && r.Section == 0:
 		return 0
 	}

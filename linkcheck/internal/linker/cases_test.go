@@ -1,0 +1,197 @@
+package linker_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/toolchaintest"
+)
+
+// scene is a set of files, and links over them that the real linkers judge.
+type scene struct {
+	name     string
+	compiler string
+	files    map[string]string
+	// setup is a shell script in which $CC is the compiler.
+	setup string
+	// Each link is the driver's arguments, after any environment settings. $PWD is the scene's directory.
+	links []string
+	// verdictOnly is for links whose outputs depend on runtimes or on symbols of the linker's own.
+	verdictOnly bool
+}
+
+const (
+	emptyMain = "int main(void) { return 0; }"
+	callsA    = "int a(void); int main(void) { return a(); }"
+	aCallsB   = "int b(void); int a(void) { return b(); }"
+	definesB  = "int b(void) { return 0; }"
+)
+
+var scenes = []scene{
+	{
+		name: "scripts", compiler: "gcc",
+		files: map[string]string{
+			"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "input.so": "INPUT(libb.a liba.a)", "group.so": "/* c */ GROUP(libb.a liba.a)",
+			"sub/beside.so": "GROUP(libnear.a -lb)", "lost.so": "INPUT(absent.a)", "junk.so": "not a script", "empty.so": "",
+			"needed.so": "GROUP(liba.a AS_NEEDED(./libshared.so))", "assign.ld": "b = main;", "dir.so": `SEARCH_DIR("sub") INPUT(-lnear)`,
+			"absent.map": "{ global: a; absent; };",
+		},
+		setup: "$CC -fPIC -c m.c a.c b.c; ar rcs liba.a a.o; ar rcs libb.a b.o; cp liba.a sub/libnear.a; $CC -shared b.o -Wl,-soname,libshared.so -o libshared.so",
+		links: []string{
+			"m.o input.so", "m.o group.so", "m.o sub/beside.so -L.", "m.o a.o b.o lost.so", "m.o a.o b.o junk.so", "m.o a.o b.o empty.so",
+			"m.o needed.so", "-no-pie m.o a.o assign.ld", "m.o dir.so b.o", "-shared a.o -Wl,--version-script=none.map",
+			"-shared a.o -Wl,--version-script=absent.map", "-shared a.o -Wl,--version-script=absent.map,--no-undefined-version",
+			"m.o a.o b.o -labsent", "m.o a.o b.o absent.o", "m.o a.o b.o -Wl,--require-defined=absent",
+		},
+	},
+	{
+		name: "archives", compiler: "gcc",
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "empty.a": "!<arch>\n"},
+		setup: `$CC -fPIC -c m.c a.c b.c; mkdir sub so; ar rcsT sub/thin.a b.o a.o; cp b.o gone.o; ar rcsT gone.a a.o gone.o; rm gone.o
+			ar rcS bare.a a.o b.o; ar rcs sub/libx.a a.o b.o; $CC -shared b.o -o so/libx.so`,
+		links: []string{
+			"m.o sub/thin.a", "m.o gone.a", "m.o bare.a", "m.o -Wl,--whole-archive bare.a -Wl,--no-whole-archive", "m.o a.o b.o empty.a",
+			"m.o -Lsub -Lso -lx", "m.o -lx -Lso -Lsub", "m.o -Lso -Lsub -Wl,-Bstatic -lx -Wl,-Bdynamic",
+			"m.o a.o -Wl,-Bstatic so/libx.so -Wl,-Bdynamic", "m.o -Wl,--whole-archive sub/libx.a sub/libx.a -Wl,--no-whole-archive",
+		},
+	},
+	{
+		name: "foreign", compiler: "aarch64-linux-gnu-gcc",
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB},
+		setup: `mkdir own other; gcc -fPIC -c a.c b.c; ar rcs other/libx.a a.o b.o; gcc -shared b.o -o other/libb.so; mv b.o other
+			$CC -fPIC -c m.c a.c b.c; ar rcs own/libx.a a.o b.o; $CC -shared b.o -o own/libb.so; $CC -shared a.o -Lown -lb -o liba.so`,
+		links: []string{
+			"m.o -Lother -Lown -lx", "m.o a.o other/b.o", "m.o a.o other/libb.so", "m.o a.o -Lother -lb",
+			"m.o liba.so -Wl,-rpath-link,other:own", "m.o liba.so -Wl,-rpath-link,other", "m.o liba.so -Wl,-rpath,$PWD/own",
+			"LD_LIBRARY_PATH=$PWD/own m.o liba.so",
+		},
+	},
+	{
+		name: "sysroot", compiler: "aarch64-linux-gnu-gcc",
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "root/opt/libscript.so": "INPUT(/opt/libb.so)"},
+		setup: "$CC -fPIC -c m.c a.c b.c; $CC -shared b.o -Wl,-soname,libb.so -o root/opt/libb.so; $CC -shared a.o root/opt/libb.so -o liba.so",
+		links: []string{
+			"--sysroot=$PWD/root m.o liba.so -Wl,-rpath,/opt", "--sysroot=$PWD/root m.o liba.so -Wl,-rpath-link,/opt",
+			"--sysroot=$PWD/root m.o liba.so -Wl,-rpath,$PWD/root/opt", "--sysroot=$PWD/root m.o a.o -L=/opt -lb",
+			"--sysroot=$PWD/root m.o a.o $PWD/root/opt/libscript.so", "m.o a.o root/opt/libscript.so",
+		},
+	},
+	{
+		name: "needed", compiler: "gcc",
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "e.c": "int e;", "both.c": "int a(void), b(void); int main(void) { return a() + b(); }"},
+		setup: `$CC -fPIC -c m.c a.c b.c e.c both.c; mkdir good bad lib stub
+			$CC -shared b.o -Wl,-soname,libb.so -o good/libb.so; $CC -shared e.o -Wl,-soname,libb.so -o bad/libb.so; cp good/libb.so stub/other.so
+			$CC -shared a.o -Lgood -lb -o lib/liba.so; cp lib/liba.so good; $CC -shared a.o -Lgood -lb -Wl,-rpath,'$ORIGIN/../good' -o lib/liborigin.so`,
+		links: []string{
+			"m.o lib/liba.so", "m.o lib/liba.so -Lgood", "m.o good/liba.so", "m.o lib/liborigin.so", "m.o lib/liba.so stub/other.so",
+			"m.o lib/liba.so -Wl,-rpath,bad,-rpath-link,good", "m.o lib/liba.so -Wl,-rpath,good,-rpath-link,bad",
+			"m.o lib/liborigin.so -Wl,-rpath,bad", "m.o lib/liba.so -Wl,-rpath,$ORIGIN/../good", "LD_LIBRARY_PATH=good m.o lib/liba.so",
+			"LD_LIBRARY_PATH=bad m.o lib/liborigin.so", "LD_RUN_PATH=good LD_LIBRARY_PATH=bad m.o lib/liba.so",
+			"LD_RUN_PATH=good m.o lib/liba.so -Wl,-rpath-link,stub", "m.o lib/liba.so -Wl,--allow-shlib-undefined",
+			"both.o lib/liborigin.so", "both.o -Wl,--copy-dt-needed-entries lib/liborigin.so", "-shared both.o lib/liborigin.so",
+			"-shared -Wl,-z,defs both.o lib/liborigin.so", "m.o a.o b.o -Wl,--no-as-needed,--fatal-warnings lib/liba.so",
+			"m.o -Wl,--unresolved-symbols=ignore-all", "m.o -Wl,--warn-unresolved-symbols",
+		},
+		verdictOnly: true,
+	},
+	{
+		name: "static", compiler: "gcc",
+		files: map[string]string{"m.c": "#include <stdio.h>\n#include <math.h>\nint main(int n) { return printf(\"%f\", cos(n)); }", "b.c": definesB},
+		setup: "$CC -fPIE -c m.c b.c; $CC -shared b.o -o libb.so",
+		links: []string{
+			"-static m.o -lm", "-static m.o", "-static m.o -lm -Wl,--gc-sections", "-static-pie m.o -lm", "-static m.o -lm libb.so",
+			"-static m.o -lm -L. -lb", "m.o -lm -static-libgcc -pthread -ldl -lrt", "m.o -lm -nostdlib",
+		},
+		verdictOnly: true,
+	},
+	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(),
+	{
+		name: "bytecode", compiler: "clang", files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB},
+		setup: "$CC -c m.c b.c; $CC -flto=thin -c a.c; gcc -flto -ffat-lto-objects -c a.c -o fat.o; gcc -flto -c a.c -o slim.o",
+		links: []string{"m.o a.o b.o", "-flto=thin m.o a.o b.o", "-flto=thin m.o a.o", "m.o fat.o b.o", "m.o slim.o b.o"},
+	},
+}
+
+func relocations(compiler string) scene {
+	s := scene{
+		name: "relocations-" + compiler, compiler: compiler, verdictOnly: true,
+		files: map[string]string{
+			"m.c": emptyMain, "own.c": "int v; int f(void) { return v; }", "address.c": "static int v; int *f(void) { return &v; }",
+			"tls.c": "__thread int v; int f(void) { return v; }", "call.c": aCallsB, "extern.c": "extern int v; int f(void) { return v; }",
+			"table.c": "int v; int *const p = &v;", "local.map": "{ local: *; };",
+		},
+		setup: "$CC -c -fPIE m.c; for f in own address tls call extern table; do $CC -c -fno-pic $f.c; $CC -c -fPIE $f.c -o pie-$f.o; done",
+		links: []string{
+			"-shared own.o -Wl,-Bsymbolic", "-shared own.o -Wl,--version-script=local.map", "-shared table.o -Wl,-z,text",
+			"-shared table.o -Wl,-z,notext", "-pie m.o address.o", "-no-pie m.o address.o", "-pie m.o table.o", "-pie m.o tls.o",
+		},
+	}
+	for name := range strings.FieldsSeq("own address tls call extern table") {
+		s.links = append(s.links, "-shared "+name+".o", "-shared pie-"+name+".o")
+	}
+	return s
+}
+
+func runtimes(compiler string) scene {
+	s := scene{name: "runtimes-" + compiler, compiler: compiler, verdictOnly: true, files: map[string]string{"m.c": "int main(int n, char **v) { return n + **v; }"}}
+	for i, option := range []string{"-fsanitize=address", "-fsanitize=undefined", "--coverage"} {
+		object := fmt.Sprintf("m%d.o", i)
+		s.setup += fmt.Sprintf("$CC -fPIC -c %s m.c -o %s\n", option, object)
+		s.links = append(s.links, object, option+" "+object, "-shared -Wl,-z,defs "+option+" "+object)
+	}
+	return s
+}
+
+func linkerSymbols() scene {
+	s := scene{name: "linker-symbols", compiler: "gcc", files: map[string]string{"m.c": emptyMain}, setup: "$CC -fPIC -c *.c", verdictOnly: true}
+	for name := range strings.FieldsSeq(`_end edata __etext __bss_start __ehdr_start _DYNAMIC __executable_start __init_array_start
+		__start_mine __stop_absent`) {
+		s.files[name+".c"] = fmt.Sprintf(`extern char %[1]s[]; __attribute__((section("mine"))) static int kept = 1; void *f(void) { return %[1]s; }`, name)
+		s.links = append(s.links, "m.o "+name+".o", "-shared -Wl,-z,defs "+name+".o")
+	}
+	s.links = append(s.links, "-shared -Wl,-z,defs,--gc-sections __start_mine.o")
+	return s
+}
+
+func options() scene {
+	s := scene{name: "options", compiler: "gcc", files: map[string]string{"m.c": emptyMain}, setup: "$CC -c m.c", verdictOnly: true}
+	for option := range strings.FieldsSeq("copy-dt-needed-entries icf=all gdb-index color-diagnostics warn-backrefs thinlto-cache-dir=cache") {
+		s.links = append(s.links, "m.o -Wl,--"+option)
+	}
+	return s
+}
+
+// TestRareCases covers what random links seldom or never hit.
+func TestRareCases(t *testing.T) {
+	for _, s := range scenes {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			toolchaintest.Need(t, "gcc", "ar", s.compiler)
+			dir := toolchaintest.NewDir(t)
+			for name, text := range s.files {
+				dir.Write(name, text)
+			}
+			dir.Run("env", "CC="+s.compiler+" -w", "sh", "-ec", s.setup)
+			for _, kind := range linker.Kinds {
+				t.Run(string(kind), func(t *testing.T) { s.run(t, dir, kind) })
+			}
+		})
+	}
+}
+
+func (s *scene) run(t *testing.T, dir toolchaintest.Dir, kind linker.Kind) {
+	o, chosen := newOracle(t, dir), choose(t, s.compiler, kind)
+	o.dir.NeedLink(append([]string{s.compiler}, chosen...)...)
+	for _, line := range s.links {
+		words := strings.Fields(strings.ReplaceAll(line, "$PWD", dir.Path))
+		settings := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "LD_") })
+		o.launcher = append([]string{"env"}, words[:settings]...)
+		result := o.try(slices.Concat([]string{s.compiler}, chosen, words[settings:]), "output")
+		if result.fault != "" && (!s.verdictOnly || !strings.HasPrefix(result.fault, "wrong")) {
+			t.Errorf("%s: %s\n  %s -fuse-ld=%s %s\n%.300s", result.fault, result.detail, s.compiler, kind, line, result.printed)
+		}
+	}
+}
