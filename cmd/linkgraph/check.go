@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
 )
 
@@ -15,26 +14,29 @@ func newCheckCommand(con *console) *cobra.Command {
 With targets, check only those and what they link. Nothing is compiled or linked.`,
 		Example: `  linkgraph check
   linkgraph check -B build --fail-on warning server
-  linkgraph check --linker all`,
+  linkgraph check --linker all
+  linkgraph check --baseline known.json --write-baseline`,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
+	output.baseline.addWriteFlag(command)
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
-		tree, err := source.load(ctx, con.status)
+		tree, chosen, err := source.open(ctx, con.status)
 		if err != nil {
 			return err
 		}
-		checked, err := linkcheck.Check(ctx, tree, linker.options(targets, con.status))
+		options := linker.options(targets, chosen, con.status)
+		checked, err := linkcheck.Check(ctx, tree, options)
 		if err != nil {
 			return err
 		}
-		result := &report.Result{Findings: checked.Findings, Targets: checked.Targets, Caveats: tree.Caveats}
-		if result.Linkers, err = linker.compare(ctx, tree, targets, con.status); err != nil {
+		result := newResult(tree, checked)
+		if result.Linkers, err = linker.compare(ctx, tree, options, con.status); err != nil {
 			return err
 		}
 		con.status.Clear()
-		return output.print(con, result)
+		return output.print(con, chosen, result)
 	}
 	return command
 }

@@ -51,7 +51,11 @@ func (f *treeFlags) peek(ctx context.Context, config string) *cmakeparse.Tree {
 	ctx, cancel := context.WithTimeout(ctx, completionPatience)
 	defer cancel()
 	passive := treeFlags{buildDir: f.buildDir, config: config, noConfigure: true}
-	tree, err := passive.read(ctx, nil)
+	choice, err := passive.choose()
+	if err != nil {
+		return nil
+	}
+	tree, err := passive.read(ctx, choice, nil)
 	if err != nil {
 		return nil
 	}

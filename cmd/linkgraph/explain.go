@@ -21,7 +21,7 @@ func newExplainCommand(con *console) *cobra.Command {
 	command.ValidArgsFunction = source.completeFirstTarget
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
-		tree, err := source.load(ctx, con.status)
+		tree, chosen, err := source.open(ctx, con.status)
 		if err != nil {
 			return err
 		}
@@ -29,23 +29,22 @@ func newExplainCommand(con *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		explanation, checked, err := linkcheck.Explain(ctx, tree, targets[0], linker.options(targets, con.status))
+		options := linker.options(targets, chosen, con.status)
+		explanation, checked, err := linkcheck.Explain(ctx, tree, targets[0], options)
 		if err != nil {
 			return err
 		}
-		result := &report.Result{
-			Findings: checked.Findings, Targets: checked.Targets, Caveats: tree.Caveats,
-			Subject: &report.Subject{
-				Closure: report.NewClosure(tree.Graph, target, locator(tree)),
-				Verdict: explanation.Verdict,
-				Modules: explanation.Modules,
-			},
+		result := newResult(tree, checked)
+		result.Subject = &report.Subject{
+			Closure: report.NewClosure(tree.Graph, target, locator(tree)),
+			Verdict: explanation.Verdict,
+			Modules: explanation.Modules,
 		}
-		if result.Linkers, err = linker.compare(ctx, tree, targets, con.status); err != nil {
+		if result.Linkers, err = linker.compare(ctx, tree, options, con.status); err != nil {
 			return err
 		}
 		con.status.Clear()
-		return output.print(con, result)
+		return output.print(con, chosen, result)
 	}
 	return command
 }

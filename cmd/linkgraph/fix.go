@@ -1,14 +1,19 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/baseline"
 	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
@@ -34,17 +39,16 @@ link lines it generates. What is left, and why, goes to stderr.`,
 			return errors.New("fix verifies each patch by running CMake, which --no-configure forbids; `check` shows unverified fixes")
 		}
 		ctx := command.Context()
-		tree, err := source.load(ctx, con.status)
+		tree, chosen, err := source.open(ctx, con.status)
 		if err != nil {
 			return err
 		}
-		fails := func(found *finding.Finding) bool {
-			return found.Severity == finding.Error || string(found.Severity) == failOn
-		}
 		options := linkcheck.FixOptions{
-			Options: linker.options(targets, con.status),
-			Wanted:  func(found *finding.Finding) bool { return fails(found) || found.FromSources },
+			Options: linker.options(targets, chosen, con.status),
 			Trying:  func(title string) { con.status.Show("trying: " + title) },
+		}
+		if options.Wanted, err = worthMending(ctx, tree, options.Options, chosen, failOn); err != nil {
+			return err
 		}
 		patch, err := linkcheck.Fix(ctx, tree, options)
 		con.status.Clear()
@@ -58,18 +62,31 @@ link lines it generates. What is left, and why, goes to stderr.`,
 			}
 			outcome = patch.After
 		}
+		outcome = &linkcheck.Report{Findings: chosen.Apply(tree.SourceDir, outcome.Findings), Targets: outcome.Targets}
 		if err := printPatch(con, patch, outcome, format, write); err != nil {
 			return err
 		}
 		describePatch(con.status, patch, options.Wanted, write)
-		for i := range outcome.Findings {
-			if fails(&outcome.Findings[i]) {
-				return errFindings
-			}
-		}
-		return nil
+		return failure(outcome.Findings, failOn)
 	}
 	return command
+}
+
+// worthMending picks the findings that the settings leave at a level that matters. A trial patch
+// shifts lines, so ignore comments are read once, beforehand, and their findings known by what fails.
+func worthMending(ctx context.Context, tree *cmakeparse.Tree, options linkcheck.Options, chosen *settings.Settings, failOn string) (func(*finding.Finding) bool, error) {
+	options.Targets = nil // as in every trial
+	before, err := linkcheck.Check(ctx, tree, options)
+	if err != nil {
+		return nil, err
+	}
+	ignored := baseline.Of(slices.DeleteFunc(before.Findings, func(found finding.Finding) bool {
+		return len(chosen.Apply(tree.SourceDir, []finding.Finding{found})) > 0
+	}))
+	return func(found *finding.Finding) bool {
+		kept := chosen.Apply("", []finding.Finding{*found})
+		return len(kept) > 0 && !ignored.Knows(found) && (chosen.Blocks(&kept[0]) || failure(kept, failOn) != nil)
+	}, nil
 }
 
 func printPatch(con *console, patch *linkcheck.Patch, outcome *linkcheck.Report, format string, written bool) error {

@@ -9,6 +9,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
 )
 
@@ -27,8 +28,8 @@ func addLinkerFlag(command *cobra.Command) *linkerFlag {
 
 // options are those of the run that gives the findings. With `all` that is the tree's own linker,
 // so that a linker nobody uses cannot fail a build.
-func (f *linkerFlag) options(targets []string, status *report.Status) linkcheck.Options {
-	options := linkcheck.Options{Targets: targets, Progress: status.Progress}
+func (f *linkerFlag) options(targets []string, chosen *settings.Settings, status *report.Status) linkcheck.Options {
+	options := linkcheck.Options{Targets: targets, HostLibraries: chosen.HostLibraries, Progress: status.Progress}
 	if f.name != allLinkers {
 		options.Linker = f.name
 	}
@@ -36,14 +37,15 @@ func (f *linkerFlag) options(targets []string, status *report.Status) linkcheck.
 }
 
 // compare checks the targets once per linker. It returns nil unless the flag is `all`.
-func (f *linkerFlag) compare(ctx context.Context, tree *cmakeparse.Tree, targets []string, status *report.Status) ([]report.LinkerColumn, error) {
+func (f *linkerFlag) compare(ctx context.Context, tree *cmakeparse.Tree, options linkcheck.Options, status *report.Status) ([]report.LinkerColumn, error) {
 	if f.name != allLinkers {
 		return nil, nil
 	}
 	var columns []report.LinkerColumn
 	for _, name := range linkers {
-		progress := func(done, total int, target string) { status.Progress(done, total, target+" ("+name+")") }
-		checked, err := linkcheck.Check(ctx, tree, linkcheck.Options{Targets: targets, Linker: name, Progress: progress})
+		options.Linker = name
+		options.Progress = func(done, total int, target string) { status.Progress(done, total, target+" ("+name+")") }
+		checked, err := linkcheck.Check(ctx, tree, options)
 		if err != nil {
 			return nil, fmt.Errorf("with --linker %s: %w", name, err)
 		}

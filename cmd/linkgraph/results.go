@@ -3,42 +3,67 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
 const (
-	formatText = "text"
-	formatJSON = "json"
+	formatText   = "text"
+	formatJSON   = "json"
+	formatSARIF  = "sarif"
+	formatGitHub = "github"
 )
 
 // resultFlags are the flags of every command that prints findings.
 type resultFlags struct {
 	format, failOn string
 	verbose        bool
+	baseline       *baselineFlags
 }
 
 func addResultFlags(command *cobra.Command) *resultFlags {
-	f := &resultFlags{format: formatText, failOn: string(finding.Error)}
-	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
+	f := &resultFlags{format: formatText, failOn: string(finding.Error), baseline: addBaselineFlag(command)}
+	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON, formatSARIF, formatGitHub)
 	addChoice(command, &f.failOn, "fail-on", "exit with 1 on findings at this level or above", string(finding.Error), string(finding.Warning))
 	command.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list every symbol, place searched and alternative fix")
 	return f
 }
 
-// print writes the result, and returns errFindings if it reaches the --fail-on level.
-func (f *resultFlags) print(con *console, result *report.Result) error {
-	var err error
-	if f.format == formatJSON {
-		err = result.WriteJSON(con.out)
-	} else {
-		err = result.WriteText(con.out, report.Style{Colour: con.colour, Verbose: f.verbose})
-	}
-	if err != nil {
+func newResult(tree *cmakeparse.Tree, checked *linkcheck.Report) *report.Result {
+	return &report.Result{SourceDir: tree.SourceDir, Findings: checked.Findings, Targets: checked.Targets, Caveats: tree.Caveats}
+}
+
+// print writes what the settings and the baseline leave of the result, and returns errFindings if
+// that reaches the --fail-on level.
+func (f *resultFlags) print(con *console, chosen *settings.Settings, result *report.Result) error {
+	if err := f.baseline.sift(con.status, chosen, result); err != nil {
 		return err
 	}
-	for _, found := range result.Findings {
-		if found.Severity == finding.Error || string(found.Severity) == f.failOn {
+	if err := f.write(con, result); err != nil {
+		return err
+	}
+	return failure(result.Findings, f.failOn)
+}
+
+func (f *resultFlags) write(con *console, result *report.Result) error {
+	switch f.format {
+	case formatJSON:
+		return result.WriteJSON(con.out)
+	case formatSARIF:
+		return result.WriteSARIF(con.out, currentBuild().version)
+	case formatGitHub:
+		return result.WriteGitHub(con.out)
+	}
+	return result.WriteText(con.out, report.Style{Colour: con.colour, Verbose: f.verbose})
+}
+
+// failure returns errFindings if a finding is at the --fail-on level or above.
+func failure(findings []finding.Finding, failOn string) error {
+	for _, found := range findings {
+		if found.Severity == finding.Error || string(found.Severity) == failOn {
 			return errFindings
 		}
 	}

@@ -44,6 +44,7 @@ func TestScripts(t *testing.T) {
 			"exits":    exits,
 			"jsonkeys": jsonKeys,
 			"unread":   unread,
+			"usego":    useGo,
 			"demo": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join(root, "testdata", "demo"))))
 			},
@@ -102,5 +103,16 @@ func jsonKeys(ts *testscript.TestScript, _ bool, keys []string) {
 	}
 	for key := range document {
 		ts.Fatalf("unexpected key %q", key)
+	}
+}
+
+// usego gives a script the Go settings and caches of this run, so that a build there fetches nothing anew.
+func useGo(ts *testscript.TestScript, _ bool, _ []string) {
+	output, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOTOOLCHAIN", "CGO_ENABLED").Output()
+	ts.Check(err)
+	var values map[string]string
+	ts.Check(json.Unmarshal(output, &values))
+	for name, value := range values {
+		ts.Setenv(name, value)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -8,6 +9,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
 )
 
@@ -19,7 +21,7 @@ type treeFlags struct {
 
 func addTreeFlags(command *cobra.Command) *treeFlags {
 	f, flags := &treeFlags{}, command.Flags()
-	flags.StringVarP(&f.buildDir, "build-dir", "B", "", "the build tree's `DIR` (default: the only one nearby)")
+	flags.StringVarP(&f.buildDir, "build-dir", "B", "", "the build tree's `DIR` (default: the settings', or the only one nearby)")
 	flags.StringVar(&f.config, "config", "", "the `NAME` of a configuration of a multi-config tree")
 	flags.BoolVar(&f.noConfigure, "no-configure", false, "never run CMake; infer what it has not recorded")
 	completeFlag(command, "build-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -27,9 +29,52 @@ func addTreeFlags(command *cobra.Command) *treeFlags {
 	return f
 }
 
-// load reads the tree, and says on stderr when CMake runs and what was inferred.
+// treeChoice is a build tree's folder, with the settings that go with it.
+type treeChoice struct {
+	buildDir string
+	settings *settings.Settings
+}
+
+// named returns the tree that -B or else the settings name. Its buildDir is empty if neither does.
+func (f *treeFlags) named() (treeChoice, error) {
+	chosen, err := settings.LoadFor(workingDir(), f.buildDir)
+	if err != nil {
+		return treeChoice{}, err
+	}
+	return treeChoice{cmp.Or(f.buildDir, chosen.BuildDir), chosen}, nil
+}
+
+func (f *treeFlags) choose() (treeChoice, error) {
+	choice, err := f.named()
+	if err != nil || choice.buildDir != "" {
+		return choice, err
+	}
+	if choice.buildDir, err = cmakeparse.Find(workingDir()); err != nil {
+		return choice, err
+	}
+	choice.settings, err = settings.LoadFor(workingDir(), choice.buildDir)
+	return choice, err
+}
+
+// open reads the tree and its settings.
+func (f *treeFlags) open(ctx context.Context, status *report.Status) (*cmakeparse.Tree, *settings.Settings, error) {
+	choice, err := f.choose()
+	if err != nil {
+		return nil, nil, err
+	}
+	tree, err := f.loadChoice(ctx, choice, status)
+	return tree, choice.settings, err
+}
+
+// load is open for a command that reports no findings.
 func (f *treeFlags) load(ctx context.Context, status *report.Status) (*cmakeparse.Tree, error) {
-	tree, err := f.read(ctx, status.Say)
+	tree, _, err := f.open(ctx, status)
+	return tree, err
+}
+
+// loadChoice says on stderr when CMake runs and what was inferred.
+func (f *treeFlags) loadChoice(ctx context.Context, choice treeChoice, status *report.Status) (*cmakeparse.Tree, error) {
+	tree, err := f.read(ctx, choice, status.Say)
 	if err != nil {
 		return nil, err
 	}
@@ -39,15 +84,11 @@ func (f *treeFlags) load(ctx context.Context, status *report.Status) (*cmakepars
 	return tree, nil
 }
 
-func (f *treeFlags) read(ctx context.Context, notify func(string)) (*cmakeparse.Tree, error) {
-	options := cmakeparse.Options{BuildDir: f.buildDir, Config: f.config, NoConfigure: f.noConfigure, Notify: notify}
-	if options.BuildDir == "" {
-		var err error
-		if options.BuildDir, err = cmakeparse.Find(workingDir()); err != nil {
-			return nil, err
-		}
-	}
-	return cmakeparse.Load(ctx, options)
+func (f *treeFlags) read(ctx context.Context, choice treeChoice, notify func(string)) (*cmakeparse.Tree, error) {
+	return cmakeparse.Load(ctx, cmakeparse.Options{
+		BuildDir: choice.buildDir, Config: cmp.Or(f.config, choice.settings.ConfigFor(choice.buildDir)),
+		NoConfigure: f.noConfigure, Notify: notify,
+	})
 }
 
 // workingDir is absolute if it can be, since it appears in messages.

@@ -14,11 +14,13 @@ import (
 const jsonVersion = 1
 
 type resultDocument struct {
-	Version  int                 `json:"version"`
-	Findings []finding.Finding   `json:"findings"`
-	Targets  []linkcheck.Verdict `json:"targets"`
-	Caveats  []string            `json:"caveats"`
-	Linkers  []LinkerColumn      `json:"linkers,omitempty"`
+	Version   int                 `json:"version"`
+	Findings  []finding.Finding   `json:"findings"`
+	Targets   []linkcheck.Verdict `json:"targets"`
+	Caveats   []string            `json:"caveats"`
+	Ignored   int                 `json:"ignored,omitempty"`
+	Baselined int                 `json:"baselined,omitempty"`
+	Linkers   []LinkerColumn      `json:"linkers,omitempty"`
 	*Subject
 }
 
@@ -31,7 +33,7 @@ type graphDocument struct {
 func (r *Result) WriteJSON(w io.Writer) error {
 	return writeJSON(w, resultDocument{
 		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), Caveats: list(r.Caveats),
-		Linkers: r.Linkers, Subject: r.Subject,
+		Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject,
 	})
 }
 
@@ -41,7 +43,7 @@ func (g Graph) WriteJSON(w io.Writer) error {
 	return writeJSON(w, graphDocument{jsonVersion, g})
 }
 
-func writeJSON[D resultDocument | graphDocument | patchDocument](w io.Writer, document D) error {
+func writeJSON[D resultDocument | graphDocument | patchDocument | sarifLog](w io.Writer, document D) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

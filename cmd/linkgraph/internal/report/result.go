@@ -8,8 +8,13 @@ import (
 
 // Result is what a command that judges targets has to say.
 type Result struct {
-	Findings []finding.Finding
-	Targets  []linkcheck.Verdict
+	// SourceDir is where relative locations start. It is empty when there is no project.
+	SourceDir string
+	Findings  []finding.Finding
+	// Ignored and Baselined count the findings that were taken out.
+	Ignored, Baselined int
+	// Targets say what will happen, even where the findings that say why were taken out.
+	Targets []linkcheck.Verdict
 	// Caveats appear in JSON only; a person has had them on stderr.
 	Caveats []string
 	// Linkers is nil unless linkers were compared.

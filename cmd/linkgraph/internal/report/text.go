@@ -15,7 +15,7 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	}
 	p.linkers(r.Targets, r.Linkers)
 	p.gap()
-	p.line(span{bold, summary(r.Findings, r.Targets)})
+	p.line(span{bold, r.summary()})
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }

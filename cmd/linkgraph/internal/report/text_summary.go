@@ -8,7 +8,52 @@ import (
 	"linkgraph/linkcheck/finding"
 )
 
-// summary is the last line. A lack of findings must not read as a clean bill for targets that
+// summary is the last line. It counts a failure only as far as a finding above it shows one.
+func (r *Result) summary() string {
+	text := summary(r.Findings, shownVerdicts(r.Findings, r.Targets))
+	var hidden []string
+	if r.Ignored > 0 {
+		hidden = append(hidden, fmt.Sprintf("%d ignored", r.Ignored))
+	}
+	if r.Baselined > 0 {
+		hidden = append(hidden, fmt.Sprintf("%d in the baseline", r.Baselined))
+	}
+	if len(hidden) > 0 {
+		text += " Not shown: " + strings.Join(hidden, ", ") + "."
+	}
+	return text
+}
+
+func shownVerdicts(findings []finding.Finding, targets []linkcheck.Verdict) []linkcheck.Verdict {
+	type claim struct {
+		target   string
+		phase    finding.Phase
+		severity finding.Severity
+	}
+	claims := map[claim]bool{}
+	for _, found := range findings {
+		for _, target := range found.Targets {
+			claims[claim{target, found.Phase, found.Severity}] = true
+		}
+	}
+	shown := func(target string, phase finding.Phase, outcome linkcheck.Outcome) linkcheck.Outcome {
+		switch {
+		case outcome != linkcheck.Fails && outcome != linkcheck.MayFail, claims[claim{target, phase, finding.Error}]:
+			return outcome
+		case claims[claim{target, phase, finding.Warning}]:
+			return linkcheck.MayFail
+		}
+		return linkcheck.NotRelevant
+	}
+	verdicts := make([]linkcheck.Verdict, len(targets))
+	for i, v := range targets {
+		v.Link, v.Load = shown(v.Name, finding.Link, v.Link), shown(v.Name, finding.Load, v.Load)
+		verdicts[i] = v
+	}
+	return verdicts
+}
+
+// summary counts findings and failures. A lack of findings must not read as a clean bill for targets that
 // could not be judged in full, so it counts those too.
 func summary(findings []finding.Finding, targets []linkcheck.Verdict) string {
 	if len(targets) == 0 {

@@ -30,7 +30,8 @@ func sample() *Result {
 	return &Result{
 		Targets: []linkcheck.Verdict{{Name: "server", Stage: linkcheck.Compiled, Link: linkcheck.Fails}},
 		Findings: []finding.Finding{{
-			Rule: "some-rule", Severity: finding.Error, Message: "server will not link",
+			Rule: "some-rule", Severity: finding.Error, Phase: finding.Link, Message: "server will not link",
+			Targets:  []string{"server"},
 			Symbols:  []string{"_Z8log_openi"},
 			Location: &finding.Location{File: "net/CMakeLists.txt", Line: 9, Column: 1},
 			Excerpt:  &finding.Excerpt{Line: 9, Text: "link(net PRIVATE log)", Start: 9, End: 16, Label: "stops here"},

@@ -61,8 +61,18 @@ func decode(data []byte) (doc document, line int, err error) {
 		line, _ = malformed.Position()
 	}
 	if err != nil {
-		return doc, max(line, 1), errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+		return doc, max(line, 1), errors.New(plainly(err))
 	}
 	line, err = doc.validate(data)
 	return doc, line, err
+}
+
+// plainly leaves the names of Go types out of the decoder's message.
+func plainly(err error) string {
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	if rest, ok := strings.CutPrefix(message, "cannot decode TOML "); ok {
+		kind, _, _ := strings.Cut(rest, " into ")
+		return "this key takes no " + kind
+	}
+	return message
 }

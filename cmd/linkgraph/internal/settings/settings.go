@@ -8,7 +8,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"syscall"
 
 	"linkgraph/linkcheck/finding"
@@ -38,7 +37,7 @@ func Load(dir string) (*Settings, error) { return read(nearest(dir)) }
 // LoadFor is Load for a run in dir on a known build tree. From outside that tree's sources, their
 // own settings come first: those around dir may be another project's.
 func LoadFor(dir, buildDir string) (*Settings, error) {
-	if source := sourceOf(buildDir); source != "" && !within(dir, source) {
+	if source := cacheValue(buildDir, "CMAKE_HOME_DIRECTORY"); source != "" && !within(dir, source) {
 		if path := nearest(source); path != "" {
 			return read(path)
 		}
@@ -62,6 +61,12 @@ func (s *Settings) Apply(sourceDir string, findings []finding.Finding) []finding
 		kept = append(kept, found)
 	}
 	return kept
+}
+
+// Blocks reports whether a finding that Apply returned should stop a commit: it is an error, or a
+// link failure that uncompiled sources foretell and whose rule has not been lowered.
+func (s *Settings) Blocks(found *finding.Finding) bool {
+	return found.Severity == finding.Error || found.FromSources && s.levels[ruleName(found.Rule)] == ""
 }
 
 // nearest returns "" if there is no file. One that cannot be read is returned, to be reported.
@@ -96,17 +101,4 @@ func ancestors(dir string) iter.Seq[string] {
 			at = filepath.Dir(at)
 		}
 	}
-}
-
-// sourceOf reads the cache itself, since the settings say how the tree is to be loaded. Whatever is
-// wrong with the cache is reported then.
-func sourceOf(buildDir string) string {
-	if buildDir == "" {
-		return ""
-	}
-	cache, _ := os.ReadFile(filepath.Join(buildDir, "CMakeCache.txt"))
-	if match := regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:\w+=([^\r\n]+)`).FindSubmatch(cache); match != nil {
-		return string(match[1])
-	}
-	return ""
 }

@@ -45,6 +45,10 @@ func (d *document) validate(data []byte) (int, error) {
 		if entry == (ignore{Reason: entry.Reason}) {
 			return lineOf(data, i, "ignore"), errors.New("this ignore would hide everything; give it a rule, target, library, symbol or file")
 		}
+		// The decoder lets a table pass for a pattern.
+		if slices.ContainsFunc([]*glob{entry.Rule, entry.Target, entry.Library, entry.Symbol, entry.File}, func(g *glob) bool { return g != nil && g.name == nil }) {
+			return lineOf(data, i, "ignore"), errors.New("each pattern of this ignore must be a string")
+		}
 		if entry.Rule != nil && !slices.ContainsFunc(ruleNames(), entry.Rule.name.MatchString) {
 			return lineOf(data, i, "ignore", "rule"), ruleName(entry.Rule.text).check()
 		}

@@ -1,0 +1,113 @@
+package baseline
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"linkgraph/linkcheck/finding"
+)
+
+// Every later release must still read this text.
+const version1 = `{
+  "version": 1,
+  "findings": [
+    {
+      "rule": "a",
+      "phase": "link",
+      "targets": [
+        "app",
+        "tool"
+      ],
+      "libraries": [
+        "libz.so"
+      ],
+      "symbols": [
+        "f",
+        "g"
+      ]
+    },
+    {
+      "rule": "b",
+      "phase": "load",
+      "files": [
+        "bin/app"
+      ],
+      "items": [
+        "-lx"
+      ]
+    }
+  ]
+}
+`
+
+func known() []finding.Finding {
+	return []finding.Finding{
+		{Rule: "b", Phase: finding.Load, Files: []string{"bin/app"}, Excerpt: &finding.Excerpt{Text: "-lx -ly", End: 3}},
+		{Rule: "a", Phase: finding.Link, Targets: []string{"tool", "app"}, Symbols: []string{"g", "f"}, Libraries: []string{"/opt/libz.so"}, Files: []string{"a.c"}},
+	}
+}
+
+func save(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "known.json")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestWriteIsSortedAndKeepsModeAndLink(t *testing.T) {
+	path := save(t, "old")
+	if err := os.Symlink(path, path+".link"); err != nil {
+		t.Fatal(err)
+	}
+	if err := Of(slices.Concat(known(), known())).Write(path + ".link"); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := os.ReadFile(path)
+	info, _ := os.Stat(path)
+	if beside, _ := os.ReadDir(filepath.Dir(path)); string(data) != version1 || info.Mode() != 0o600 || len(beside) != 2 {
+		t.Errorf("mode %v, files %v, text:\n%s", info.Mode(), beside, data)
+	}
+}
+
+func TestWhatIsNew(t *testing.T) {
+	b, err := Read(save(t, "\ufeff"+strings.ReplaceAll(version1, "\n", "\r\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct {
+		change func(shipped, built *finding.Finding)
+		new    int
+		note   string
+	}{
+		"moved":          {func(_, f *finding.Finding) { f.Location, f.Files = &finding.Location{File: "x", Line: 9}, nil }, 0, ""},
+		"shrunk":         {func(_, f *finding.Finding) { f.Targets, f.Symbols = f.Targets[:1], f.Symbols[:1] }, 0, ""},
+		"another prefix": {func(_, f *finding.Finding) { f.Libraries[0] = "/usr/lib/libz.so" }, 0, ""},
+		"new symbol":     {func(_, f *finding.Finding) { f.Symbols[0] = "_Z1hv" }, 1, "Not in the baseline: h()"},
+		"new target":     {func(_, f *finding.Finding) { f.Targets[0] = "test" }, 1, "Not in the baseline: test"},
+		"new phase":      {func(_, f *finding.Finding) { f.Phase = finding.Load }, 1, ""},
+		"new file":       {func(f, _ *finding.Finding) { f.Files[0] = "bin/tool" }, 1, ""},
+		"new item":       {func(f, _ *finding.Finding) { f.Excerpt.Start, f.Excerpt.End = 4, 7 }, 1, "Not in the baseline: -ly"},
+	} {
+		findings := known()
+		test.change(&findings[0], &findings[1])
+		if got := b.New(findings); len(got) != test.new || test.new > 0 && strings.Join(got[0].Notes, "") != test.note {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
+	for _, text := range []string{
+		"", "null", "{}", "[]", version1[:80], version1 + "}", `{"version": 1}`, `{"version": 1, "findings": [{}]}`, `{"version": 2, "findings": []}`,
+	} {
+		path := save(t, text)
+		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), path) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

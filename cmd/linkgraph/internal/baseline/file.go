@@ -1,0 +1,98 @@
+package baseline
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// formatVersion is the format that this release writes, and the newest that it reads.
+const formatVersion = 1
+
+type document struct {
+	Version  int     `json:"version"`
+	Findings []entry `json:"findings"`
+}
+
+// Read opens a baseline. Every error names the file.
+func Read(path string) (*Baseline, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no baseline at %s; --write-baseline makes one", path)
+	} else if err != nil {
+		return nil, err
+	}
+	var doc document
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	err = json.Unmarshal(data, &doc)
+	if doc.Version > formatVersion {
+		return nil, fmt.Errorf("%s is a baseline of version %d; this linkgraph reads version %d", path, doc.Version, formatVersion)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	} else if err == nil {
+		err = doc.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the baseline %s is damaged: %w", path, err)
+	}
+	// A person may have edited the file.
+	for _, e := range doc.Findings {
+		slices.Sort(e.Symbols)
+	}
+	return &Baseline{doc.Findings}, nil
+}
+
+func (d document) validate() error {
+	if d.Version < 1 || d.Findings == nil {
+		return errors.New(`it needs a "version" and a list of "findings"`)
+	}
+	if at := slices.IndexFunc(d.Findings, func(e entry) bool { return e.Rule == "" || e.Phase == "" }); at >= 0 {
+		return fmt.Errorf(`finding %d needs a "rule" and a "phase"`, at+1)
+	}
+	return nil
+}
+
+// Write replaces the file in one step, keeping its mode and any symbolic link to it.
+func (b *Baseline) Write(path string) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document{formatVersion, b.entries})
+	if err == nil {
+		err = replace(path, data.Bytes())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the baseline %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return errors.New("it is not a regular file")
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+		mode = info.Mode()
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".linkgraph-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
