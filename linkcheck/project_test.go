@@ -65,7 +65,7 @@ func (p *project) read(name string) string {
 	return string(data)
 }
 
-func (p *project) must(program string, args ...string) string {
+func (p *project) must(program string, args ...string) {
 	p.t.Helper()
 	command := exec.CommandContext(p.t.Context(), program, args...)
 	command.Dir, command.Env = p.source, append(os.Environ(), "LD_BIND_NOW=1")
@@ -73,7 +73,6 @@ func (p *project) must(program string, args ...string) string {
 	if err != nil {
 		p.t.Fatalf("%s %q: %v\n%s", program, args, err, output)
 	}
-	return string(output)
 }
 
 func (p *project) load() *cmakeparse.Tree {

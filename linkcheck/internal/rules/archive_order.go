@@ -2,9 +2,7 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
-	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -43,9 +41,6 @@ func diagnoseArchiveOrder(q *inquiry, f *failure) *cause {
 		told := q.describeTooEarly(g, in)
 		told.reason = fmt.Sprintf("%s comes before %s, which needs it", early, late)
 		told.notes = []string{q.uses(g), fmt.Sprintf("%s defines %s, but the linker has passed it by then.", early, g.it())}
-		if user, provider := q.TargetAt(f.origin.path), q.targetOf(in); user != nil && user.Imported && provider != nil {
-			told.remedies = slices.Insert(told.remedies, 0, linkDirectly([]*graph.Target{user}, q.spelling(provider)))
-		}
 		return told
 	}}
 }

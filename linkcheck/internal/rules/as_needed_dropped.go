@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/patch"
 )
@@ -45,6 +46,9 @@ func (q *inquiry) describeTooEarly(g group, in *linker.Input) account {
 		edge := route[len(route)-1]
 		told.at = blame{stack: edge.Stack, item: edge.Item, label: "comes too early"}
 		told.remedies = []Remedy{linkDirectly(q.consumers(g, p.target), q.spelling(p.target))}
+		if user := g[0].origin.target; user != nil && user.Imported && user != p.target {
+			told.remedies = slices.Insert(told.remedies, 0, linkDirectly([]*graph.Target{user}, q.spelling(p.target)))
+		}
 		return told
 	}
 	item := q.itemFor(p, g[0])

@@ -19,6 +19,9 @@ func (q *inquiry) spelling(target *graph.Target) string {
 			}
 		}
 	}
+	if len(target.Aliases) == 1 && strings.Contains(target.Aliases[0], "::") && len(q.graph.To(target)) == 0 {
+		return target.Aliases[0]
+	}
 	if target.Type == graph.RawPath {
 		return q.pathSpelling(target.File)
 	}

@@ -61,6 +61,12 @@ func (f *failure) declaredHidden() bool {
 // concealer finds a library or program, among those the failing target is built from, that has the
 // definition and does not export it.
 func (q *inquiry) concealer(f *failure) (*forecast.Link, linker.Resolution) {
+	// A program may hide, from one of its libraries, what it took from an archive that is not the project's.
+	if replay := q.Detail(f.link); replay != nil && f.user.shared != nil && f.link.Result.Program {
+		if where := replay.Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
+			return f.link, where
+		}
+	}
 	for _, p := range q.projectDefinitions()[f.Symbol] {
 		for _, product := range q.ingredients(f.link.Target) {
 			link := q.LinkOf(product.Target)

@@ -2,8 +2,11 @@ package rules
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
+	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
@@ -38,6 +41,9 @@ func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
 			f.Doubt = "a custom build step may put the library where the loader looks"
 		}
 	}
+	if runtime := lateSanitizer(process); runtime != nil {
+		add(linker.Problem{Kind: linker.BadInput, Name: runtime.Shared.SONAME}, runtime.Parent)
+	}
 	for _, version := range process.Versions {
 		for _, symbol := range version.Symbols {
 			add(linker.Problem{Kind: linker.Undefined, Symbol: symbol, Version: version.Version}, version.By)
@@ -69,7 +75,13 @@ func (q *inquiry) mayBeSupplied(link *forecast.Link, missing loader.Missing) boo
 		}
 	}
 	// Once the program is linked, the steps tied to it have had their chance.
-	return !link.Current && missing.Fatal == "" && q.MayAppear(link, candidates)
+	return !link.Current && missing.Fatal == "" && (q.MayAppear(link, candidates) || slices.ContainsFunc(q.Tree.Calls, editsRunPath))
+}
+
+var runPathTool = regexp.MustCompile(`(?i)patchelf|chrpath|rpath`)
+
+func editsRunPath(call cmakeparse.Call) bool {
+	return strings.HasPrefix(call.Stack[0].Command, "add_custom_") && slices.ContainsFunc(call.Args, runPathTool.MatchString)
 }
 
 func (q *inquiry) mayComeFromMissing(process *loader.Process, unresolved loader.Unresolved) bool {

@@ -44,6 +44,8 @@ func diagnosePrivate(q *inquiry, f *failure) *cause {
 		case !edge.Own() || !slices.ContainsFunc(g, q.namesItself):
 			// The use comes from a header, so the dependency is part of that library's interface.
 			told.remedies = []Remedy{public, direct}
+		case len(direct.Changes) > len(public.Changes):
+			told.remedies = []Remedy{public, direct} // the smaller edit
 		default:
 			told.remedies = []Remedy{direct, public}
 		}

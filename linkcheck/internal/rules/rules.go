@@ -22,7 +22,7 @@ type Rule struct {
 // specific come before the general.
 var All = []*Rule{
 	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
-	duplicateSymbol, nonPIC, versionScript, hostDriver, libraryNotLoaded,
+	duplicateSymbol, nonPIC, versionScript, hostDriver, libraryNotLoaded, sanitizerOrder,
 	// The rest explain a symbol with no definition in reach.
 	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol, symbolVersion, wrongCopy,
 	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,

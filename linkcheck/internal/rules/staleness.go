@@ -91,7 +91,10 @@ func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
 	if class, ok := strings.CutPrefix(f.Symbol, "_ZTI"); ok && (object == f.user.object || object.Definition("_ZTV"+class) != nil) {
 		return true
 	}
-	if slices.ContainsFunc(unit.Defines, func(define string) bool { return strings.HasPrefix(define, "_GLIBCXX_") }) || strings.Contains(f.Symbol, "Ss") && cxxname.IsMangled(f.Symbol) {
+	choosesABI := func(define string) bool {
+		return strings.Contains(define, "_GLIBCXX_USE_CXX11_ABI") || strings.Contains(define, "_GLIBCXX_DEBUG")
+	}
+	if cxxname.IsMangled(f.Symbol) && (slices.ContainsFunc(slices.Concat(unit.Defines, unit.Flags), choosesABI) || strings.Contains(f.Symbol, "Ss")) {
 		return true
 	}
 	files := []string{unit.Source}
