@@ -26,6 +26,7 @@ Exit codes: 0 nothing at the --fail-on level, 1 findings at that level,
 		newGraphCommand(con),
 		newHookCommand(con),
 		newRulesCommand(con),
+		newLSPCommand(con),
 		newVersionCommand(con),
 		newCompletionCommand(con),
 	)

@@ -1,0 +1,164 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/graph"
+)
+
+const (
+	// cmakeGrace is how long a superseded CMake may go on. It works in the user's own tree, where
+	// killing it could leave a download half made; but a listfile that hangs must not block its repair.
+	cmakeGrace = 30 * time.Second
+	// maxLoads bounds the retries for listfiles that are written while CMake runs, as CMake itself may do.
+	maxLoads = 3
+)
+
+// loader finds and reads the build tree. It is used by one goroutine.
+type loader struct {
+	options Options
+	say     func(message string)
+	// listfiles are those of the last tree that CMake accepted.
+	listfiles []string
+}
+
+// loaded is a tree with the text that it came from, or why there is none.
+type loaded struct {
+	tree      *cmakeparse.Tree
+	err       error
+	sourceDir string
+	settings  *settings.Settings
+	sources   sources
+	// cmakeErrors is set when err is a failed configure.
+	cmakeErrors []*cmakeError
+	// watch is taken after CMake has run, so that what CMake wrote is not seen as a change.
+	watch *watch
+}
+
+// load stops CMake at once when session ends, and after a grace when current does.
+func (l *loader) load(session, current context.Context) *loaded {
+	ctx, kill := context.WithCancel(session)
+	defer kill()
+	defer context.AfterFunc(current, func() {
+		pause(ctx, cmakeGrace)
+		kill()
+	})()
+	var earlier sources
+	for attempt := 1; ; attempt++ {
+		started := time.Now()
+		in := l.loadOnce(ctx)
+		if attempt == maxLoads || current.Err() != nil || !in.sources.writtenSince(started, earlier) {
+			return in
+		}
+		earlier = in.sources
+	}
+}
+
+func (l *loader) loadOnce(ctx context.Context) *loaded {
+	in := &loaded{watch: newWatch()}
+	buildDir, err := l.chooseTree(in)
+	if in.err = err; err != nil {
+		return in
+	}
+	in.tree, in.err = cmakeparse.Load(ctx, cmakeparse.Options{
+		BuildDir: buildDir, Config: cmp.Or(l.options.Config, in.settings.Config), Notify: l.say,
+	})
+	in.watch.add(filepath.Join(buildDir, cacheFile))
+	if in.err == nil {
+		in.sourceDir, l.listfiles = in.tree.SourceDir, listfilesOf(in.tree)
+		in.watch.add(inputsOf(in.tree)...)
+	}
+	paths := slices.Clone(l.listfiles)
+	if failure, ok := errors.AsType[*cmakeparse.ConfigureError](in.err); ok {
+		in.sourceDir = cmp.Or(sourceDirOf(buildDir), l.options.Dir)
+		in.cmakeErrors = parseErrors(in.sourceDir, failure.Output)
+		paths = append(paths, filepath.Join(in.sourceDir, "CMakeLists.txt"))
+		for _, e := range in.cmakeErrors {
+			for _, frame := range e.frames {
+				paths = append(paths, frame.path)
+			}
+		}
+	}
+	in.watch.add(paths...)
+	in.sources = readSources(paths)
+	return in
+}
+
+// chooseTree also reads the settings, and watches whatever could change the choice.
+func (l *loader) chooseTree(in *loaded) (buildDir string, err error) {
+	watchSettings(in.watch, l.options.Dir)
+	if l.options.BuildDir != "" {
+		buildDir = absolute(l.options.Dir, l.options.BuildDir)
+	} else if in.settings, err = settings.Load(l.options.Dir); err != nil {
+		return "", err
+	} else if buildDir = in.settings.BuildDir; buildDir != "" {
+		return buildDir, nil
+	} else if buildDir, err = l.findTree(in.watch); err != nil {
+		return "", err
+	}
+	watchSettings(in.watch, cmp.Or(sourceDirOf(buildDir), l.options.Dir))
+	in.settings, err = settings.LoadFor(l.options.Dir, buildDir)
+	return buildDir, err
+}
+
+func (l *loader) findTree(w *watch) (string, error) {
+	const how = "name it in " + settings.FileName + ", or with the server's -B flag or buildDir option"
+	found := cmakeparse.FindAll(l.options.Dir)
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	w.appeared = func() bool { return !slices.Equal(found, cmakeparse.FindAll(l.options.Dir)) }
+	if len(found) == 0 {
+		return "", fmt.Errorf("%w in or around %s; configure one with `cmake -B build`, or %s", cmakeparse.ErrNoTree, l.options.Dir, how)
+	}
+	return "", fmt.Errorf("found %d build trees (%s); choose one and %s", len(found), strings.Join(found, ", "), how)
+}
+
+func watchSettings(w *watch, dir string) {
+	for ; ; dir = filepath.Dir(dir) {
+		w.add(filepath.Join(dir, settings.FileName))
+		if dir == filepath.Dir(dir) {
+			return
+		}
+	}
+}
+
+func listfilesOf(tree *cmakeparse.Tree) []string {
+	paths := keep(tree.Watched(), isListfile)
+	add := func(stack graph.Stack) {
+		for _, frame := range stack {
+			paths = append(paths, frame.File)
+		}
+	}
+	for _, target := range tree.Graph.Targets() {
+		add(target.Defined)
+	}
+	for _, edge := range tree.Graph.Edges() {
+		add(edge.Stack)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// inputsOf lists the files that a verdict rests on.
+func inputsOf(tree *cmakeparse.Tree) []string {
+	paths := tree.Watched()
+	for _, target := range tree.Graph.Targets() {
+		paths = append(paths, target.File)
+	}
+	for _, product := range tree.Products {
+		for _, unit := range product.Units {
+			paths = append(paths, unit.Source, unit.Object)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,159 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+// saveDelay lets "save all" start one analysis.
+const saveDelay = 150 * time.Millisecond
+
+// keepFresh analyses the project again after each save and each change to its build tree.
+func (s *server) keepFresh(ctx context.Context) {
+	l := &loader{options: s.options, say: func(message string) { s.log(levelInfo, message) }}
+	for ctx.Err() == nil {
+		current, supersede := context.WithCancel(ctx)
+		var helpers sync.WaitGroup
+		helpers.Go(func() {
+			select {
+			case <-s.saved:
+				supersede()
+			case <-current.Done():
+			}
+		})
+		s.refresh(current, l.load(ctx, current), &helpers)
+		supersede()
+		helpers.Wait()
+		pause(ctx, saveDelay)
+		select {
+		case <-s.saved:
+		default:
+		}
+	}
+}
+
+// refresh publishes what it can, the quickest first, and returns when that is out of date.
+func (s *server) refresh(ctx context.Context, in *loaded, helpers *sync.WaitGroup) {
+	if in.err != nil {
+		s.update(ctx, func() { s.showFailure(in) })
+	} else if findings, ok := s.check(ctx, in); ok {
+		helpers.Go(func() { s.verify(ctx, in, findings) })
+		helpers.Go(func() { s.readCrossings(ctx, in.tree) })
+	}
+	in.watch.wait(ctx)
+}
+
+// update drops the results of a run that has been superseded.
+func (s *server) update(ctx context.Context, change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() == nil {
+		change()
+		s.publish()
+	}
+}
+
+// replaceProblems sends even those that are unchanged, since an editor may have moved or dropped them.
+func (s *server) replaceProblems(problems []problem) {
+	s.problems = problems
+	for uri := range s.published {
+		s.sendAgain(uri)
+	}
+}
+
+func (s *server) showFailure(in *loaded) {
+	var problems []problem
+	for _, e := range in.cmakeErrors {
+		problems = append(problems, in.sources.configureProblem(in.sourceDir, e))
+	}
+	s.replaceProblems(problems)
+	if problems != nil {
+		s.lastAlert = ""
+		return
+	}
+	if message := "linkgraph: " + in.err.Error(); message != s.lastAlert {
+		severity := levelError
+		if errors.Is(in.err, cmakeparse.ErrNoTree) {
+			severity = levelWarning
+		}
+		s.lastAlert = message
+		notify(s, "window/showMessage", messageParams{severity, message})
+	}
+}
+
+func (s *server) check(ctx context.Context, in *loaded) (findings []finding.Finding, ok bool) {
+	if ctx.Err() != nil {
+		return nil, false
+	}
+	checked, err := linkcheck.Check(ctx, in.tree, in.checkOptions())
+	// The check reads the build tool's logs, which joins them to the list.
+	in.watch.add(in.tree.Watched()...)
+	var problems []problem
+	if err != nil {
+		problems = []problem{in.sources.projectProblem(in.sourceDir, levelWarning, notAnalysed, err.Error())}
+	} else {
+		findings = in.reported(checked.Findings...)
+		problems = in.problems(findings)
+	}
+	indexed := newProject(in.tree.Graph, in.sources)
+	s.update(ctx, func() {
+		s.project, s.crossings, s.lastAlert = indexed, nil, ""
+		s.replaceProblems(problems)
+	})
+	return findings, err == nil
+}
+
+func (s *server) verify(ctx context.Context, in *loaded, findings []finding.Finding) {
+	if !slices.ContainsFunc(findings, worthVerifying) {
+		return
+	}
+	verified, err := linkcheck.Verify(ctx, in.tree, linkcheck.FixOptions{
+		Options: in.checkOptions(),
+		Wanted:  func(f *finding.Finding) bool { return worthVerifying(*f) && len(in.reported(*f)) > 0 },
+	})
+	if err != nil {
+		s.update(ctx, func() { s.log(levelWarning, "the fixes stay unverified: "+err.Error()) })
+		return
+	}
+	problems := in.problems(in.reported(verified.Findings...))
+	s.update(ctx, func() { s.problems = problems })
+}
+
+// worthVerifying leaves notes out: they predict no failure, so any edit would seem to mend them.
+func worthVerifying(f finding.Finding) bool {
+	return f.Severity != finding.Note && slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return len(fix.Edits) > 0 })
+}
+
+func (s *server) readCrossings(ctx context.Context, tree *cmakeparse.Tree) {
+	crossings, err := linkcheck.Crossings(ctx, tree)
+	s.update(ctx, func() {
+		if s.crossings = crossings; err != nil {
+			s.log(levelWarning, "cannot read the symbols that cross edges: "+err.Error())
+		}
+	})
+}
+
+const notAnalysed = "not-analysed"
+
+func (in *loaded) checkOptions() linkcheck.Options {
+	return linkcheck.Options{HostLibraries: in.settings.HostLibraries}
+}
+
+func (in *loaded) reported(findings ...finding.Finding) []finding.Finding {
+	return in.settings.Apply(in.sourceDir, findings)
+}
+
+func (in *loaded) problems(findings []finding.Finding) []problem {
+	problems := in.sources.problems(in.sourceDir, findings)
+	for _, caveat := range in.tree.Caveats {
+		problems = append(problems, in.sources.projectProblem(in.sourceDir, levelInfo, notAnalysed, caveat))
+	}
+	return problems
+}

@@ -1,0 +1,199 @@
+// Package lsp serves linkgraph's findings to an editor over the Language Server Protocol.
+//
+// Requests are answered in order from the last finished analysis, and never wait for a new one.
+// Analyses run one at a time in the background, on the files as saved.
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"path/filepath"
+	"sync"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"linkgraph/graph"
+)
+
+// Options are the defaults for what the editor does not say.
+type Options struct {
+	// Dir is the workspace if the editor names none.
+	Dir string
+	// BuildDir, if relative, starts at the workspace. It and Config override the project's settings.
+	BuildDir, Config string
+	Version          string
+}
+
+// ErrNoShutdown says that the editor sent exit without shutdown, for which the protocol asks exit code 1.
+var ErrNoShutdown = errors.New("the editor sent exit before shutdown")
+
+const codeNotInitialized = -32002
+
+type server struct {
+	options Options
+	conn    *jsonrpc2.Conn
+	// saved holds a request for a new analysis.
+	saved      chan struct{}
+	background sync.WaitGroup
+
+	mu        sync.Mutex
+	workspace *workspace // nil until the editor's first request
+	markup    markup
+	stop      context.CancelFunc // nil until the analyses start
+	shutDown  bool
+	exitErr   error
+
+	problems  []problem
+	project   *project                 // the last that CMake accepted, or nil
+	crossings map[*graph.Edge][]string // nil until they are read for this project
+	published map[documentURI][]diagnostic
+	lastAlert string
+}
+
+type stdio struct {
+	io.Reader
+	io.Writer
+}
+
+func (stdio) Close() error { return nil }
+
+// Serve runs until the editor exits, in ends or ctx does. It leaves no CMake running and no scratch files.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	s := &server{options: options, saved: make(chan struct{}, 1), published: map[documentURI][]diagnostic{}}
+	s.mu.Lock()
+	s.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(stdio{in, out}, jsonrpc2.VSCodeObjectCodec{}), s)
+	s.mu.Unlock()
+	<-s.conn.DisconnectNotify()
+	s.mu.Lock()
+	s.shutdown()
+	err := s.exitErr
+	s.mu.Unlock()
+	s.background.Wait()
+	return cmp.Or(err, ctx.Err())
+}
+
+// Handle runs on the connection's reading goroutine, so a request sees every change sent before it.
+func (s *server) Handle(ctx context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case request.Method == "exit":
+		if !s.shutDown {
+			s.exitErr = ErrNoShutdown
+		}
+		_ = s.conn.Close()
+	case s.shutDown:
+		s.refuse(request, jsonrpc2.CodeInvalidRequest, "the server is shut down")
+	case s.workspace == nil && request.Method == "initialize":
+		answer(s, request, s.initialize)
+	case s.workspace == nil:
+		s.refuse(request, codeNotInitialized, "initialize must come first")
+	default:
+		s.dispatch(ctx, request)
+	}
+}
+
+func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) {
+	switch request.Method {
+	case "initialize":
+		s.refuse(request, jsonrpc2.CodeInvalidRequest, "initialize came twice")
+	case "initialized":
+		s.start(ctx)
+	case "shutdown":
+		s.shutdown()
+		// An editor may kill the server once it has the reply, so the clean-up comes before it.
+		s.mu.Unlock()
+		s.background.Wait()
+		s.mu.Lock()
+		_ = s.conn.Reply(ctx, request.ID, nil)
+	case "textDocument/didOpen":
+		accept(s, request, s.didOpen)
+	case "textDocument/didChange":
+		accept(s, request, s.workspace.change)
+	case "textDocument/didClose":
+		accept(s, request, s.didClose)
+	case "textDocument/didSave":
+		accept(s, request, s.didSave)
+	case "textDocument/codeAction":
+		answer(s, request, s.codeActions)
+	case "textDocument/hover":
+		answer(s, request, s.hover)
+	case "textDocument/definition":
+		answer(s, request, s.definition)
+	default:
+		s.refuse(request, jsonrpc2.CodeMethodNotFound, "linkgraph does not serve "+request.Method)
+	}
+}
+
+type initializationOptions struct {
+	BuildDir string `json:"buildDir,omitempty"`
+	Config   string `json:"config,omitempty"`
+}
+
+// UnmarshalJSON accepts an empty list too, which is how Neovim sends an empty Lua table.
+func (o *initializationOptions) UnmarshalJSON(data []byte) error {
+	if string(data) == "[]" {
+		return nil
+	}
+	type fields initializationOptions
+	return json.Unmarshal(data, (*fields)(o))
+}
+
+func (s *server) initialize(params initializeParams) initializeResult {
+	root := params.RootURI.path()
+	if root == "" && len(params.WorkspaceFolders) > 0 {
+		root = params.WorkspaceFolders[0].URI.path()
+	}
+	s.options.Dir = filepath.Clean(cmp.Or(root, params.RootPath, s.options.Dir))
+	s.options.BuildDir = cmp.Or(params.InitializationOptions.BuildDir, s.options.BuildDir)
+	s.options.Config = cmp.Or(params.InitializationOptions.Config, s.options.Config)
+	s.workspace = newWorkspace(s.options.Dir)
+	s.markup = chooseMarkup(params.Capabilities.TextDocument.Hover.ContentFormat)
+	return initializeResult{
+		ServerInfo: serverInfo{Name: "linkgraph", Version: s.options.Version},
+		Capabilities: serverCapabilities{
+			PositionEncoding:   "utf-16",
+			TextDocumentSync:   syncOptions{OpenClose: true, Change: syncFull, Save: true},
+			HoverProvider:      true,
+			DefinitionProvider: true,
+			CodeActionProvider: codeActionOptions{[]string{quickFix}},
+		},
+	}
+}
+
+func (s *server) start(ctx context.Context) {
+	if s.stop == nil {
+		ctx, s.stop = context.WithCancel(ctx)
+		s.background.Go(func() { s.keepFresh(ctx) })
+	}
+}
+
+func (s *server) shutdown() {
+	if s.shutDown = true; s.stop != nil {
+		s.stop()
+	}
+}
+
+func (s *server) didOpen(params documentParams) {
+	s.workspace.open(params.TextDocument)
+	// The editor may have dropped what it was sent while the file was closed.
+	if uri := params.TextDocument.URI; s.published[uri] != nil {
+		s.sendAgain(uri)
+	}
+	s.publish()
+}
+
+func (s *server) didClose(params documentParams) {
+	delete(s.workspace.buffers, params.TextDocument.URI)
+	s.publish()
+}
+
+func (s *server) didSave(documentParams) {
+	select {
+	case s.saved <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"linkgraph/cmd/linkgraph/internal/lsp"
+)
+
+func newLSPCommand(con *console) *cobra.Command {
+	var options lsp.Options
+	command := &cobra.Command{
+		Use:   "lsp",
+		Short: "Serve findings and fixes to an editor",
+		Long: `Serve the Language Server Protocol on stdin and stdout: diagnostics on the CMake
+line at fault, quick fixes, hover on a link item, and go-to-definition of a target.
+It refreshes on save and when the build tree changes. An editor starts this command.`,
+		Example: `  linkgraph lsp
+  linkgraph lsp -B build/debug`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options.Dir, options.Version = workingDir(), currentBuild().String()
+			err := lsp.Serve(command.Context(), os.Stdin, con.out, options)
+			if errors.Is(err, lsp.ErrNoShutdown) {
+				con.status.Say(err.Error())
+				return errFindings // for its exit code, which is the one the protocol asks for
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&options.BuildDir, "build-dir", "B", "", "the build tree's `DIR`, from the workspace (default: the only one nearby)")
+	flags.StringVar(&options.Config, "config", "", "the `NAME` of a configuration of a multi-config tree")
+	flags.Bool("stdio", false, "has no effect; some editors always pass it")
+	completeFlag(command, "build-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	return command
+}
