@@ -77,7 +77,7 @@ func Fix(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Patch
 }
 
 // Verify is Check, but tries the fixes of each finding on its own. The first that passes moves to the
-// front as Verified, with any further edits it needs; those that failed before it are dropped.
+// front as Verified, with any further edits it needs; those that fail are dropped.
 func Verify(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Report, error) {
 	var report *Report
 	err := withSearch(ctx, tree, options, func(s *search, start *trial) error {
@@ -87,14 +87,17 @@ func Verify(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Re
 			if !s.wants(&start.diagnoses[i]) {
 				continue
 			}
+			s.rejected = nil
 			mended, err := s.mend(start, &start.diagnoses[i])
 			if err != nil {
 				return err
 			}
-			if mended == nil {
+			fixes := slices.DeleteFunc(slices.Clone(report.Findings[i].Fixes), func(fix finding.Fix) bool {
+				return slices.ContainsFunc(s.rejected, func(r Rejection) bool { return r.Title == fix.Title })
+			})
+			if report.Findings[i].Fixes = fixes; mended == nil {
 				continue
 			}
-			fixes := report.Findings[i].Fixes
 			at := slices.IndexFunc(fixes, func(fix finding.Fix) bool { return fix.Title == mended.steps[0] })
 			verified := fixes[at]
 			if len(mended.steps) > 1 {

@@ -70,7 +70,12 @@ func TestFixOpensEveryPrivateEdgeBeforeAnythingIsCompiled(t *testing.T) {
 
 func TestFixRejectsTradingALinkErrorForAStartFailure(t *testing.T) {
 	p := newProject(t, behindStub("libvendor.so.1", "PUBLIC"))
-	patch := p.fix(p.compile())
+	tree := p.compile()
+	report, err := linkcheck.Verify(t.Context(), tree, linkcheck.FixOptions{})
+	if err != nil || len(report.Findings[0].Fixes) != 0 {
+		t.Errorf("want no fix on offer, got %+v, %v", report, err)
+	}
+	patch := p.fix(tree)
 	if len(patch.Files) != 0 || len(patch.Rejected) == 0 || !strings.Contains(patch.Rejected[0].Reason, "not start") {
 		t.Errorf("files %v, rejected %v", patch.Files, patch.Rejected)
 	}
