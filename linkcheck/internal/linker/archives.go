@@ -94,7 +94,7 @@ func (l *Link) lacks(s *symbol, in *Input, member int32) bool {
 	if s.definition != nil {
 		return s.definition.Kind == objfile.Common && l.does.has(commonPullsMember) && l.memberStrength(in, member, s) > strength(s.definition)
 	}
-	return s.binding == strongly && l.provider(s) == nil
+	return (s.binding == strongly || s.forced && !l.does.has(forcedSymbolIsReference)) && l.provider(s) == nil
 }
 
 func (l *Link) memberStrength(in *Input, member int32, s *symbol) int {

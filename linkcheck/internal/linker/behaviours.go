@@ -64,6 +64,7 @@ const (
 	checksFirstReferrerOnly
 	trustsSystemLibraries
 	ignoresReferenceVersions
+	bindsDefaultVersionLate // so that name@V does not keep the library that has name@@V
 	libraryCanUseNonDefaultVersion
 	rejectsHiddenForLibrary
 	rejectsHiddenForLibraryWhenChecking
@@ -90,13 +91,15 @@ const (
 	ignoresDiscardedCopies      // but not for a COMDAT copy that is discarded
 	libraryReferenceStrengthens // a weak reference fails if a library has a strong one
 	firstObjectSetsBinding      // whatever libraries said before it
+	forcedSymbolIsReference     // -u counts as a strong one, and does not only pull a member
 	judgesEachReference         // a weak reference never fails, and the first one binds an unresolved import
 	libraryDataBeatsCommon      // if it is initialised
 	resolvedImportsAreStrong
 	ignoresDeadDuplicates
-	importsDeadSymbols     // even under --gc-sections
-	inlinesAbsoluteImports // a library's absolute symbol is used by value
-	importsForcedSymbols   // those named by -u
+	ignoresPermittedDuplicates // under -z muldefs, even their visibility
+	importsDeadSymbols         // even under --gc-sections
+	inlinesAbsoluteImports     // a library's absolute symbol is used by value
+	importsForcedSymbols       // those named by -u
 	importsWhatLibrariesMention
 	keepsStartStopSections
 	keepsWholeGroups
@@ -114,9 +117,11 @@ const (
 	rejectsLocalExecOnARM
 	overlooksRelativeOnARM
 	searchesBesideScript
+	rootsOnlyOwnDirs        // neither -L=dir nor a script named by its path is taken under the sysroot
 	takesSearchDirFromInput // and not only from a -T script
 	rejectsEmptyFile
 	readsGCCBytecode
+	pullsAgainAfterOptimising // a member goes if the reference to it does
 	overlooksBytecodeDuplicates
 	excludesBytecode // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
@@ -158,6 +163,7 @@ var behaviours = map[behaviour][]span{
 	checksFirstReferrerOnly:             {all(Gold)},
 	trustsSystemLibraries:               {all(Gold)},
 	ignoresReferenceVersions:            {all(Mold)},
+	bindsDefaultVersionLate:             {before(Mold, 2, 0)},
 	libraryCanUseNonDefaultVersion:      {before(Mold, 2, 34)},
 	rejectsHiddenForLibrary:             {all(BFD)},
 	rejectsHiddenForLibraryWhenChecking: {from(LLD, 18, 0)},
@@ -167,7 +173,7 @@ var behaviours = map[behaviour][]span{
 	allowsHiddenUndefined:       {from(Mold, 2, 0)},
 	wrapsLibraryReferences:      {all(BFD), all(Gold)},
 	wrapsAfterResolving:         {all(LLD)},
-	aliasInheritsVisibility:     {all(BFD)},
+	aliasInheritsVisibility:     {all(BFD), all(Gold), all(Mold)},
 	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
 	allowsVersionedUndefined:    {all(Mold)},
 	allowsUndefinedInOwnVersion: {all(Gold)},
@@ -183,10 +189,12 @@ var behaviours = map[behaviour][]span{
 	ignoresDiscardedCopies:      {all(BFD)},
 	libraryReferenceStrengthens: {all(BFD)},
 	firstObjectSetsBinding:      {all(LLD)},
+	forcedSymbolIsReference:     {all(BFD), all(LLD)},
 	judgesEachReference:         {all(Mold)},
 	libraryDataBeatsCommon:      {all(BFD)},
 	resolvedImportsAreStrong:    {before(Mold, 2, 0)},
 	ignoresDeadDuplicates:       {before(Mold, 2, 0)},
+	ignoresPermittedDuplicates:  {all(BFD)},
 	importsDeadSymbols:          {all(Mold)},
 	inlinesAbsoluteImports:      {before(Mold, 2, 0)},
 	importsForcedSymbols:        {all(BFD)},
@@ -206,9 +214,11 @@ var behaviours = map[behaviour][]span{
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
 	overlooksRelativeOnARM:      {all(Gold)},
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
+	rootsOnlyOwnDirs:            {all(Gold)},
 	takesSearchDirFromInput:     {all(BFD), all(LLD)},
 	rejectsEmptyFile:            {all(Gold), all(Mold)},
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
+	pullsAgainAfterOptimising:   {all(Mold)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
 	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},
 	readsBitcodeItself:          {all(LLD)},

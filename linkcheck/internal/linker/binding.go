@@ -33,10 +33,12 @@ func (l *Link) mergeObjectReference(s *symbol, given *objfile.Symbol) {
 	case !given.Weak && !l.does.has(judgesEachReference):
 		s.binding = strongly
 	}
-	if l.does.has(bindsToLibraryAtOnce) && !s.defined() {
+	if l.does.has(bindsToLibraryAtOnce) && s.definition == nil {
 		if library := l.definingLibrary(s); library != nil {
 			s.libraryBinding = max(s.libraryBinding, bindingOf(given))
 			library.used = library.used || s.libraryBinding == strongly
+		} else if given.Weak && s.binding == strongly && !s.wanted && s.library != nil {
+			s.library.used = true // its undefined entry stands for the symbol, and gold takes that for a use
 		}
 	}
 }
@@ -52,7 +54,7 @@ func (l *Link) mergeLibraryReference(s *symbol, imported *objfile.Symbol) {
 func (l *Link) bindReferences(in *Input) {
 	position := int32(len(l.libraries))
 	for s, definition := range l.offeredBy(in) {
-		if s.defined() || s.referrer == nil {
+		if s.definition != nil || s.referrer == nil {
 			continue
 		}
 		switch earlier := l.definingLibrary(s); {

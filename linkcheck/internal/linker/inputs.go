@@ -35,6 +35,9 @@ type step struct {
 
 func (l *Link) setSearchDirs() {
 	dirs := l.line.SearchDirs
+	if l.does.has(rootsOnlyOwnDirs) {
+		dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return strings.HasPrefix(dir, "=") })
+	}
 	if !l.line.noStandardDirs {
 		dirs = slices.Concat(dirs, l.setting.Linker.SearchDirs)
 	}
@@ -301,6 +304,9 @@ func (l *Link) searchFile(name, script string) (found string, tried []string) {
 
 func (l *Link) inSysroot(script string) bool {
 	if l.sysroot == "" || script == "" {
+		return false
+	}
+	if l.does.has(rootsOnlyOwnDirs) && slices.ContainsFunc(l.line.items, func(it item) bool { return it.kind == pathItem && l.line.abs(it.name) == script }) {
 		return false
 	}
 	path, _ := l.setting.Files.Locate(script)

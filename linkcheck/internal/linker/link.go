@@ -48,8 +48,7 @@ func Replay(line *Line, setting Setting) (*Link, error) {
 }
 
 func replay(line *Line, setting Setting, does behaviourSet) *Link {
-	l := newLink(line, setting)
-	l.does = does
+	l := newLink(line, setting, does)
 	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
 	l.checkOptions()
 	l.openInputs()
@@ -84,9 +83,9 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	return l
 }
 
-func newLink(line *Line, setting Setting) *Link {
+func newLink(line *Line, setting Setting, does behaviourSet) *Link {
 	l := &Link{
-		line: line, setting: setting, arch: emulations[line.emulation], entry: line.entry,
+		line: line, does: does, setting: setting, arch: emulations[line.emulation], entry: line.entry,
 		groups: map[string]bool{}, bySONAME: map[string]*Input{}, needs: map[string]bool{},
 	}
 	if l.sysroot = line.sysroot; l.sysroot == "" {
@@ -164,7 +163,7 @@ func (l *Link) qualifyProblems() {
 
 // Plan returns the files that the line names, found but not read. It tells what a link must wait for.
 func Plan(line *Line, setting Setting) []string {
-	l := newLink(line, setting)
+	l := newLink(line, setting, behavioursOf(setting.Linker.Kind, setting.Linker.Version))
 	paths := make([]string, 0, len(line.items))
 	locate := func(path string) bool {
 		found, ok := setting.Files.Locate(path)

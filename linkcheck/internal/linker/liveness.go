@@ -67,6 +67,28 @@ func (l *Link) markLiveSections() {
 			c.markDefinition(s)
 		}
 	}
+	c.drain()
+	if l.hasBytecode() {
+		c.markFromBytecode()
+	}
+}
+
+// The compiler decides what stays of bytecode; see doubtOptimisedReferences.
+func (c *collector) markFromBytecode() {
+	for s := range c.symbols.all() {
+		s.liveWithoutBytecode = s.live
+	}
+	for _, o := range c.objects {
+		for i, s := range o.symbols {
+			if o.bytecode && o.Symbols[i].Kind == objfile.Undefined {
+				c.markSymbol(s)
+			}
+		}
+	}
+	c.drain()
+}
+
+func (c *collector) drain() {
 	for len(c.queue) > 0 {
 		next := c.queue[len(c.queue)-1]
 		c.queue = c.queue[:len(c.queue)-1]
@@ -147,13 +169,6 @@ func isAlwaysKept(s *objfile.Section) bool {
 }
 
 func (c *collector) markRoots(o *object) {
-	if o.bytecode { // the compiler decides what stays; see doubtOptimisedReferences
-		for i, s := range o.symbols {
-			if o.Symbols[i].Kind == objfile.Undefined {
-				c.markSymbol(s)
-			}
-		}
-	}
 	for i := range o.Sections {
 		switch s := &o.Sections[i]; {
 		case s.Flags&elf.SHF_ALLOC == 0:
@@ -221,55 +236,4 @@ func (c *collector) mark(o *object, section uint32) {
 	if o.live[section] = true; o.Sections[section].Name != ".eh_frame" {
 		c.queue = append(c.queue, liveSection{o, section})
 	}
-}
-
-// doubtOptimisedReferences finds the references from bytecode that are sure to survive. Only symbol
-// tables are read, so a reference is sure only if all that its object defines is sure to stay. With
-// optimisation it must also not depend on other bytecode, from which a constant could rule it out.
-func (l *Link) doubtOptimisedReferences() {
-	var waiting []*object
-	keep := func(o *object) {
-		for i, s := range o.symbols {
-			s.certain = s.certain || o.Symbols[i].Kind == objfile.Undefined
-		}
-	}
-	for _, o := range l.objects {
-		if o.bytecode {
-			waiting = append(waiting, o)
-		} else {
-			keep(o)
-		}
-	}
-	for progress := true; progress; {
-		progress = false
-		rest := waiting[:0]
-		for _, o := range waiting {
-			if l.survivesWhole(o) {
-				keep(o)
-				progress = true
-			} else {
-				rest = append(rest, o)
-			}
-		}
-		waiting = rest
-	}
-}
-
-func (l *Link) survivesWhole(o *object) bool {
-	unoptimised := l.setting.Unoptimised != nil && l.setting.Unoptimised(o.Object)
-	defines := false
-	for i, s := range o.symbols {
-		switch given := &o.Symbols[i]; {
-		case given.Kind == objfile.Undefined:
-			if !unoptimised && s.owner != nil && s.owner.bytecode {
-				return false
-			}
-		case given.Weak && given.Unique: // an inline function, there only because something here uses it
-		case s.owner != o || !s.certain && !s.forced && !l.isExported(s):
-			return false
-		default:
-			defines = true
-		}
-	}
-	return defines
 }

@@ -19,6 +19,8 @@ type object struct {
 	live []bool
 	// bytecode is set when the linker hands the object to the compiler for optimisation.
 	bytecode bool
+	// doubtful is set when optimisation may remove some or all of it.
+	doubtful bool
 	excluded bool // by --exclude-libs
 	// pulledFor is the symbol for which an archive member was taken.
 	pulledFor *symbol
@@ -84,7 +86,7 @@ func (l *Link) requiredNames() []string {
 func (l *Link) addRoot(name string) {
 	s := l.symbols.named(name)
 	s.forced, l.roots = true, append(l.roots, s)
-	if !l.does.has(judgesEachReference) {
+	if l.does.has(forcedSymbolIsReference) {
 		s.binding = strongly
 	}
 }
@@ -136,6 +138,8 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 	}
 }
 
+const strong = 3
+
 func strength(definition *objfile.Symbol) int {
 	switch {
 	case definition == nil:
@@ -145,7 +149,7 @@ func strength(definition *objfile.Symbol) int {
 	case definition.Kind == objfile.Common:
 		return 2
 	}
-	return 3
+	return strong
 }
 
 func (l *Link) overrides(given, current *objfile.Symbol) bool {
@@ -164,6 +168,9 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 	var s *symbol
 	for _, version := range versions {
 		s = l.symbols.intern(given.Name, version, given.Hash)
+		if l.line.multipleDefinitions && l.does.has(ignoresPermittedDuplicates) && strength(given) == strong && strength(s.definition) == strong {
+			continue
+		}
 		s.visibility = max(s.visibility, given.Visibility)
 		if !o.isDiscarded(given.Section) && l.overrides(given, s.definition) {
 			s.definition, s.owner = given, o
@@ -222,7 +229,7 @@ func (l *Link) checkDuplicates() {
 				continue
 			}
 			p := Problem{Kind: Duplicate, Symbol: s.name, User: o.place(), Other: s.owner.place()}
-			if l.does.has(overlooksBytecodeDuplicates) && (o.bytecode || s.owner.bytecode) {
+			if l.does.has(overlooksBytecodeDuplicates) && (o.bytecode || s.owner.bytecode) || !o.bytecode && o.doubtful || !s.owner.bytecode && s.owner.doubtful {
 				p.Doubt = "link-time optimisation may keep only one of them"
 			}
 			if l.Partial && (o.pulledFor != nil || s.owner.pulledFor != nil) {

@@ -36,7 +36,7 @@ func (l *Link) predictOutput() {
 			if (s.version == "" || s.definition.NonDefault) && (l.isExported(s) || l.exportsAsUnique(s)) {
 				exports = append(exports, l.exported(s))
 			}
-		case s.referrer != nil && !s.reported && s.visibility == objfile.Default:
+		case (s.referrer != nil || l.importsForced(s)) && !s.reported && s.visibility == objfile.Default:
 			l.addImport(out, s)
 		}
 	}
@@ -70,6 +70,10 @@ func (l *Link) exported(s *symbol) objfile.Symbol {
 	return export
 }
 
+func (l *Link) importsForced(s *symbol) bool {
+	return s.forced && l.does.has(importsForcedSymbols) && l.provider(s) != nil && l.provider(s).NeededBy == nil
+}
+
 // importsUnused reports whether a symbol that no relocation uses is imported all the same.
 func (l *Link) importsUnused(s *symbol, provider *Input) bool {
 	switch {
@@ -94,7 +98,7 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 		return
 	}
 	imported := objfile.Symbol{
-		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain,
+		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain && !s.forced,
 	}
 	if !l.does.has(allowsVersionedUndefined) {
 		imported.Version = s.version

@@ -98,7 +98,7 @@ func (s *series) inputs(shared bool) []unit {
 	case s.chance(60): // objects first, as build systems put them
 		isObject := func(u unit) bool { return strings.HasSuffix(u.path, ".o") }
 		objects := slices.DeleteFunc(slices.Clone(inputs), func(u unit) bool { return !isObject(u) })
-		inputs = append(objects, slices.DeleteFunc(inputs, isObject)...)
+		inputs = slices.Concat(objects, slices.DeleteFunc(inputs, isObject))
 	}
 	return inputs
 }

@@ -191,6 +191,7 @@ func (r *ranking) follow(from source) {
 		s := r.referredSymbol(given)
 		switch best := r.bestOffer(s); {
 		case best.input == nil, given.Kind == objfile.Common && best.rank >= commonObject:
+		case s.version != "" && r.does.has(bindsDefaultVersionLate) && best.input.Shared() != nil && !r.definitionIn(best.input, s).NonDefault:
 		case !given.Weak, best.input.Shared() != nil && r.does.has(weakReferenceKeepsLibrary):
 			r.reach(best.source, s)
 		}

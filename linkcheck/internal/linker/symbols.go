@@ -21,7 +21,7 @@ type symbol struct {
 	// seenByLibrary is set by any reference from a shared library, weak ones included.
 	seenByLibrary bool
 	// live is set when a section that is kept uses it.
-	live bool
+	live, liveWithoutBytecode bool
 	// excluded is set when --exclude-libs covers a definition.
 	excluded bool
 	// rivalled is set when a library defines a hidden symbol too, and settled when an object names it after that.

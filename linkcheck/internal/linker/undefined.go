@@ -43,7 +43,16 @@ func boundedSection(symbol string) (string, bool) {
 	return "", false
 }
 
+// isOwnVersion reports whether name@V means a definition to which the version script gives V.
+func (l *Link) isOwnVersion(s *symbol) bool {
+	own, rule := l.symbols.find(s.name, "", s.hash), l.versions.Match(s.name)
+	return own != nil && own.defined() && rule != nil && rule.Version == s.version && !rule.Local
+}
+
 func (l *Link) linkerDefines(s *symbol) bool {
+	if s.version != "" && l.does.has(allowsUndefinedInOwnVersion) && l.isOwnVersion(s) {
+		return true
+	}
 	if name, ok := boundedSection(s.name); ok {
 		for _, o := range l.objects {
 			for i := range o.Sections {
@@ -53,7 +62,7 @@ func (l *Link) linkerDefines(s *symbol) bool {
 			}
 		}
 		// Bytecode does not show its sections.
-		return slices.ContainsFunc(l.objects, func(o *object) bool { return o.bytecode })
+		return l.hasBytecode()
 	}
 	kinds := linkerSymbols[s.name].inLibrary
 	if l.line.IsProgram() {
@@ -109,11 +118,11 @@ func (l *Link) checkObjectReferences() {
 				if used == nil {
 					used = o.usedSymbols()
 				}
-				if !used[i] {
+				if !used[i] && given.Kind != objfile.Common {
 					continue
 				}
 			}
-			if o.bytecode && !s.certain {
+			if !s.certain && given.Kind == objfile.Undefined {
 				p.Doubt = optimiserDoubt
 			}
 			s.reported = true
@@ -185,10 +194,13 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 		position, _ := l.findInScope(s)
 		return p, position < 0
 	}
+	if s.synthetic && s.hidden() && l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() {
+		return p, !l.libraryMentions(s)
+	}
 	if !checked || s.synthetic || l.provider(s) != nil || l.linkerDefines(s) {
 		return p, false
 	}
-	if s.binding == weakly && !l.does.has(judgesEachReference) || l.does.has(checksFirstReferrerOnly) && (s.library != in || s.wanted || s.forced) {
+	if s.binding == weakly && !l.does.has(judgesEachReference) || l.does.has(checksFirstReferrerOnly) && (s.library != in || s.wanted) {
 		return p, false
 	}
 	// GNU ld leaves a symbol that an object names too to that object's relocations.

@@ -118,8 +118,9 @@ func (d *dynamicFile) lookUpSysV(found []Symbol, name string, hash uint32) []Sym
 	return found
 }
 
+// gold can leave a hidden symbol in the table, but nothing binds to it.
 func (d *dynamicFile) exported(i int) bool {
-	return d.section(i) != elf.SHN_UNDEF && d.binding(i) != elf.STB_LOCAL
+	return d.section(i) != elf.SHN_UNDEF && d.binding(i) != elf.STB_LOCAL && elfVisibility[d.entry(i)[d.pick(13, 5)]&3] != Hidden
 }
 
 func (d *dynamicFile) appendIfNamed(found []Symbol, i int, name string, hash uint32) []Symbol {
