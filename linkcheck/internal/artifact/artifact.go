@@ -1,0 +1,171 @@
+// Package artifact opens what is shipped (a file, folder, root, wheel, zip, tarball or container image)
+// as the file system that the loader would see. Formats are told by content, never by suffix.
+//
+// Archives are unpacked to scratch space under $TMPDIR. Every name is kept, but of a file over 64 KiB that
+// is neither ELF nor configuration only the first 4 KiB are. An entry named with ".." is refused; absolute
+// names, and links that an entry is written through, are taken from the archive's top.
+//
+// An archive, or an image with all its layers, is refused beyond these limits:
+//
+//   - 2,000,000 entries;
+//   - 256 GiB unpacked;
+//   - 200 times its own size unpacked, not counting the first 256 MiB;
+//   - 256 elements in a name;
+//   - 8 image indexes inside each other, and 16 MiB in one index, manifest or configuration.
+//
+// Archives inside an archive are not opened, except the layers of an image.
+package artifact
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Kind says what an input turned out to be.
+type Kind string
+
+// An Archive is a zip or a tarball. A tarball of a whole file system is a Root.
+const (
+	File    Kind = "file"
+	Folder  Kind = "folder"
+	Root    Kind = "root"
+	Wheel   Kind = "wheel"
+	Archive Kind = "archive"
+	Image   Kind = "image"
+)
+
+// Options may be left empty.
+type Options struct {
+	// Root is a folder that stands in for this machine's file system. An image or a tarball of a root
+	// brings its own, and ignores it.
+	Root string
+	// Progress is told what is being unpacked, on the goroutine that called Open.
+	Progress func(message string)
+}
+
+// Artifact is an opened input. All methods but Close are safe for concurrent use.
+type Artifact struct {
+	Kind Kind
+	// Name is the path as the user gave it.
+	Name string
+	FS   loader.FS
+	// Top is the path within FS of the file or folder to audit. Only a File's may be a symbolic link.
+	Top string
+	// LibraryPath and WorkDir are an image's LD_LIBRARY_PATH and working directory, and otherwise empty.
+	LibraryPath []string
+	WorkDir     string
+
+	view    *view
+	scratch string
+}
+
+// Walk visits the regular files and symbolic links under Top in sorted order. It follows no link, and
+// leaves out /proc, /sys and /dev.
+func (a *Artifact) Walk(ctx context.Context, visit func(path string, isSymlink bool) error) error {
+	if a.Kind == File {
+		return visit(a.Top, a.view.lstat(a.Top).mode&fs.ModeSymlink != 0)
+	}
+	return a.walk(ctx, a.Top, visit)
+}
+
+func (a *Artifact) walk(ctx context.Context, dir string, visit func(path string, isSymlink bool) error) error {
+	entries, err := os.ReadDir(a.view.host(dir))
+	if err != nil {
+		return renamed(err, a.Display(dir))
+	}
+	// With its slash a folder sorts where the paths inside it do.
+	key := func(entry fs.DirEntry) string {
+		if entry.IsDir() {
+			return entry.Name() + "/"
+		}
+		return entry.Name()
+	}
+	slices.SortFunc(entries, func(x, y fs.DirEntry) int { return strings.Compare(key(x), key(y)) })
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		switch path, kind := child(dir, entry.Name()), entry.Type(); {
+		case path == "/proc" || path == "/sys" || path == "/dev":
+		case kind.IsDir():
+			err = a.walk(ctx, path, visit)
+		case kind.IsRegular() || kind == fs.ModeSymlink:
+			err = visit(path, kind == fs.ModeSymlink)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IsELF follows links, and reads four bytes.
+func (a *Artifact) IsELF(path string) bool {
+	file, err := a.view.openRegular(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	n, _ := file.Read(magic[:])
+	return objfile.IsELF(magic[:n])
+}
+
+// Contains reports whether a path leads into the artifact. What it names need not exist.
+func (a *Artifact) Contains(path string) bool {
+	_, inside := within(a.view.locate(a.Top), a.view.locate(path))
+	return inside
+}
+
+// Display names a path for people: from the top of a wheel or archive, and otherwise as FS does.
+// It also takes the host paths that the store records in unpacked files.
+func (a *Artifact) Display(path string) string {
+	if a.scratch == "" {
+		return path
+	}
+	if rest, ok := within(a.scratch, path); ok {
+		path = filepath.Join(mountPoint, rest)
+	}
+	if rest, ok := within(mountedTop, path); ok && a.Top == "/" {
+		return child("/", rest)
+	}
+	if _, ok := within(mountPoint, path); ok {
+		path, _ = filepath.Rel(mountedTop, path)
+	}
+	return path
+}
+
+// HostPath says where a path is on this machine. Links are resolved first wherever this machine would
+// follow them differently, so using the result never leaves a root.
+func (a *Artifact) HostPath(path string) string {
+	if a.view.root == "" && a.view.mounted == "" {
+		return path
+	}
+	return a.view.host(a.view.locate(path))
+}
+
+// Close removes the scratch space.
+func (a *Artifact) Close() error {
+	if a.scratch == "" {
+		return nil
+	}
+	return os.RemoveAll(a.scratch)
+}
+
+// within returns what follows dir in path.
+func within(dir, path string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
+	if !ok || rest == "" {
+		return "", ok
+	}
+	return strings.CutPrefix(rest, "/")
+}
+
+func child(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
