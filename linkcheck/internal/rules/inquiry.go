@@ -38,6 +38,7 @@ type memos struct {
 	misses       map[[2]string][]nearMiss
 	pulls        map[[3]string]bool
 	searchPaths  map[*forecast.Link][]string
+	unbuilt      map[string][]provider
 	unlisted     []string
 }
 

@@ -109,6 +109,9 @@ func (q *inquiry) knownProvider(f *failure) *provider {
 		}
 	}
 	if len(candidates) == 0 {
+		candidates = q.uncompiledProviders(f.Symbol)
+	}
+	if len(candidates) == 0 {
 		return nil
 	}
 	rank := func(p provider) int {

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
+	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/cxxname"
@@ -107,4 +109,34 @@ func (q *inquiry) uncompiled(target *graph.Target) []sourcescan.Unit {
 		}
 	}
 	return units
+}
+
+// definitionIn returns the line on which a source file seems to define a symbol, or 0.
+func (q *inquiry) definitionIn(file, symbol string) int {
+	if text, _ := q.Store.Text(file); !strings.Contains(text, cxxname.Base(symbol)) {
+		return 0
+	}
+	parts := cxxname.Parts(symbol)
+	if cxxname.IsClassData(symbol) {
+		parts = append(parts, "*")
+	}
+	line, _ := q.scanner.LooksDefinedIn(file, parts)
+	return line
+}
+
+// uncompiledProviders searches the libraries that a build, stopping at its first failure, has not reached.
+func (q *inquiry) uncompiledProviders(symbol string) []provider {
+	return memoised(&q.unbuilt, symbol, func() []provider {
+		var found []provider
+		for _, product := range q.Tree.Products {
+			at := slices.IndexFunc(product.Units, func(unit *cmakeparse.Unit) bool {
+				return product.Target.Type != graph.Executable && product.Target.Type != graph.ModuleLibrary &&
+					q.Compiled(unit) == nil && q.definitionIn(unit.Source, symbol) > 0
+			})
+			if at >= 0 {
+				found = append(found, provider{target: product.Target, unit: product.Units[at]})
+			}
+		}
+		return found
+	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/cxxname"
 )
 
 var unlistedSource = &Rule{
@@ -27,16 +26,9 @@ func diagnoseUnlisted(q *inquiry, f *failure) *cause {
 	if !f.lacksSymbol() || f.Symbol == "main" || len(q.projectDefinitions()[f.Symbol]) > 0 {
 		return nil
 	}
-	parts, base := cxxname.Parts(f.Symbol), cxxname.Base(f.Symbol)
-	if cxxname.IsClassData(f.Symbol) {
-		parts = append(parts, "*")
-	}
 	for _, file := range q.unlistedSources() {
-		if text, _ := q.Store.Text(file); !strings.Contains(text, base) {
-			continue
-		}
-		line, ok := q.scanner.LooksDefinedIn(file, parts)
-		if !ok {
+		line := q.definitionIn(file, f.Symbol)
+		if line == 0 {
 			continue
 		}
 		return &cause{key: file, describe: func(g group) account {
