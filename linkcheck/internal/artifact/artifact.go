@@ -14,6 +14,8 @@
 //   - 8 image indexes inside each other, and 16 MiB in one index, manifest or configuration.
 //
 // Archives inside an archive are not opened, except the layers of an image.
+//
+//nolint:misspell // Doc comments start with the names of the package and its type.
 package artifact
 
 import (
@@ -118,7 +120,7 @@ func (a *Artifact) IsELF(path string) bool {
 	return objfile.IsELF(magic[:n])
 }
 
-// Contains reports whether a path leads into the artifact. What it names need not exist.
+// Contains reports whether a path leads into what is audited. What it names need not exist.
 func (a *Artifact) Contains(path string) bool {
 	_, inside := within(a.view.locate(a.Top), a.view.locate(path))
 	return inside

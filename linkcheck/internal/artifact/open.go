@@ -74,7 +74,7 @@ func (a *Artifact) open(ctx context.Context, store *objfile.Store, options Optio
 	return nil
 }
 
-// find sets the file system around the artifact, and returns the one that holds the input.
+// find sets the file system around the input, and returns the one that holds it.
 func (a *Artifact) find(store *objfile.Store, root string) (*view, string, error) {
 	machine := newView(store, "")
 	path, err := absolute(a.Name)

@@ -139,8 +139,8 @@ func libraryName(found string) string {
 	return found
 }
 
-// eachLibraryString visits the strings that hold ".so" near their end. Of a long one it gives the end,
-// behind a byte that cannot start a name.
+// eachLibraryString visits the strings that hold ".so" near their end. An unprintable byte before one is
+// left on it, because what follows a newline or a number is not a whole string.
 func eachLibraryString(data []byte, visit func(at int, found string)) {
 	const longestVersion, longestPath = 32, 1024
 	for at := 0; ; {
@@ -154,7 +154,6 @@ func eachLibraryString(data []byte, visit func(at int, found string)) {
 		if length < 0 || length > 0 && data[at] != '.' && data[at] != '%' {
 			continue
 		}
-		// After an unprintable byte comes either the rest of a message or a string that follows a number.
 		start := suffix
 		for start > 0 && suffix-start < longestPath && isText(data[start-1]) {
 			start--
