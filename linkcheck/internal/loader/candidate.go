@@ -44,6 +44,10 @@ func (s *system) open(path string) *candidate {
 			return absent
 		}
 		c := &candidate{path: path}
+		if s.options.Outside != nil && s.options.Outside(path) {
+			c.skipped = SkippedOutside
+			return c
+		}
 		s.examine(c, file, err)
 		if s.libc.vet(c); c.shared != nil {
 			c.library = s.identify(c)

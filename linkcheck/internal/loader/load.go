@@ -26,24 +26,64 @@ func (s *system) load(root *Object) (*Process, error) {
 	for _, name := range slices.Concat(s.options.Preload, s.libc.preloads()) {
 		l.resolve(root, name)
 	}
-	for i := 0; i < len(l.Objects); i++ {
+	process, err := l.finish()
+	s.lastSize.Store(int32(len(l.Objects)))
+	return process, err
+}
+
+// finish loads what the new objects need, and binds them.
+func (l *load) finish() (*Process, error) {
+	for i := l.Inherited; i < len(l.Objects); i++ {
 		by := l.Objects[i]
 		for _, name := range by.Shared.Needed {
-			if l.resolve(by, name) {
-				continue
-			}
-			if err := l.query.found.err; err != nil {
+			if err := l.require(by, name); err != nil {
 				return nil, err
 			}
-			l.addMissing(by, name)
 		}
 	}
-	s.lastSize.Store(int32(len(l.Objects)))
 	l.checkVersions()
 	if !l.Partial {
 		l.checkSymbols()
 	}
+	l.state, l.NoLoader = l, l.self == nil
 	return l.Process, nil
+}
+
+// require loads a name, or lists it as missing.
+func (l *load) require(by *Object, name string) error {
+	if known := l.names[name]; known != nil && known.Found.Rule == StandIn {
+		if l.find(by, name, false).found.shared == nil {
+			l.addMissing(by, name).StandIn = known
+		}
+		return nil
+	}
+	if l.resolve(by, name) {
+		return nil
+	}
+	if err := l.query.found.err; err != nil {
+		return err
+	}
+	if missing := l.addMissing(by, name); l.options.StandIn != nil {
+		missing.StandIn = l.standIn(by, name)
+	}
+	return nil
+}
+
+func (l *load) standIn(by *Object, name string) *Object {
+	path, shared := l.options.StandIn(name, by)
+	if shared == nil {
+		return nil
+	}
+	file := &candidate{path: path, shared: shared}
+	file.library = l.byShared.get(shared, func() *library { return &library{shared: shared} })
+	object := l.loaded[file.library]
+	if object == nil {
+		l.setOrigin(file, func() string { return dirOf(path) })
+		object = &Object{Path: path, Name: name, Shared: shared, Parent: by, Found: Place{Dir: dirOf(path), Rule: StandIn}, file: file}
+		l.add(object)
+	}
+	l.alias(object, name)
+	return object
 }
 
 func (l *load) addRoot(root *Object) {
@@ -123,12 +163,15 @@ func (l *load) find(by *Object, name string, record bool) *query {
 	return q
 }
 
-func (l *load) addMissing(by *Object, name string) {
+func (l *load) addMissing(by *Object, name string) *Missing {
 	at := slices.IndexFunc(l.Missing, func(m Missing) bool { return m.Name == name })
 	if at < 0 {
 		q := l.find(by, name, true)
-		l.Missing = append(l.Missing, Missing{Name: name, By: []*Object{by}, Tried: q.tried, Fatal: q.found.fatal})
-	} else if m := &l.Missing[at]; !slices.Contains(m.By, by) {
+		at, l.Missing = len(l.Missing), append(l.Missing, Missing{Name: name, Tried: q.tried, Fatal: q.found.fatal})
+	}
+	m := &l.Missing[at]
+	if !slices.Contains(m.By, by) {
 		m.By = append(m.By, by)
 	}
+	return m
 }

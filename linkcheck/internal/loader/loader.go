@@ -25,6 +25,11 @@ type Options struct {
 	LibraryPath, Preload []string
 	// WorkDir is the base of relative and empty entries. If it is empty they find nothing.
 	WorkDir string
+	// Outside names the files that a self-contained load passes over. It may be nil.
+	Outside func(path string) bool
+	// StandIn may offer a file for a library that is missing, so that the load goes on through that
+	// file's own needs. The library is still listed as missing. It may be nil.
+	StandIn func(name string, by *Object) (path string, shared *objfile.Shared)
 }
 
 // Loader shares work between loads. It is safe for concurrent use.

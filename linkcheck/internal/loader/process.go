@@ -14,6 +14,12 @@ type Process struct {
 	MissingInterpreter string
 	// Partial is set when some object is Shared.Partial.
 	Partial bool
+	// NoLoader is set when the file system has no usable loader for the root, be it program or library.
+	NoLoader bool
+	// Inherited counts the Objects that were there before a Dlopen. Failures are listed for the rest only.
+	Inherited int
+
+	state *load // nil for a static program
 }
 
 // Object is a loaded file.
@@ -44,7 +50,12 @@ const (
 	Path Rule = "path"
 	// Interpreter is a name that the loader answers with itself.
 	Interpreter Rule = "interpreter"
+	// StandIn is a file that the loader would not find, offered by Options.StandIn.
+	StandIn Rule = "stand-in"
 )
+
+// SkippedOutside is the Place.Skipped of a file that Options.Outside rules out.
+const SkippedOutside = "is outside the artifact"
 
 // Place is somewhere that the loader looked.
 type Place struct {
@@ -66,6 +77,8 @@ type Missing struct {
 	Tried []Place
 	// Fatal gives the path and the fault of the unusable file at which that search stopped, if it did.
 	Fatal string
+	// StandIn is the object that was loaded in its place, if any.
+	StandIn *Object
 }
 
 // Unresolved is a strong import that a relocation uses and nothing defines, as under LD_BIND_NOW.

@@ -45,7 +45,7 @@ func (l *load) checkSymbols() {
 			}
 		}
 	}
-	for _, object := range l.Objects {
+	for _, object := range l.Objects[l.Inherited:] {
 		known := object.file.library.bindings.Load()
 		if known == nil {
 			l.bindAll(object)

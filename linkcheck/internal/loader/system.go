@@ -27,6 +27,8 @@ type libc interface {
 	subdirs(dir string) []string
 	// search visits the places for a name in order, until one ends the search.
 	search(q *query, libraryPath *searchPath)
+	// opener gives the object whose paths serve a dlopen.
+	opener(caller, root *Object) *Object
 	// vet decides what a readable library does to a search.
 	vet(c *candidate)
 	// binds reports whether a definition in a library satisfies a reference.

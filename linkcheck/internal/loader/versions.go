@@ -7,7 +7,7 @@ import (
 )
 
 func (l *load) checkVersions() {
-	for _, by := range l.Objects {
+	for _, by := range l.Objects[l.Inherited:] {
 		for _, need := range by.Shared.VersionNeeds {
 			in := l.names[need.Library]
 			if in == nil || in.Shared.Partial || by.Shared.Partial || !l.libc.lacks(l, by, in, need) {
