@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/audit"
 	"linkgraph/linkcheck/internal/rules"
 )
 
@@ -24,6 +25,9 @@ func Rules() []Rule {
 	var all []Rule
 	for _, rule := range rules.All {
 		all = append(all, Rule{Name: rule.Name, Command: "check", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
+	}
+	for _, rule := range audit.All {
+		all = append(all, Rule{Name: rule.Name, Command: "audit", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
 	}
 	slices.SortFunc(all, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
 	return all

@@ -22,6 +22,7 @@ type resultDocument struct {
 	Baselined int                 `json:"baselined,omitempty"`
 	Linkers   []LinkerColumn      `json:"linkers,omitempty"`
 	*Subject
+	*Audit
 }
 
 type graphDocument struct {
@@ -33,7 +34,7 @@ type graphDocument struct {
 func (r *Result) WriteJSON(w io.Writer) error {
 	return writeJSON(w, resultDocument{
 		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), Caveats: list(r.Caveats),
-		Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject,
+		Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject, Audit: r.Audit,
 	})
 }
 

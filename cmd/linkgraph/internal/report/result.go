@@ -21,6 +21,8 @@ type Result struct {
 	Linkers []LinkerColumn
 	// Subject is nil unless one target is being explained.
 	Subject *Subject
+	// Audit is nil unless shipped files were judged in place of targets.
+	Audit *Audit
 }
 
 // LinkerColumn holds the verdicts under one linker.

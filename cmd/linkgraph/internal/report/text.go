@@ -9,6 +9,9 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 		p.closure(r.Subject.Closure, r.Subject.Verdict)
 		p.modules(r.Subject.Modules)
 	}
+	if r.Audit != nil {
+		p.audit(r.Audit)
+	}
 	for i := range r.Findings {
 		p.gap()
 		p.finding(&r.Findings[i])

@@ -76,6 +76,9 @@ func (p *page) details(f *finding.Finding) {
 	if len(f.Targets) > 1 {
 		p.text("  targets: " + strings.Join(f.Targets, ", "))
 	}
+	if len(f.Targets) == 0 && len(f.Files) > 3 {
+		p.text("  files: " + strings.Join(f.Files, ", "))
+	}
 	if len(f.Symbols) > 0 {
 		p.text("  symbols:")
 	}

@@ -11,6 +11,9 @@ import (
 // summary is the last line. It counts a failure only as far as a finding above it shows one.
 func (r *Result) summary() string {
 	text := summary(r.Findings, shownVerdicts(r.Findings, r.Targets))
+	if r.Audit != nil {
+		text = r.Audit.summary(r.Findings)
+	}
 	var hidden []string
 	if r.Ignored > 0 {
 		hidden = append(hidden, fmt.Sprintf("%d ignored", r.Ignored))

@@ -1,0 +1,70 @@
+package audit
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+)
+
+// Locator gives the places of a call stack's frames, innermost first.
+type Locator func(graph.Stack) []finding.Location
+
+// traceToCMake points a finding at the targets whose installed files need another run path, and returns
+// the lines that would give it to them.
+func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {
+	var lines []string
+	for _, m := range c.mend {
+		product := a.productOf(m)
+		if product == nil {
+			continue
+		}
+		target := product.Target
+		found.Targets = append(found.Targets, target.Name)
+		if places := a.options.Locate(a.setsInstallRPath(target)); len(places) > 0 && found.Location == nil {
+			found.Location = &places[0]
+		}
+		value := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "${", `\${`).Replace(strings.Join(a.corrected(m), ";"))
+		lines = append(lines, fmt.Sprintf(`set_target_properties(%s PROPERTIES INSTALL_RPATH "%s")`, target.Name, value))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return []string{"have CMake install it with that run path: " + strings.Join(lines, " ")}
+}
+
+// productOf matches by file name, and among namesakes by install folder.
+func (a *auditor) productOf(m *member) *cmakeparse.Product {
+	if a.options.Tree == nil {
+		return nil
+	}
+	var namesakes []*cmakeparse.Product
+	for _, product := range a.options.Tree.Products {
+		if product.Target.Type.IsLinked() && path.Base(product.Output) == path.Base(m.path) {
+			namesakes = append(namesakes, product)
+		}
+	}
+	if len(namesakes) > 1 {
+		namesakes = slices.DeleteFunc(namesakes, func(product *cmakeparse.Product) bool {
+			return !slices.ContainsFunc(product.InstallDirs, func(dir string) bool { return strings.HasSuffix(path.Dir(m.path), path.Join("/", dir)) })
+		})
+	}
+	if len(namesakes) != 1 {
+		return nil
+	}
+	return namesakes[0]
+}
+
+// setsInstallRPath returns the last command that sets the property, or else the target's definition.
+func (a *auditor) setsInstallRPath(target *graph.Target) graph.Stack {
+	for _, call := range slices.Backward(a.options.Tree.Calls) {
+		if at := slices.Index(call.Args, "INSTALL_RPATH"); at >= 0 && slices.Contains(call.Args[:at], target.Name) {
+			return call.Stack
+		}
+	}
+	return target.Defined
+}

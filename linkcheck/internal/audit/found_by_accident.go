@@ -1,0 +1,79 @@
+package audit
+
+import (
+	"path"
+
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/loader"
+)
+
+var foundByAccident = &Rule{
+	Name:    "found-by-accident",
+	Summary: "A library cannot find what it needs, and loads only because another file asked for it first.",
+	Explanation: `The loader does not search for a name that is loaded already. When an unrelated library loaded it, this
+is a warning: a change of order or of that library breaks the load. When the program or a library further up
+the same chain did, it is a note.`,
+	check: func(a *auditor, r reporter) {
+		for _, s := range a.scenes {
+			for _, by := range s.fresh() {
+				if a.memberOf(by) == nil || s.NoLoader {
+					continue
+				}
+				for _, name := range by.Shared.Needed {
+					object := s.Loaded(name)
+					if object == nil || object.Parent == by || loader.IsCoreRuntime(name) || s.lacks(name) {
+						continue
+					}
+					if found, _ := s.Search(by, name); found == "" {
+						reportAccident(r, accident{s, by, object})
+					}
+				}
+			}
+		}
+		for _, lucky := range a.accidents {
+			reportAccident(r, lucky)
+		}
+	},
+}
+
+// accident says that by would not find object by itself.
+type accident struct {
+	scene      *scene
+	by, object *loader.Object
+}
+
+func (s *scene) lacks(name string) bool {
+	for _, missing := range s.Missing {
+		if missing.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+func reportAccident(r reporter, lucky accident) {
+	by, object := lucky.by, lucky.object
+	if object.Parent == nil || object.Found.Rule == loader.StandIn || by.Found.Rule == loader.StandIn {
+		return
+	}
+	severity := finding.Warning
+	for above := by; above != nil; above = above.Parent {
+		if above == object {
+			return // it is loaded whenever by is
+		}
+		if above == object.Parent {
+			severity = finding.Note
+		}
+	}
+	name := path.Base(object.Name)
+	c, isNew := r.cause(severity, r.realPath(object.Path))
+	if isNew {
+		c.reason = name + " is found only because " + r.objectName(object.Parent) + " loads it first"
+		c.libraries.add(name)
+		c.note(r.winner(object))
+	}
+	c.files.add(r.objectName(by))
+	if m := r.memberOf(by); m != nil {
+		r.mend(c, m).last.add(r.entryFor(by, provider{path: path.Clean(object.Path), shipped: r.memberOf(object) != nil}))
+	}
+}

@@ -1,0 +1,51 @@
+package audit
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+)
+
+// LibraryDir chooses where a bundle's new libraries go, and reports whether libraryPath lists that folder.
+func LibraryDir(bundle string, libraryPath []string) (dir string, listed bool, err error) {
+	top := resolved(bundle)
+	for _, list := range libraryPath {
+		for _, entry := range filepath.SplitList(list) {
+			if isWithin(resolved(entry), top) && entry != "" && entry[0] != '$' {
+				return entry, true, nil
+			}
+		}
+	}
+	if dir = filepath.Join(bundle, "lib"); !isDir(dir) {
+		if fullest := fullestLibraryDir(bundle); fullest != "" {
+			dir = fullest
+		}
+	}
+	if !isWithin(resolved(dir), top) {
+		return "", false, fmt.Errorf("%s leads out of the bundle; name a folder inside it with --library-path", dir)
+	}
+	return dir, false, nil
+}
+
+// fullestLibraryDir returns the folder with the most files named lib*.so*, or "".
+func fullestLibraryDir(bundle string) (fullest string) {
+	counts := map[string]int{}
+	_ = filepath.WalkDir(bundle+"/", func(name string, entry fs.DirEntry, err error) error {
+		if dir := filepath.Dir(name); err == nil && !entry.IsDir() && looksLikeLibrary(name) && looksLinkable(entry.Name()) && !isStub(name) {
+			if counts[dir]++; counts[dir] > counts[fullest] {
+				fullest = dir
+			}
+		}
+		return nil
+	})
+	return fullest
+}
+
+// resolved follows the links in as much of a path of this machine as exists.
+func resolved(name string) string {
+	name, _ = filepath.Abs(name)
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name))
+}

@@ -1,0 +1,165 @@
+package audit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// The priorities of .note.dlopen, and ours for a name that is only inferred.
+const (
+	required    = "required"
+	recommended = "recommended"
+	suggested   = "suggested"
+	inferred    = "inferred"
+)
+
+// request is a library that a file opens at run time. Any one of the names will do.
+type request struct {
+	names             []string
+	priority, feature string
+}
+
+type requests struct {
+	list []request
+	// err says why .note.dlopen could not be read.
+	err error
+}
+
+func readRequests(shared *objfile.Shared) requests {
+	notes, err := shared.DlopenNotes()
+	found := requests{err: err}
+	// A name that the file has for another reason says nothing about dlopen.
+	accounted := []string{stemOf(shared.SONAME), stemOf(shared.Path)}
+	for _, name := range shared.Needed {
+		accounted = append(accounted, stemOf(name))
+	}
+	for _, note := range notes {
+		r := request{names: note.SONAMEs, priority: note.Priority, feature: note.Feature}
+		for _, name := range r.names {
+			accounted = append(accounted, stemOf(name))
+		}
+		found.list = append(found.list, r)
+	}
+	position := map[string]int{}
+	for _, name := range shared.LibraryStrings() {
+		stem := stemOf(name)
+		if slices.Contains(accounted, stem) || loader.IsCoreRuntime(name) {
+			continue
+		}
+		at, known := position[stem]
+		if !known {
+			at, position[stem] = len(found.list), len(found.list)
+			found.list = append(found.list, request{priority: inferred})
+		}
+		found.list[at].names = append(found.list[at].names, name)
+	}
+	// A bare name with a version is the one that a run-time package has.
+	for _, at := range position {
+		slices.SortStableFunc(found.list[at].names, func(x, y string) int { return unlikeliness(x) - unlikeliness(y) })
+	}
+	return found
+}
+
+func unlikeliness(name string) (rank int) {
+	if strings.Contains(name, "/") {
+		rank += 2
+	}
+	if strings.HasSuffix(name, ".so") {
+		rank++
+	}
+	return rank
+}
+
+// failedRequest is a request that no name satisfies.
+type failedRequest struct {
+	request
+	scene  *scene
+	caller *loader.Object
+}
+
+type followed struct {
+	library  string
+	required bool
+}
+
+func (a *auditor) followRequests(s *scene) {
+	for _, caller := range s.fresh() {
+		var list []request
+		if m := a.memberOf(caller); m != nil {
+			list = m.requests.list
+		} else if caller.Found.Rule == loader.StandIn {
+			// It is about to be shipped, so only what it cannot do without is of interest yet.
+			notes := readRequests(caller.Shared).list
+			list = slices.DeleteFunc(notes, func(r request) bool { return r.priority != required })
+		}
+		for _, r := range list {
+			a.follow(s, caller, r)
+		}
+	}
+}
+
+func (a *auditor) follow(s *scene, caller *loader.Object, r request) {
+	var early *loader.Object
+	for _, name := range r.names {
+		found, place := s.Search(s.Opener(caller), name)
+		if loaded := s.Loaded(name); loaded != nil && found == "" {
+			early = loaded
+		} else if found != "" {
+			// The system's own libraries are trusted, unless the file cannot do without them.
+			trusted := (place.Rule == loader.Cache || place.Rule == loader.Default) && a.byPath[a.realPath(found)] == nil
+			if loaded == nil && (!trusted || r.priority == required) {
+				a.open(s, caller, r, name, a.realPath(found))
+			}
+			return
+		}
+	}
+	if early != nil {
+		a.accidents = append(a.accidents, accident{s, caller, early})
+		return
+	}
+	a.unopened = append(a.unopened, failedRequest{r, s, caller})
+	if name, p := a.providerFor(r, caller); p != nil && !a.hostProvides(name) && (r.priority == required || !p.shipped) {
+		a.open(s, caller, r, name, p.path)
+	}
+}
+
+// open gives a library a scene of its own, in the first process that asks for it.
+func (a *auditor) open(s *scene, caller *loader.Object, r request, name, library string) {
+	key := followed{library, r.priority == required}
+	if a.followed[key] {
+		return
+	}
+	a.followed[key] = true
+	process, err := s.Dlopen(caller, name)
+	if err != nil {
+		a.unreadable = append(a.unreadable, unreadable{library, err})
+		return
+	}
+	if len(process.Objects) == process.Inherited {
+		return
+	}
+	// The request's own failure is listed already.
+	process.Missing = slices.DeleteFunc(process.Missing, func(m loader.Missing) bool { return m.Name == name })
+	file := a.memberOf(caller)
+	if file == nil {
+		file = s.file
+	}
+	a.add(&scene{
+		Process: process, file: file, entry: process.Objects[process.Inherited], host: s, kind: opened,
+		certain: key.required && (s.certain || s.kind == plugin),
+	})
+}
+
+// providerFor returns the first of a request's names that some known file could answer to.
+func (a *auditor) providerFor(r request, caller *loader.Object) (string, *provider) {
+	for _, name := range r.names {
+		if found := a.providers(name, caller.Shared); len(found) > 0 && path.Base(name) == name {
+			return name, &found[0]
+		}
+	}
+	return r.names[0], nil
+}

@@ -1,0 +1,146 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/artifact"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// subject is what is judged as a whole: one packed artifact, or all the files and folders that were
+// named, since a program in one may load a library in another. They share the first one's file system.
+type subject struct {
+	*artifact.Artifact
+	parts []*artifact.Artifact
+	// closed is set when the file system is all that the running machine will have.
+	closed bool
+	// named holds the real paths of the parts that are single files.
+	named map[string]bool
+	// typed gives the name that the user gave for the path of each.
+	typed map[string]string
+	trees []*artifact.Artifact
+}
+
+func openSubjects(ctx context.Context, store *objfile.Store, paths []string, options Options) ([]*subject, error) {
+	var subjects []*subject
+	var loose *subject
+	for _, name := range paths {
+		part, err := artifact.Open(ctx, store, name, artifact.Options{Root: options.Root, Progress: options.Progress})
+		if err != nil {
+			return subjects, err
+		}
+		s := loose
+		if s == nil || isPacked(part) {
+			s = &subject{Artifact: part, named: map[string]bool{}, typed: map[string]string{}}
+			s.closed = options.Root != "" || part.Kind == artifact.Root || part.Kind == artifact.Image
+			subjects = append(subjects, s)
+		}
+		if !isPacked(part) {
+			loose = s
+		}
+		s.parts = append(s.parts, part)
+		if part.Kind == artifact.File {
+			s.named[s.realPath(part.Top)], s.typed[part.Top] = true, name
+		} else {
+			s.trees = append(s.trees, part)
+		}
+	}
+	return subjects, nil
+}
+
+func closeSubjects(subjects []*subject) {
+	for _, s := range subjects {
+		for _, part := range s.parts {
+			_ = part.Close()
+		}
+	}
+}
+
+func isPacked(part *artifact.Artifact) bool {
+	return part.Kind == artifact.Wheel || part.Kind == artifact.Archive || part.Kind == artifact.Image ||
+		part.Kind == artifact.Root && !isDir(part.Name) && part.Top == "/"
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+func (s *subject) realPath(name string) string {
+	if resolved, err := s.FS.RealPath(name); err == nil {
+		return resolved
+	}
+	return path.Clean(name)
+}
+
+// contains takes a real path.
+func (s *subject) contains(name string) bool {
+	return s.named[name] || s.treeOf(name) != nil
+}
+
+func (s *subject) treeOf(name string) *artifact.Artifact {
+	if at := slices.IndexFunc(s.trees, func(tree *artifact.Artifact) bool { return tree.Contains(name) }); at >= 0 {
+		return s.trees[at]
+	}
+	return nil
+}
+
+// display spells a path for a person, without the detours through ".." that the loader took.
+func (s *subject) display(name string) string {
+	if !path.IsAbs(name) {
+		return name
+	}
+	if strings.Contains(name, "/.") {
+		name = path.Join(s.realPath(path.Dir(name)), path.Base(name))
+	}
+	if s.closed || isPacked(s.Artifact) {
+		return s.Display(name)
+	}
+	// As it was typed, so that a baseline holds in another checkout.
+	for _, tree := range s.trees {
+		if isWithin(name, tree.Top) {
+			return path.Join(tree.Name, strings.TrimPrefix(name, tree.Top))
+		}
+	}
+	return cmp.Or(s.typed[name], name)
+}
+
+// libraryPath puts the caller's entries, as the artifact's file system spells them, before an image's own.
+func (s *subject) libraryPath(options Options) []string {
+	var entries []string
+	for _, list := range options.LibraryPath {
+		for _, entry := range filepath.SplitList(list) {
+			entries = append(entries, s.locate(entry, options.Root))
+		}
+	}
+	return append(entries, s.LibraryPath...)
+}
+
+func (s *subject) locate(dir, root string) string {
+	if strings.HasPrefix(dir, "$") {
+		return dir
+	}
+	if inner := path.Join(s.Top, dir); isPacked(s.Artifact) && !path.IsAbs(dir) && len(s.FS.List(inner)) > 0 {
+		return inner
+	}
+	absolute, _ := filepath.Abs(dir)
+	if !s.closed {
+		return absolute
+	}
+	if top, _ := filepath.Abs(root); root != "" && isWithin(absolute, top) {
+		if _, err := os.Lstat(absolute); err == nil {
+			return path.Join("/", strings.TrimPrefix(absolute, top))
+		}
+	}
+	return path.Join("/", dir)
+}
+
+func isWithin(name, dir string) bool {
+	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+}

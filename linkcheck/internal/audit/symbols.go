@@ -1,0 +1,114 @@
+package audit
+
+import (
+	"slices"
+
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// undefined lists the symbols of a scene that no missing library or version accounts for.
+func (a *auditor) undefined(s *scene) []loader.Unresolved {
+	if len(s.Unresolved) == 0 || s.NoLoader {
+		return nil
+	}
+	gaps := s.gaps()
+	excused := map[*loader.Object]bool{}
+	return slices.DeleteFunc(slices.Clone(s.Unresolved), func(u loader.Unresolved) bool {
+		if _, known := excused[u.By]; !known {
+			excused[u.By] = s.reaches(u.By, gaps)
+		}
+		from := s.Loaded(versionSource(u))
+		if excused[u.By] && (from == nil || s.reaches(from, gaps)) || from != nil && from.Found.Rule == loader.StandIn {
+			return true
+		}
+		return slices.ContainsFunc(s.Versions, func(v loader.MissingVersion) bool { return v.By == u.By && v.Version == u.Symbol.Version }) ||
+			(s.kind == plugin || !s.Objects[0].Shared.Program) && (s.expectsOfHost(u.Symbol.Name) || a.interpreterDefines(s, &u.Symbol))
+	})
+}
+
+// symbolSeverity doubts a symbol while the scene lacks a library, or makes do with a stand-in.
+func (s *scene) symbolSeverity() finding.Severity {
+	if s.kind == plugin || !s.Objects[0].Shared.Program {
+		return finding.Warning
+	}
+	for at := s; at != nil; at = at.host {
+		if len(at.Missing) > 0 && (s.kind != program || len(s.gaps()) > 0) {
+			return finding.Warning
+		}
+	}
+	return s.severity()
+}
+
+// versionSource names the library that a versioned import was linked against, or is empty.
+func versionSource(u loader.Unresolved) string {
+	needs := u.By.Shared.VersionNeeds
+	if at := slices.IndexFunc(needs, func(need objfile.VersionNeed) bool { return need.Version == u.Symbol.Version }); at >= 0 {
+		return needs[at].Library
+	}
+	return ""
+}
+
+// mayDefine reports whether an import could be meant for a missing library.
+func (s *scene) mayDefine(library string, u loader.Unresolved) bool {
+	if source := versionSource(u); source != "" {
+		return source == library
+	}
+	return !s.expectsOfHost(u.Symbol.Name)
+}
+
+// shadow is a loaded library that lacks what another copy of it has.
+type shadow struct {
+	winner *loader.Object
+	loser  provider
+}
+
+// shadowOf looks among the libraries that an object needs for one with a better copy.
+func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves func(*objfile.Shared) bool) *shadow {
+	for _, name := range names {
+		winner := s.Loaded(name)
+		if winner == nil || winner.Found.Rule == loader.StandIn {
+			continue
+		}
+		key := copiesKey{name, by.Shared}
+		if _, known := a.copies[key]; !known {
+			a.copies[key] = a.providers(name, by.Shared)
+		}
+		for _, p := range a.copies[key] {
+			if serves(p.shared) {
+				return &shadow{winner, p}
+			}
+		}
+	}
+	return nil
+}
+
+type copiesKey struct {
+	name string
+	by   *objfile.Shared
+}
+
+func (a *auditor) symbolShadow(s *scene, u loader.Unresolved) *shadow {
+	return a.shadowOf(s, u.By, u.By.Shared.Needed, func(other *objfile.Shared) bool { return defines(other, &u.Symbol) })
+}
+
+func (a *auditor) versionShadow(s *scene, v loader.MissingVersion) *shadow {
+	return a.shadowOf(s, v.By, []string{v.In.Name}, func(other *objfile.Shared) bool { return slices.Contains(other.Versions, v.Version) })
+}
+
+// suggestDefiner names a shipped library that would supply a symbol if it were linked.
+func (a *auditor) suggestDefiner(c *cause, u loader.Unresolved) bool {
+	for _, other := range a.members {
+		if other.shared.SONAME == "" || !suits(other.shared, u.By.Shared) || !defines(other.shared, &u.Symbol) {
+			continue
+		}
+		c.libraries.add(other.shared.SONAME)
+		c.note(a.display(other.path) + " has a definition, but is not loaded.")
+		if m := a.memberOf(u.By); m != nil {
+			c.advise("link it with that library, or: " + command("patchelf", "--add-needed", other.shared.SONAME, a.fileArgument(m)))
+		}
+		return true
+	}
+	return false
+}
