@@ -50,7 +50,7 @@ func (l *Link) mergeLibraryReference(s *symbol, imported *objfile.Symbol) {
 }
 
 // bindReferences gives a new library the references that wait for it. It is needed from then on, even
-// if an object defines the symbol later. gold forgets here that a reference was strong.
+// if an object defines the symbol later. Unless the definition is weak, gold forgets here that a reference was strong.
 func (l *Link) bindReferences(in *Input) {
 	position := int32(len(l.libraries))
 	for s, definition := range l.offeredBy(in) {
@@ -58,10 +58,10 @@ func (l *Link) bindReferences(in *Input) {
 			continue
 		}
 		switch earlier := l.definingLibrary(s); {
-		case earlier == in && s.binding == weakly:
-			s.libraryBinding = weakly
 		case earlier == in:
-			in.used = true
+			if in.used = in.used || s.binding == strongly; s.binding == weakly || definition.Weak {
+				s.libraryBinding = s.binding
+			}
 		case earlier != nil && !definition.Weak && s.libraryBinding == weakly && earlier.mode.asNeeded && !earlier.used:
 			s.provider = position
 		}

@@ -82,7 +82,7 @@ func (l *Link) importsUnused(s *symbol, provider *Input) bool {
 	case l.does.has(importsWhatLibrariesMention):
 		return provider != nil || s.seenByLibrary
 	case l.does.has(importsDeadSymbols):
-		return provider != nil || s.binding == weakly || !l.mustResolve(s)
+		return true
 	}
 	return !l.line.gcSections || s.forced && l.does.has(importsForcedSymbols)
 }
@@ -94,8 +94,11 @@ func (l *Link) rewritesCalls(s *symbol) bool {
 
 func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 	provider := l.provider(s)
-	if !s.live && !l.importsUnused(s, provider) || provider == nil && l.linkerDefines(s) {
+	if !s.live && !l.importsUnused(s, provider) || (provider == nil || s.version != "") && l.linkerDefines(s) {
 		return
+	}
+	if provider == nil && s.binding == strongly && l.does.has(judgesEachReference) && !l.Partial && l.mustResolve(s) {
+		return // only weak references are live, or the link would have failed
 	}
 	imported := objfile.Symbol{
 		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain && !s.forced,
@@ -105,7 +108,7 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 	}
 	if provider != nil && !provider.Dropped && (provider.NeededBy == nil || provider.used) {
 		definition := l.definitionIn(provider, s)
-		if definition.Absolute && l.does.has(inlinesAbsoluteImports) {
+		if definition.Absolute && l.does.has(inlinesAbsoluteImports) || s.version != "" && !definition.NonDefault && l.does.has(bindsDefaultVersionLate) {
 			return
 		}
 		need := objfile.VersionNeed{Library: provider.NeededName(), Version: definition.Version}

@@ -118,7 +118,7 @@ func (l *Link) checkObjectReferences() {
 				if used == nil {
 					used = o.usedSymbols()
 				}
-				if !used[i] && given.Kind != objfile.Common {
+				if !used[i] && (given.Kind != objfile.Common || l.line.gcSections) {
 					continue
 				}
 			}
