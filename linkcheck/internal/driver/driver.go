@@ -34,6 +34,10 @@ type Expansion struct {
 	Linker *linker.Identity
 	// Getenv sees what an `env` launcher sets.
 	Getenv func(string) string
+
+	// toLinker starts a question to the linker. It has no Program if that is not installed.
+	toLinker    question
+	viaCollect2 bool
 }
 
 // RefusedError says that the driver would reject the command before any linker ran.
@@ -116,7 +120,8 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 			expansion.Args = append(expansion.Args, arg)
 		}
 	}
-	expansion.Linker, err = p.identify(ctx, q, options, template, kind)
+	expansion.viaCollect2 = filepath.Base(template[0]) == "collect2"
+	expansion.Linker, expansion.toLinker, err = p.identify(ctx, q, options, template, kind)
 	return expansion, err
 }
 

@@ -27,7 +27,8 @@ var (
 )
 
 // identify finds the program that the driver would run as the linker and asks it what it is.
-func (p *Prober) identify(ctx context.Context, q question, options, command []string, forced linker.Kind) (*linker.Identity, error) {
+// It also returns the start of any further question to that program.
+func (p *Prober) identify(ctx context.Context, q question, options, command []string, forced linker.Kind) (*linker.Identity, question, error) {
 	name := "ld"
 	for _, arg := range command {
 		if chosen, ok := strings.CutPrefix(arg, "-fuse-ld="); ok {
@@ -42,7 +43,7 @@ func (p *Prober) identify(ctx context.Context, q question, options, command []st
 		q.Args = append(slices.Clone(options), "-print-prog-name="+name)
 		reply, err := p.ask(ctx, q)
 		if err != nil {
-			return nil, err
+			return nil, question{}, err
 		}
 		program = lastLine(reply.Output)
 	}
@@ -54,16 +55,17 @@ func (p *Prober) identify(ctx context.Context, q question, options, command []st
 	}
 	switch {
 	case !found && forced != "":
-		return &linker.Identity{Kind: forced}, nil
+		return &linker.Identity{Kind: forced}, question{}, nil
 	case !found:
-		return nil, &RefusedError{Message: fmt.Sprintf("%s cannot find the linker %s", filepath.Base(q.Program), name)}
+		return nil, question{}, &RefusedError{Message: fmt.Sprintf("%s cannot find the linker %s", filepath.Base(q.Program), name)}
 	}
-	q.Program = path
+	q.Program, q.Args = path, nil
 	emulation := ""
 	if at := slices.Index(command, "-m"); at >= 0 && at+1 < len(command) {
-		emulation = command[at+1]
+		emulation, q.Args = command[at+1], command[at:at+2]
 	}
-	return p.describe(ctx, q, emulation)
+	id, err := p.describe(ctx, q, emulation)
+	return id, q, err
 }
 
 func lastLine(text string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,8 @@ func NewProber(stat func(path string) (fs.FileInfo, error)) *Prober {
 type question struct {
 	Program, Dir string
 	Args, Env    []string
+	// Scratch runs the program in an empty directory instead of Dir.
+	Scratch bool
 }
 
 type answer struct {
@@ -119,6 +122,13 @@ func dependencies(program string, q question, output string) []string {
 func run(ctx context.Context, program string, q question) (answer, error) {
 	limited, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
+	if q.Scratch {
+		var err error
+		if q.Dir, err = os.MkdirTemp("", "linkgraph-probe"); err != nil {
+			return answer{}, err
+		}
+		defer func() { _ = os.RemoveAll(q.Dir) }()
+	}
 	command := exec.CommandContext(limited, program, q.Args...)
 	command.Dir, command.WaitDelay = q.Dir, time.Second
 	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C"})

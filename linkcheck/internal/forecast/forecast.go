@@ -67,10 +67,11 @@ type Link struct {
 	// Process is what the loader makes of the output. It is nil if that cannot be said.
 	Process *loader.Process
 
-	getenv func(string) string
-	inputs []string
-	wave   int
-	replay *linker.Link
+	getenv   func(string) string
+	rejected []string
+	inputs   []string
+	wave     int
+	replay   *linker.Link
 }
 
 // Run replays the tree's links. What it returns lives as long as the store.
@@ -125,7 +126,7 @@ func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
 		link.Unanalysed = err.Error()
 	} else {
 		link.Line, link.Linker = linker.ParseLine(expansion.Args, link.Product.Link.Dir), expansion.Linker
-		link.getenv = expansion.Getenv
+		link.getenv, link.rejected = expansion.Getenv, f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
 		link.inputs = linker.Plan(link.Line, f.setting(link, link.Linker))
 	}
 	return ctx.Err()
@@ -186,7 +187,7 @@ func (f *Forecast) predict(link *Link) error {
 
 func (f *Forecast) setting(link *Link, id *linker.Identity) linker.Setting {
 	return linker.Setting{
-		Linker: id, Files: view{f, link}, Getenv: link.getenv, Unoptimised: f.unoptimised,
+		Linker: id, Files: view{f, link}, Getenv: link.getenv, Rejected: link.rejected, Unoptimised: f.unoptimised,
 		MayAppear: func(candidates []string) bool { return f.MayAppear(link, candidates) },
 	}
 }
@@ -214,7 +215,9 @@ func (f *Forecast) WouldLink(ctx context.Context, link *Link) []linker.Kind {
 		if err != nil {
 			continue
 		}
-		replay, err := linker.Replay(link.Line, f.setting(link, expansion.Linker))
+		setting := f.setting(link, expansion.Linker)
+		setting.Rejected = f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
+		replay, err := linker.Replay(link.Line, setting)
 		if err == nil && len(replay.Problems) == 0 {
 			kinds = append(kinds, kind)
 		}

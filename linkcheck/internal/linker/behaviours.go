@@ -109,10 +109,16 @@ const (
 	keepsHiddenRivals        // a hidden definition stays if a later library has one too
 	marksRootsAtOnce         // a definition that is exported or seen by a library when read stays, whatever follows
 
+	// Thread-local against ordinary symbols.
+	rejectsTLSMismatch
+	rejectsSomeTLSMismatches    // depending on the relocation
+	rejectsReplacedTLSReference // an ordinary definition may not follow a thread-local reference
+
 	// Relocations, scripts and bytecode.
 	rejectsTextRelocations
 	overlooksGlobalTextPointers // in a PIE
 	rejectsAbsoluteNull         // an absolute reference to a missing weak symbol fails a PIE
+	rejectsRelativeNull         // and so does a relative one, on x86-64
 	routesDirectCallsThroughPLT
 	rejectsLocalExecOnARM
 	overlooksRelativeOnARM
@@ -207,9 +213,14 @@ var behaviours = map[behaviour][]span{
 	keepsHiddenRivals:           {all(BFD)},
 	marksRootsAtOnce:            {all(Gold)},
 
+	rejectsTLSMismatch:          {all(BFD), all(Gold)},
+	rejectsSomeTLSMismatches:    {all(LLD)},
+	rejectsReplacedTLSReference: {before(LLD, 15, 0)},
+
 	rejectsTextRelocations:      {all(LLD)},
 	overlooksGlobalTextPointers: {before(LLD, 15, 0)},
 	rejectsAbsoluteNull:         {all(BFD)},
+	rejectsRelativeNull:         {all(BFD), all(LLD), all(Mold)},
 	routesDirectCallsThroughPLT: {all(Gold), all(Mold)},
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
 	overlooksRelativeOnARM:      {all(Gold)},

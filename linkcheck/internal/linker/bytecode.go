@@ -51,6 +51,9 @@ func (l *Link) survivesWhole(o *object) bool {
 		return o.pulledFor.certain || o.pulledFor.forced || o.pulledFor.library != nil
 	}
 	unoptimised := l.setting.Unoptimised != nil && l.setting.Unoptimised(o.Object)
+	if unoptimised && l.keepsUnusedCode(o) {
+		return true
+	}
 	defines := false
 	for i, s := range o.symbols {
 		switch given := &o.Symbols[i]; {
@@ -66,4 +69,18 @@ func (l *Link) survivesWhole(o *object) bool {
 		}
 	}
 	return defines
+}
+
+// keepsUnusedCode takes an unoptimised object. GCC then emits even what nothing uses, and Clang does not.
+// The exceptions are a definition that loses, and an unused COMDAT one such as a vtable or a template instance.
+func (l *Link) keepsUnusedCode(o *object) bool {
+	if o.IR == objfile.Bitcode || l.line.gcSections {
+		return false
+	}
+	for i, s := range o.symbols {
+		if given := &o.Symbols[i]; given.Kind != objfile.Undefined && (s.owner != o || (given.Weak || given.Unique) && !s.certain) {
+			return false
+		}
+	}
+	return true
 }

@@ -21,6 +21,9 @@ type scene struct {
 	links []string
 	// verdictOnly is for links whose outputs depend on runtimes or on symbols of the linker's own.
 	verdictOnly bool
+	// certainWith lists the linkers with which a failure must be predicted without a doubt.
+	certainWith []linker.Kind
+	unoptimised bool
 }
 
 const (
@@ -107,7 +110,23 @@ var scenes = []scene{
 		},
 		verdictOnly: true,
 	},
-	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(),
+	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(), threadLocals(),
+	{
+		name: "unused-gcc-bytecode", compiler: "gcc", unoptimised: true, certainWith: []linker.Kind{linker.BFD, linker.Gold, linker.Mold},
+		files: map[string]string{"m.c": emptyMain, "a.c": aCallsB, "b.c": definesB, "v.c": "int b(void); int (*v)(void) = b;"},
+		setup: "$CC -flto -c m.c a.c b.c v.c; $CC -flto -O2 -c m.c -o fast.o",
+		links: []string{"-flto m.o a.o", "-flto -O2 fast.o a.o", "-flto -O2 fast.o v.o", "-flto m.o a.o b.o"}, verdictOnly: true,
+	},
+	{
+		name: "dropped-bytecode", compiler: "g++", unoptimised: true, verdictOnly: true,
+		files: map[string]string{"m.c": emptyMain, "a.c": aCallsB, "t.c": "int b(); template <class T> T t() { return b(); } template int t<int>();"},
+		setup: "$CC -flto -ffunction-sections -c m.c a.c t.c",
+		links: []string{"-flto m.o t.o", "-flto -ffunction-sections -Wl,--gc-sections m.o a.o"},
+	},
+	{
+		name: "unused-bitcode", compiler: "clang", unoptimised: true, verdictOnly: true, files: map[string]string{"m.c": emptyMain, "a.c": aCallsB},
+		setup: "$CC -flto -c m.c a.c", links: []string{"-flto m.o a.o"},
+	},
 	{
 		name: "bytecode", compiler: "clang", files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB},
 		setup: "$CC -c m.c b.c; $CC -flto=thin -c a.c; gcc -flto -ffat-lto-objects -c a.c -o fat.o; gcc -flto -c a.c -o slim.o",
@@ -122,11 +141,13 @@ func relocations(compiler string) scene {
 			"m.c": emptyMain, "own.c": "int v; int f(void) { return v; }", "address.c": "static int v; int *f(void) { return &v; }",
 			"tls.c": "__thread int v; int f(void) { return v; }", "call.c": aCallsB, "extern.c": "extern int v; int f(void) { return v; }",
 			"table.c": "int v; int *const p = &v;", "local.map": "{ local: *; };",
+			"weak.c": "extern int v __attribute__((weak)); int f(void) { return v; }",
 		},
-		setup: "$CC -c -fPIE m.c; for f in own address tls call extern table; do $CC -c -fno-pic $f.c; $CC -c -fPIE $f.c -o pie-$f.o; done",
+		setup: "$CC -c -fPIE m.c; for f in own address tls call extern table weak; do $CC -c -fno-pic $f.c; $CC -c -fPIE $f.c -o pie-$f.o; done",
 		links: []string{
 			"-shared own.o -Wl,-Bsymbolic", "-shared own.o -Wl,--version-script=local.map", "-shared table.o -Wl,-z,text",
 			"-shared table.o -Wl,-z,notext", "-pie m.o address.o", "-no-pie m.o address.o", "-pie m.o table.o", "-pie m.o tls.o",
+			"-pie m.o weak.o", "-no-pie m.o weak.o",
 		},
 	}
 	for name := range strings.FieldsSeq("own address tls call extern table") {
@@ -161,6 +182,29 @@ func options() scene {
 	for option := range strings.FieldsSeq("copy-dt-needed-entries icf=all gdb-index color-diagnostics warn-backrefs thinlto-cache-dir=cache") {
 		s.links = append(s.links, "m.o -Wl,--"+option)
 	}
+	for option := range strings.FieldsSeq("--no-such-thing --no-such=/thing -all_load -z,no-such-keyword --warn-section-align --split-by-file=1") {
+		s.links = append(s.links, "m.o -Wl,"+option)
+	}
+	s.certainWith = linker.Kinds
+	return s
+}
+
+func threadLocals() scene {
+	s := scene{
+		name: "thread-local", compiler: "gcc", verdictOnly: true, certainWith: []linker.Kind{linker.BFD, linker.Gold},
+		files: map[string]string{
+			"m.c": emptyMain, "uses.c": "extern int v; int f(void) { return v; }", "uses-tls.c": "extern __thread int v; int f(void) { return v; }",
+			"has.c": "int v = 1;", "has-tls.c": "__thread int v = 1;", "weak.c": "__attribute__((weak)) int v = 1;",
+			"errno.c": "extern int errno; int f(void) { return errno; }",
+		},
+		setup: "$CC -fPIC -c *.c; for f in uses uses-tls has has-tls; do $CC -shared $f.o -o $f.so; done",
+		links: []string{"m.o errno.o", "m.o has-tls.o weak.o", "m.o uses-tls.o has-tls.so", "-shared uses.o has-tls.so", "m.o uses.o has-tls.o -Wl,--gc-sections"},
+	}
+	for _, pair := range []string{"uses.%s has-tls.%s", "has-tls.%s uses.%s", "uses-tls.%s has.%s", "has.%s uses-tls.%s"} {
+		for _, forms := range [][]any{{"o", "o"}, {"o", "so"}, {"so", "o"}, {"so", "so"}} {
+			s.links = append(s.links, "m.o -Wl,--no-as-needed "+fmt.Sprintf(pair, forms...))
+		}
+	}
 	return s
 }
 
@@ -185,11 +229,15 @@ func TestRareCases(t *testing.T) {
 func (s *scene) run(t *testing.T, dir toolchaintest.Dir, kind linker.Kind) {
 	o, chosen := newOracle(t, dir), choose(t, s.compiler, kind)
 	o.dir.NeedLink(append([]string{s.compiler}, chosen...)...)
+	o.unoptimised = s.unoptimised
 	for _, line := range s.links {
 		words := strings.Fields(strings.ReplaceAll(line, "$PWD", dir.Path))
 		settings := slices.IndexFunc(words, func(word string) bool { return !strings.HasPrefix(word, "LD_") })
 		o.launcher = append([]string{"env"}, words[:settings]...)
 		result := o.try(slices.Concat([]string{s.compiler}, chosen, words[settings:]), "output")
+		if result.fault == "" && !result.linked && slices.Contains(s.certainWith, kind) && !slices.ContainsFunc(result.link.Problems, isCertain) {
+			result.fault = "needless doubt"
+		}
 		if result.fault != "" && (!s.verdictOnly || !strings.HasPrefix(result.fault, "wrong")) {
 			t.Errorf("%s: %s\n  %s -fuse-ld=%s %s\n%.300s", result.fault, result.detail, s.compiler, kind, line, result.printed)
 		}

@@ -2,6 +2,7 @@ package linker
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -77,16 +78,20 @@ type Line struct {
 	symbolic, symbolicFunctions       bool
 	multipleDefinitions, onlyWarns    bool
 	fatalWarnings, noDefaultLibs      bool
+	resolvesWeakNow                   bool // -z nodynamic-undefined-weak
 	warnBackrefs                      bool
 
 	// special lists the options that only some linkers have.
 	special []string
 	unknown []string
+	// perhapsValues are those of unknown that follow another, whose value they may be.
+	perhapsValues []string
 }
 
 // ParseLine reads the arguments that a compiler driver passes to the linker, run in dir.
 func ParseLine(args []string, dir string) *Line {
 	line := &Line{Dir: dir, items: make([]item, 0, len(args))}
+	afterUnknown := -1 // how many words were left after the last unknown option
 	for len(args) > 0 {
 		arg := args[0]
 		if args = args[1:]; len(arg) < 2 || arg[0] != '-' {
@@ -97,6 +102,12 @@ func ParseLine(args []string, dir string) *Line {
 		option, known := options[name]
 		if !known {
 			line.unknown = append(line.unknown, arg)
+			if afterUnknown == len(args)+1 {
+				line.perhapsValues = append(line.perhapsValues, arg)
+			}
+			if !joined {
+				afterUnknown = len(args)
+			}
 			continue
 		}
 		if option.takesValue && !joined && len(args) > 0 {
@@ -110,6 +121,11 @@ func ParseLine(args []string, dir string) *Line {
 		}
 	}
 	return line
+}
+
+// UnknownOptions returns the options that the model does not know, and about which the linker can be asked.
+func (l *Line) UnknownOptions() []string {
+	return slices.DeleteFunc(slices.Clone(l.unknown), func(option string) bool { return slices.Contains(l.perhapsValues, option) })
 }
 
 // splitOption handles --name=value, -name=value and -Xvalue.

@@ -73,6 +73,7 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 
 	l.checkDuplicates()
 	l.checkObjectReferences()
+	l.checkThreadLocals()
 	l.checkCopyNeeded()
 	l.checkLibraryReferences()
 	l.dropLibrariesReachedForChecks()
@@ -111,6 +112,9 @@ func (l *Link) checkOptions() {
 		if slices.Contains(missingFrom[name], l.setting.Linker.Kind) {
 			l.report(Problem{Kind: BadOption, Name: "--" + name})
 		}
+	}
+	for _, option := range l.setting.Rejected {
+		l.report(Problem{Kind: BadOption, Name: option})
 	}
 	for _, option := range l.line.unknown {
 		l.unmodelled("the linker option " + option)

@@ -206,7 +206,7 @@ func (l *Link) addReference(o *object, given *objfile.Symbol, s *symbol) *symbol
 	l.mergeObjectReference(s, given)
 	s.settled = s.rivalled
 	if s.referrer == nil || !s.wanted && !given.Weak {
-		s.referrer = o
+		s.referrer, s.referenceType = o, given.Type
 	}
 	if !given.Weak {
 		if s.wanted = true; l.pullsOnReference() {

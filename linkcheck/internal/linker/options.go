@@ -35,7 +35,7 @@ const (
 		combreloc nocombreloc separate-code noseparate-code separate-loadable-segments max-page-size common-page-size
 		stack-size pack-relative-relocs nopack-relative-relocs ibt shstk ibtplt cet-report force-bti pac-plt
 		keep-text-section-prefix nokeep-text-section-prefix mark-plt nomark-plt x86-64-baseline x86-64-v2 x86-64-v3
-		x86-64-v4 start-stop-visibility rodynamic dynamic-undefined-weak nodynamic-undefined-weak`
+		x86-64-v4 start-stop-visibility rodynamic`
 )
 
 // missingFrom lists, for options that projects do pass, the linkers that reject them.
@@ -182,6 +182,8 @@ func applyKeyword(l *Line, keyword string) {
 		l.textRelocations = off
 	case "nodefaultlib":
 		l.noDefaultLibs = true
+	case "dynamic-undefined-weak", "nodynamic-undefined-weak":
+		l.resolvesWeakNow = name != "dynamic-undefined-weak"
 	case "start-stop-gc":
 		l.startStopGC = on
 	case "nostart-stop-gc":

@@ -98,8 +98,10 @@ func (o *oracle) replay(command []string, predicted map[string]objfile.File) *li
 	if err != nil {
 		o.t.Fatalf("%q: %v", command, err)
 	}
-	link, err := linker.Replay(linker.ParseLine(expansion.Args, o.dir.Path), linker.Setting{
-		Linker: expansion.Linker, Files: files{o.store, predicted}, Getenv: expansion.Getenv,
+	line := linker.ParseLine(expansion.Args, o.dir.Path)
+	link, err := linker.Replay(line, linker.Setting{
+		Rejected: prober.Rejected(o.t.Context(), expansion, line.UnknownOptions()),
+		Linker:   expansion.Linker, Files: files{o.store, predicted}, Getenv: expansion.Getenv,
 		Unoptimised: func(*objfile.Object) bool { return o.unoptimised },
 	})
 	if err != nil {

@@ -60,6 +60,7 @@ func (l *Link) setRunPath(out *objfile.Shared) {
 
 func (l *Link) exported(s *symbol) objfile.Symbol {
 	export := objfile.Symbol{Name: s.name, Hash: s.hash, Kind: objfile.Defined, Absolute: s.synthetic || s.definition.Absolute}
+	export.Untyped = s.synthetic || s.owner.bytecode
 	if d := s.definition; d != nil {
 		export.Zeroed = d.Kind == objfile.Common || d.Section != 0 && !s.owner.bytecode && s.owner.Sections[d.Section].Type == elf.SHT_NOBITS
 		export.Type, export.Weak, export.Version, export.NonDefault = d.Type, d.Weak, d.Version, d.NonDefault
@@ -103,6 +104,7 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 	imported := objfile.Symbol{
 		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain && !s.forced,
 	}
+	l.typeImport(&imported, s)
 	if !l.does.has(allowsVersionedUndefined) {
 		imported.Version = s.version
 	}

@@ -40,6 +40,7 @@ var mixes = []mix{
 	{name: "x86", driver: []string{"gcc", "-m32"}, compile: []string{sectioned}, links: 8},
 	{name: "aarch64", driver: []string{"aarch64-linux-gnu-gcc"}, compile: []string{sectioned}, links: 8},
 	{name: "gcclto", driver: []string{"gcc", "-flto"}, compile: []string{sectioned, sectioned + " -O2", sectioned + " -fno-lto"}, links: 6},
+	{name: "gcclto0", driver: []string{"gcc", "-flto"}, compile: []string{sectioned, sectioned + " -fno-lto"}, unoptimised: true, links: 6},
 	{name: "bitcode", driver: []string{"clang", "-flto"}, compile: []string{sectioned, sectioned + " -fno-lto"}, unoptimised: true, links: 6},
 }
 

@@ -37,7 +37,7 @@ func (l *Link) rejects(addressing objfile.Addressing, s *symbol) bool {
 		return false
 	}
 	if s != nil && !shared && !s.defined() && !s.wanted && l.provider(s) == nil { // its address is simply 0
-		return addressing == objfile.Absolute && l.does.has(rejectsAbsoluteNull)
+		return l.rejectsNull(addressing, s)
 	}
 	switch addressing {
 	case objfile.Absolute:
@@ -54,6 +54,14 @@ func (l *Link) rejects(addressing objfile.Addressing, s *symbol) bool {
 		return s.wanted && l.does.has(allowsHiddenUndefined) && !l.linkerDefines(s) && l.arch.Machine == elf.EM_X86_64
 	}
 	return shared && l.isPreemptible(s) && (!l.does.has(routesDirectCallsThroughPLT) || !l.isCode(s))
+}
+
+func (l *Link) rejectsNull(addressing objfile.Addressing, s *symbol) bool {
+	if addressing == objfile.Relative {
+		return l.does.has(rejectsRelativeNull) && l.arch.Machine == elf.EM_X86_64 && s.visibility == objfile.Default &&
+			l.line.interpreter != "" && !l.line.resolvesWeakNow && !l.linkerDefines(s)
+	}
+	return addressing == objfile.Absolute && l.does.has(rejectsAbsoluteNull)
 }
 
 func (l *Link) isCode(s *symbol) bool {

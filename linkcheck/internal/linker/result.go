@@ -20,6 +20,8 @@ type Setting struct {
 	Linker *Identity
 	Files  Files
 	Getenv func(string) string
+	// Rejected holds those of the line's UnknownOptions that the linker says it does not have.
+	Rejected []string
 	// MayAppear reports whether a custom build step could make a missing file, given as candidate paths.
 	MayAppear func(candidates []string) bool
 	// Unoptimised reports whether an LTO object is known to be compiled without optimisation.
@@ -84,7 +86,8 @@ const (
 	SharedInStaticLink
 	// VersionScriptMismatch: the script Name and Symbol disagree. Detail says how.
 	VersionScriptMismatch
-	// BadInput: the file Name cannot be used. Detail says why.
+	// BadInput: the file Name cannot be used. Detail says why. If Symbol is set, the file is User,
+	// which disagrees with the definition in Other on whether that is thread-local.
 	BadInput
 	// BadOption: this linker rejects Name.
 	BadOption

@@ -32,6 +32,9 @@ type symbol struct {
 	certain bool
 	// reported is set once a problem names it as undefined.
 	reported bool
+	// storage is that of the definition, and referenceType what the referrer takes it for.
+	storage       storage
+	referenceType objfile.Type
 
 	// provider is one more than the scope position of the library that defines it, once that is known.
 	provider int32

@@ -36,6 +36,8 @@ type Symbol struct {
 	Unused bool
 	// Doubtful marks an import of a predicted output that link-time optimisation may remove.
 	Doubtful bool
+	// Untyped marks a symbol of a predicted output whose Type is not known, as when it comes from bytecode.
+	Untyped bool
 }
 
 // Type is the ELF symbol type.
@@ -45,6 +47,9 @@ type Type uint8
 func (t Type) IsCode() bool {
 	return elf.SymType(t) == elf.STT_FUNC || elf.SymType(t) == elf.STT_GNU_IFUNC
 }
+
+// IsThreadLocal reports whether each thread has its own copy of the variable.
+func (t Type) IsThreadLocal() bool { return elf.SymType(t) == elf.STT_TLS }
 
 // Visibility is ordered so that the most restrictive is the greatest.
 type Visibility uint8
