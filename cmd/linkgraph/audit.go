@@ -17,9 +17,14 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
   linkgraph audit dist --self-contained --library-path dist/lib --search /opt/rocm
   linkgraph audit pkg-1.0-cp312-cp312-linux_x86_64.whl --meson-build build
   linkgraph audit image.tar`,
-		Args: cobra.MinimumNArgs(1),
 	}
 	var options linkcheck.AuditOptions
+	command.Args = func(command *cobra.Command, paths []string) error {
+		if options.Root != "" {
+			return nil
+		}
+		return cobra.MinimumNArgs(1)(command, paths)
+	}
 	flags := command.Flags()
 	flags.StringVar(&options.Root, "root", "", "take `DIR` for the root of the file system")
 	addSearchFlags(command, &options.LibraryPath, &options.Search)
@@ -36,6 +41,9 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		choice, err := source.named()
 		if err != nil {
 			return err
+		}
+		if len(paths) == 0 {
+			paths = []string{options.Root}
 		}
 		result := &report.Result{}
 		// Only -B asks for the tree: what is audited need not come from the project that the settings describe.

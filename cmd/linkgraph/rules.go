@@ -82,7 +82,11 @@ func listRules(entries []ruleEntry) string {
 
 func (e ruleEntry) describe() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\n%s\n\nGiven this CMakeLists.txt:\n\n", wrapWords(e.Name+": "+e.Summary), wrapWords(e.Explanation))
+	given := "this CMakeLists.txt"
+	if e.Command == "audit" {
+		given = "what this script makes"
+	}
+	fmt.Fprintf(&text, "%s\n\n%s\n\nGiven %s:\n\n", wrapWords(e.Name+": "+e.Summary), wrapWords(e.Explanation), given)
 	for i, line := range slices.Collect(strings.Lines(e.Example)) {
 		fmt.Fprintf(&text, "%3d | %s", i+1, line)
 	}

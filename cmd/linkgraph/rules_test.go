@@ -49,6 +49,8 @@ func TestRules(t *testing.T) {
 			"finds":     onFixture((*fixture).finds),
 			"confirm":   onFixture((*fixture).confirm),
 			"replace":   onFixture((*fixture).replace),
+			"audits":    audits,
+			"mends":     mends,
 			"example":   examples.record,
 			"exits":     exits,
 			"jsonkeys":  jsonKeys,
@@ -64,12 +66,18 @@ type exampleBook struct {
 
 var placeCount = regexp.MustCompile(`\d+ places`)
 
-// record holds the last output of check against the example of the rule that the script is named after.
+// record holds the last output against the example of the rule that the script is named after.
 func (b *exampleBook) record(ts *testscript.TestScript, _ bool, _ []string) {
 	text := ts.ReadFile("stdout")
 	output, _, _ := strings.Cut(text, "\n\n")
 	output = placeCount.ReplaceAllString(strings.ReplaceAll(output, ts.MkAbs("."), "/src"), "N places") + "\n"
-	input := ts.ReadFile("CMakeLists.txt")
+	name, isAudit := strings.CutPrefix(ts.Name(), auditPrefix)
+	var input string
+	if isAudit {
+		input = ts.ReadFile("make.sh")
+	} else {
+		input = ts.ReadFile("CMakeLists.txt")
+	}
 	_, _ = fmt.Fprint(ts.Stdout(), text) // for the script's next line
 
 	b.mu.Lock()
@@ -77,7 +85,7 @@ func (b *exampleBook) record(ts *testscript.TestScript, _ bool, _ []string) {
 	for i := range b.entries {
 		entry := &b.entries[i]
 		switch {
-		case entry.Name != ts.Name():
+		case entry.Name != name:
 			continue
 		case !strings.Contains(output, "["+entry.Name+"]"):
 			ts.Fatalf("the example does not show its rule")
@@ -104,7 +112,7 @@ const rulesIntro = `# Rules
 
 Each finding ends with the name of its rule. ` + "`linkgraph rules RULE`" + ` prints that rule's section of this page.
 
-Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled. The output is real, except that the project's folder is shown as /src and the number of places searched as N. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
+Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled; for a rule of [audit](audit.md) it is a script, and what it makes is audited. The output is real, except that the project's folder is shown as /src and the number of places searched as N. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
 
 This page is generated. To renew it, ` + howToUpdate + `.
 
@@ -124,14 +132,22 @@ func TestRulesPage(t *testing.T) {
 	markdown := func(prose string) string { return codeWord.ReplaceAllString(prose, "$1`$2`") }
 	var index, sections strings.Builder
 	for _, e := range ruleEntries(examples) {
-		script, _ := os.ReadFile(filepath.Join(fixturesDir, e.Name+".txtar"))
-		if e.Explanation == "" || e.Output == "" || !strings.Contains(string(script), "\nexample\n") || !strings.Contains(string(script), "\nfinds\n") {
+		file, language, nearMiss := e.Name+".txtar", "cmake", "\nfinds\n"
+		if e.Command == "audit" {
+			file, language, nearMiss = auditPrefix+file, "sh", " --\n"
+		}
+		archive, err := txtar.ParseFile(filepath.Join(fixturesDir, file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		script := archive.Comment
+		if e.Explanation == "" || e.Output == "" || !strings.Contains(string(script), "\nexample\n") || !strings.Contains(string(script), nearMiss) {
 			t.Errorf("%s needs an explanation, and a fixture with an example and a near miss", e.Name)
 		}
 		purpose, _, _ := strings.Cut(strings.TrimPrefix(string(script), "# "), "\n")
 		fmt.Fprintf(&index, "| [`%s`](#%[1]s) | %s |\n", e.Name, markdown(e.Summary))
-		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n%s\n\n[Example](../testdata/rules/%[1]s.txtar): %[4]s\n\n```cmake\n%s```\n\n```\n%s```\n",
-			e.Name, markdown(e.Summary), markdown(e.Explanation), markdown(purpose), e.Example, e.Output)
+		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n%s\n\n[Example](../testdata/rules/%s): %s\n\n```%s\n%s```\n\n```\n%s```\n",
+			e.Name, markdown(e.Summary), markdown(e.Explanation), file, markdown(purpose), language, e.Example, e.Output)
 	}
 	keepCurrent(t, rulesPage, rulesIntro+index.String()+sections.String())
 }

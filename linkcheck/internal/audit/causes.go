@@ -80,8 +80,9 @@ func (r reporter) cause(severity finding.Severity, key string) (c *cause, isNew 
 func (r reporter) failure(s *scene, severity finding.Severity, key string, users ...*loader.Object) (c *cause, isNew bool) {
 	if c, isNew = r.cause(severity, key); isNew {
 		c.effect = s.effect(severity)
-	} else if severity == finding.Error && c.effect != s.effect(severity) {
-		c.effect = "will not load"
+	} else if c.effect != s.effect(severity) {
+		// This wording suits every kind of scene.
+		c.effect = (&scene{kind: plugin}).effect(severity)
 	}
 	c.files.add(r.display(s.file.path))
 	for _, user := range users {
@@ -118,8 +119,8 @@ func (a *auditor) findings() []finding.Finding {
 			Notes: cloned(c.notes), Searched: cloned(c.searched), Related: []finding.Related{}, Fixes: []finding.Fix{},
 		}
 		slices.Sort(found.Symbols)
-		if c.lead != nil {
-			found.Notes = slices.Insert(found.Notes, 0, c.lead(c))
+		if c.lead != nil && c.lead(c) != "" {
+			found.Notes = slices.Insert(found.Notes, 0, strings.TrimSpace(c.lead(c)))
 		}
 		for _, title := range slices.Concat(a.traceToCMake(c, &found), a.mendings(c.mend), c.advice) {
 			found.Fixes = append(found.Fixes, finding.Fix{Title: title, Edits: []finding.Edit{}, Lines: []finding.PatchLine{}})

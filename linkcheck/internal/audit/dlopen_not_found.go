@@ -28,7 +28,7 @@ var prioritySeverity = map[string]finding.Severity{
 }
 
 func reportUnopened(r reporter, failed failedRequest) {
-	s, caller := failed.scene, r.objectName(failed.caller)
+	s, caller := failed.scene, r.fileName(failed.caller)
 	name, p := r.providerFor(failed.request, failed.caller)
 	if s.foreign && !r.options.SelfContained && (p == nil || !p.shipped) {
 		return

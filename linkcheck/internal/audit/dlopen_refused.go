@@ -44,7 +44,8 @@ func reportRefusal(r reporter, s *scene, object *loader.Object, m *member) {
 		m.late = &late
 	}
 	name := cmp.Or(object.Name, path.Base(m.path))
-	severity, reason, advice := finding.Warning, "", ""
+	severity := finding.Warning
+	var reason, advice string
 	switch {
 	case m.late.noOpen:
 		reason, advice = "is linked with -z nodlopen", "link it without -z nodlopen"

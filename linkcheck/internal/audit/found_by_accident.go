@@ -72,7 +72,7 @@ func reportAccident(r reporter, lucky accident) {
 		c.libraries.add(name)
 		c.note(r.winner(object))
 	}
-	c.files.add(r.objectName(by))
+	c.files.add(r.fileName(by))
 	if m := r.memberOf(by); m != nil {
 		r.mend(c, m).last.add(r.entryFor(by, provider{path: path.Clean(object.Path), shipped: r.memberOf(object) != nil}))
 	}

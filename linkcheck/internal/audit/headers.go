@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"debug/elf"
 	"os"
 )
@@ -20,6 +21,21 @@ func isDebugFile(hostPath string) bool {
 		}
 	}
 	return false
+}
+
+// holdsFormat reports whether a file's constants have a library's name with a format for its version.
+func holdsFormat(hostPath, name string) bool {
+	file, err := elf.Open(hostPath)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	constants := file.Section(".rodata")
+	if constants == nil {
+		return false
+	}
+	data, _ := constants.Data()
+	return bytes.Contains(data, []byte(name+".%")) || bytes.Contains(data, []byte(name+"%"))
 }
 
 func isExecutable(hostPath string) bool {

@@ -85,7 +85,7 @@ func (a *auditor) takeInventory(ctx context.Context) error {
 }
 
 func (a *auditor) read(e *entry) error {
-	if !e.part.IsELF(e.path) {
+	if !a.IsELF(e.path) {
 		e.err = a.readFailure(e)
 		return nil
 	}

@@ -35,6 +35,7 @@ func (a *auditor) leftToSystem(s *scene, missing loader.Missing) bool {
 
 // gravity says how sure it is that a missing library breaks a scene, and if it is not, why.
 func (a *auditor) gravity(s *scene, missing loader.Missing) (finding.Severity, string) {
+	shipped := missing.StandIn != nil && a.memberOf(missing.StandIn) != nil
 	switch {
 	case s.foreign && !a.options.SelfContained:
 		return finding.Warning, "The system that it is built for may have a copy."
@@ -43,15 +44,22 @@ func (a *auditor) gravity(s *scene, missing loader.Missing) (finding.Severity, s
 			return finding.Warning, excuse
 		}
 		return finding.Error, ""
-	case s.kind == plugin && a.options.SelfContained && !s.file.named && missing.StandIn != nil && a.memberOf(missing.StandIn) != nil,
-		s.kind == plugin && !s.certain:
+	case s.kind == plugin && (!s.certain || shipped && !s.file.named):
 		return finding.Warning, "No program here loads " + a.display(s.file.path) + "; one that does may supply the library."
+	case s.kind == opened && a.options.SelfContained && !shipped && a.memberOf(s.entry) != nil:
+		return finding.Error, ""
+	case !shipped && !a.options.SelfContained && a.reachesIntoRequirement(s):
+		return finding.Warning, "The run path leads out of the wheel, to where a package that it requires may supply it."
 	}
 	return s.severity(), ""
 }
 
 func reportMissing(r reporter, s *scene, missing loader.Missing) {
 	severity, doubt := r.gravity(s, missing)
+	// A library that stops a program and is nowhere to be had is the same fault for a plugin.
+	if missing.StandIn == nil && s.kind == plugin && !s.foreign && r.causes.byKey[causeKey{r.rule, finding.Error, missing.Name}] != nil {
+		severity = finding.Error
+	}
 	known := 0
 	if c := r.causes.byKey[causeKey{r.rule, severity, missing.Name}]; c != nil {
 		known = len(c.users.names)
@@ -62,7 +70,12 @@ func reportMissing(r reporter, s *scene, missing loader.Missing) {
 		if r.options.SelfContained && (missing.StandIn == nil || r.memberOf(missing.StandIn) == nil) {
 			c.reason = missing.Name + " is not in the artifact"
 		}
-		c.lead = func(c *cause) string { return do(c.users.names, "need") + " it." + placesNote(c) }
+		c.lead = func(c *cause) string {
+			if slices.Equal(c.users.names, c.files.names) {
+				return placesNote(c)
+			}
+			return do(c.users.names, "need") + " it." + placesNote(c)
+		}
 		c.libraries.add(missing.Name)
 	}
 	for _, by := range missing.By {

@@ -39,7 +39,7 @@ func (s *scene) versionSeverity(v loader.MissingVersion) finding.Severity {
 	switch {
 	case v.In.Found.Rule == loader.StandIn || v.By.Found.Rule == loader.StandIn || s.foreign:
 		return finding.Warning
-	case s.kind == plugin && isExtension(s.file) && (v.In.Found.Owner != nil || v.In.Name == "libc.so.6"):
+	case s.kind == plugin && isExtension(s.file) && (v.In.Found.Owner != nil && !loader.IsCoreRuntime(v.In.Name) && s.host == nil || v.In.Name == "libc.so.6"):
 		// An interpreter may bring its own C++ runtime, but not its own C library.
 		return finding.Error
 	}

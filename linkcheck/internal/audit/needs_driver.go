@@ -17,13 +17,13 @@ Nix store a file needs the driver's folder on its run path.`,
 		for _, s := range a.scenes {
 			for _, missing := range s.Missing {
 				if missing.Fatal == "" && a.hostProvides(missing.Name) {
-					reportDriver(r, s.file.path, []string{missing.Name}, missing.By[0])
+					reportDriver(r, a.display(s.file.path), []string{missing.Name}, missing.By[0])
 				}
 			}
 		}
 		for _, failed := range a.unopened {
 			if slices.ContainsFunc(failed.names, a.hostProvides) {
-				reportDriver(r, failed.caller.Path, failed.names, failed.caller)
+				reportDriver(r, a.fileName(failed.caller), failed.names, failed.caller)
 			}
 		}
 	},
@@ -36,7 +36,7 @@ func reportDriver(r reporter, file string, names []string, by *loader.Object) {
 	if isNew {
 		c.reason = names[0] + " must come from the machine that runs it"
 	}
-	c.files.add(r.display(file))
+	c.files.add(file)
 	c.libraries.add(names...)
 	if entries, _ := runPathOf(by.Shared); !slices.Contains(entries, nixDriverDir) && (inNixStore(by.Path) || slices.ContainsFunc(entries, inNixStore)) {
 		c.advise("add autoAddDriverRunpath to the derivation's nativeBuildInputs, which puts " + nixDriverDir + " on the run path")

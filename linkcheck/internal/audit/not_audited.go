@@ -37,7 +37,7 @@ judged, and otherwise a warning. So is a file that may not be read, or whose .no
 
 func reportForeign(r reporter, s *scene, besideNative bool) {
 	severity := finding.Warning
-	if besideNative && (s.kind != program || !r.closed) {
+	if besideNative && (!r.closed || s.kind != program && !isExtension(s.file)) {
 		severity = finding.Note
 	}
 	system := s.entry.Shared.Arch.String()

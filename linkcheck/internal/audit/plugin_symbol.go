@@ -6,7 +6,7 @@ var pluginSymbol = &Rule{
 	Name:    "plugin-symbol",
 	Summary: "A library that nothing links uses a symbol that neither its libraries nor a shipped host define.",
 	Explanation: `A library that no program needs is taken for a plugin, and is tried in each shipped program that calls
-dlopen. Symbols of Python, Perl and Node.js are left to the interpreter. What remains must come from a host
+dlopen. Symbols of Python, Perl, Ruby, Lua, R and Node.js are left to the interpreter. What remains must come from a host
 that is not in the artifact, or the plugin is underlinked.`,
 	check: func(a *auditor, r reporter) {
 		for _, s := range a.scenes {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -64,7 +63,46 @@ func (a *auditor) openPlugin(m *member) (*scene, error) {
 			break
 		}
 	}
-	return best, nil
+	return a.allowForClash(best), nil
+}
+
+// allowForClash covers a plugin that loads alone, but whose every host has already loaded another
+// library under a name that it needs.
+func (a *auditor) allowForClash(alone *scene) *scene {
+	if alone.host != nil || alone.faults() > 0 || !alone.Dynamic() {
+		return alone
+	}
+	worse := alone
+	for _, host := range a.hosts {
+		if host.kind != program || !suits(alone.entry.Shared, host.entry.Shared) {
+			continue
+		}
+		clashes := slices.ContainsFunc(alone.Objects[1:], func(own *loader.Object) bool {
+			other := host.Loaded(own.Name)
+			return other != nil && other.Shared != own.Shared && a.realPath(other.Path) != a.realPath(own.Path)
+		})
+		if !clashes {
+			return alone
+		}
+		hosted := host.hosting(alone)
+		if hosted == nil || hosted.faults() == 0 {
+			return alone
+		}
+		// Some other program may be its host.
+		worse, hosted.certain = hosted, false
+	}
+	return worse
+}
+
+// hosting returns the scene of a plugin when this scene opens it, or nil if it cannot.
+func (s *scene) hosting(alone *scene) *scene {
+	process, err := s.Dlopen(s.opener, alone.entry.Path)
+	if err != nil || len(process.Objects) == process.Inherited || process.Objects[process.Inherited].Found.Rule == loader.StandIn {
+		return nil
+	}
+	hosted := *alone
+	hosted.Process, hosted.host, hosted.entry = process, s, process.Objects[process.Inherited]
+	return &hosted
 }
 
 // rehost lets the libraries of one round host each other, as a framework hosts its modules.
@@ -97,14 +135,8 @@ func (a *auditor) bestHost(alone *scene) *scene {
 			continue
 		}
 		tries++
-		process, err := host.Dlopen(host.opener, alone.entry.Path)
-		if err != nil || len(process.Objects) == process.Inherited || process.Objects[process.Inherited].Found.Rule == loader.StandIn {
-			continue
-		}
-		hosted := *alone
-		hosted.Process, hosted.host, hosted.entry = process, host, process.Objects[process.Inherited]
-		if hosted.faults() < best.faults() {
-			best = &hosted
+		if hosted := host.hosting(alone); hosted != nil && hosted.faults() < best.faults() {
+			best = hosted
 		}
 	}
 	return best
@@ -158,29 +190,4 @@ func (a *auditor) findOpener(s *scene) *loader.Object {
 		}
 	}
 	return nil
-}
-
-// hostAPI is an interface that plugins expect of a program which is seldom shipped with them.
-type hostAPI struct {
-	prefixes []string
-	// marker is a symbol of the host. If a shipped host has it, that host is the judge.
-	marker string
-}
-
-var hostAPIs = []hostAPI{
-	{[]string{"Py", "_Py"}, "Py_Initialize"},
-	{[]string{"napi_", "node_api_", "node_module_", "uv_", "_ZN2v8", "_ZNK2v8", "_ZN4node"}, "napi_create_object"},
-	{[]string{"Perl_", "PL_", "PerlIO"}, "perl_construct"},
-	// A debugger gives these to glibc's libthread_db.
-	{[]string{"ps_"}, "ps_pdread"},
-}
-
-// expectsOfHost reports whether a symbol belongs to a well-known host that is not in the scene.
-func (s *scene) expectsOfHost(symbol string) bool {
-	for _, api := range hostAPIs {
-		if slices.ContainsFunc(api.prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
-			return !slices.ContainsFunc(s.Objects, func(o *loader.Object) bool { return o.Shared.Defines(api.marker) })
-		}
-	}
-	return false
 }

@@ -73,21 +73,21 @@ type provider struct {
 func (a *auditor) providers(name string, by *objfile.Shared) []provider {
 	name = path.Base(name)
 	var found []provider
-	offer := func(candidate string, shipped bool, open func(string) (objfile.File, error), real string) {
-		file, _ := open(real)
+	offer := func(candidate string, shipped bool, open func(string) (objfile.File, error), target string) {
+		file, _ := open(target)
 		shared, _ := file.(*objfile.Shared)
-		if shared != nil && (path.Base(candidate) == name || shared.SONAME == name) && suits(shared, by) && !isStub(candidate) && !isStub(real) {
+		if shared != nil && (path.Base(candidate) == name || shared.SONAME == name) && suits(shared, by) && !isStub(candidate) && !isStub(target) {
 			found = append(found, provider{candidate, shared, shipped})
 		}
 	}
 	for _, candidate := range a.byName[stemOf(name)] {
-		if real := a.realPath(candidate); a.contains(real) {
-			offer(candidate, true, a.FS.Open, real)
+		if target := a.realPath(candidate); a.contains(target) {
+			offer(candidate, true, a.FS.Open, target)
 		}
 	}
 	for _, candidate := range a.search.shelf()[stemOf(name)] {
-		if real, err := filepath.EvalSymlinks(candidate); err == nil {
-			offer(candidate, false, a.search.store.Open, real)
+		if target, err := filepath.EvalSymlinks(candidate); err == nil {
+			offer(candidate, false, a.search.store.Open, target)
 		}
 	}
 	type ranked struct {

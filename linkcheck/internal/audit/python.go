@@ -98,13 +98,29 @@ func (a *auditor) packageOf(extension string) string {
 }
 
 func (a *auditor) hasRequirements() bool {
+	const unpackedHead = 4096
 	return slices.ContainsFunc(a.texts, func(name string) bool {
 		if !strings.HasSuffix(name, ".dist-info/METADATA") {
 			return false
 		}
 		text, _ := a.FS.ReadFile(name)
+		// Of a long file only the start is unpacked, and that may end before the headers do.
+		if len(text) == unpackedHead && !bytes.Contains(text, []byte("\n\n")) {
+			return true
+		}
 		return slices.ContainsFunc(requirement.FindAll(text, -1), func(line []byte) bool { return !bytes.Contains(line, []byte("extra ==")) })
 	})
 }
 
 func isInterpreterLibrary(name string) bool { return strings.HasPrefix(name, "libpython") }
+
+// reachesIntoRequirement reports whether a file of a wheel looks for libraries in another package.
+func (a *auditor) reachesIntoRequirement(s *scene) bool {
+	return a.Kind == artifact.Wheel && slices.ContainsFunc(s.Objects, func(object *loader.Object) bool {
+		m := a.memberOf(object)
+		entries, _ := runPathOf(object.Shared)
+		return m != nil && slices.ContainsFunc(entries, func(entry string) bool {
+			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && len(a.FS.List(expand(entry, m))) == 0
+		})
+	}) && a.hasRequirements()
+}

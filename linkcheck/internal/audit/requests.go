@@ -47,7 +47,7 @@ func readRequests(shared *objfile.Shared) requests {
 	position := map[string]int{}
 	for _, name := range shared.LibraryStrings() {
 		stem := stemOf(name)
-		if slices.Contains(accounted, stem) || loader.IsCoreRuntime(name) {
+		if slices.Contains(accounted, stem) || loader.IsCoreRuntime(name) || isFragment(name) {
 			continue
 		}
 		at, known := position[stem]
@@ -62,6 +62,11 @@ func readRequests(shared *objfile.Shared) requests {
 		slices.SortStableFunc(found.list[at].names, func(x, y string) int { return unlikeliness(x) - unlikeliness(y) })
 	}
 	return found
+}
+
+// isFragment recognises the end of a path, such as "/libx.so", which the program joins to a folder of its own.
+func isFragment(name string) bool {
+	return strings.Contains(name, "/") && !strings.HasPrefix(name, "$") && (!path.IsAbs(name) || path.Dir(name) == "/")
 }
 
 func unlikeliness(name string) (rank int) {
@@ -104,7 +109,7 @@ func (a *auditor) followRequests(s *scene) {
 
 func (a *auditor) follow(s *scene, caller *loader.Object, r request) {
 	var early *loader.Object
-	for _, name := range r.names {
+	for _, name := range slices.Concat(r.names, a.completions(s, caller, r)) {
 		found, place := s.Search(s.Opener(caller), name)
 		if loaded := s.Loaded(name); loaded != nil && found == "" {
 			early = loaded
@@ -125,6 +130,30 @@ func (a *auditor) follow(s *scene, caller *loader.Object, r request) {
 	if name, p := a.providerFor(r, caller); p != nil && !a.hostProvides(name) && (r.priority == required || !p.shipped) {
 		a.open(s, caller, r, name, p.path)
 	}
+}
+
+// completions lists the files on the search path that a format such as "libx.so.%d" could name.
+func (a *auditor) completions(s *scene, caller *loader.Object, r request) []string {
+	stem, m := r.names[0], a.memberOf(caller)
+	if r.priority != inferred || m == nil || !strings.HasSuffix(stem, ".so") {
+		return nil
+	}
+	if found, _ := s.Search(s.Opener(caller), stem); found != "" {
+		return nil
+	}
+	var names []string
+	for _, place := range s.Explain(s.Opener(caller), stem).Tried {
+		for _, name := range a.FS.List(place.Dir) {
+			if path.IsAbs(place.Dir) && strings.HasPrefix(name, stem+".") {
+				names = append(names, name)
+			}
+		}
+	}
+	// With no format, the file asks for the development link, which run-time packages lack.
+	if len(names) == 0 || !holdsFormat(a.HostPath(m.path), stem) {
+		return nil
+	}
+	return names
 }
 
 // open gives a library a scene of its own, in the first process that asks for it.

@@ -46,6 +46,10 @@ func reportShadow(r reporter, s *scene, severity finding.Severity, by *loader.Ob
 	if winner.Parent != by && winner.Parent != nil {
 		c.note(r.objectName(winner.Parent) + " asks for it first, and a name is loaded only once.")
 	}
+	if r.options.SelfContained && !found.loser.shipped && r.memberOf(winner) == nil {
+		c.advise("require a newer " + winner.Name + " of the machines that run it, or ship " + found.loser.path + ", which bundle will not do for you")
+		return c
+	}
 	if winner.Found.Rule == loader.LibraryPath {
 		c.advise("take " + r.display(winner.Found.Dir) + " off LD_LIBRARY_PATH, or update the copy there")
 	} else if owner != nil && r.memberOf(owner) != nil && path.Base(found.loser.path) == winner.Name && (found.loser.shipped || !r.closed) {

@@ -13,7 +13,7 @@ import (
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-// subject is what is judged as a whole: one packed artifact, or all the files and folders that were
+// subject is what is judged as a whole: one archive or image, or all the files and folders that were
 // named, since a program in one may load a library in another. They share the first one's file system.
 type subject struct {
 	*artifact.Artifact

@@ -55,14 +55,21 @@ func (a *auditor) hostDir(p provider) string {
 	case !p.shipped:
 		return path.Dir(p.path)
 	case isPacked(a.Artifact):
-		return "./" + strings.TrimPrefix(path.Dir(p.path), a.Top)
+		return path.Clean("./" + strings.TrimPrefix(path.Dir(p.path), a.Top))
+	case a.closed:
+		return a.HostPath(path.Dir(p.path))
 	}
-	return a.HostPath(path.Dir(p.path))
+	return a.display(a.realPath(path.Dir(p.path)))
 }
 
 func (a *auditor) explainPassedOver(c *cause, missing loader.Missing) {
+	var seen set
 	for _, place := range missing.Tried {
-		file := path.Join(place.Dir, path.Base(missing.Name))
+		file, dir := path.Join(place.Dir, path.Base(missing.Name)), a.realPath(place.Dir)
+		if seen.has[dir] {
+			continue
+		}
+		seen.add(dir)
 		switch {
 		case place.Skipped == loader.SkippedOutside:
 			c.note("This machine has " + a.display(file) + ", which hides the fault here.")

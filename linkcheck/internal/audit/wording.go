@@ -67,6 +67,14 @@ func (a *auditor) objectName(object *loader.Object) string {
 	return a.display(object.Path)
 }
 
+// fileName is objectName with one spelling for each file of the subject, by whatever link it was found.
+func (a *auditor) fileName(object *loader.Object) string {
+	if m := a.memberOf(object); m != nil {
+		return a.display(m.path)
+	}
+	return a.objectName(object)
+}
+
 // reason says by which rule the loader looks in a place.
 func (a *auditor) reason(place loader.Place) string {
 	switch {
