@@ -15,7 +15,7 @@ import (
 )
 
 // The number changes with the layout of record and with what a trace keeps.
-const recordFile = "CMakeFiles/linkgraph-trace-2.gz"
+const recordFile = "CMakeFiles/linkgraph-trace-3.gz"
 
 // record is the last trace, kept in the build tree with a stamp of the inputs it was made from.
 type record struct {

@@ -49,10 +49,11 @@ var linkCommands = []string{
 	"set_target_properties", "add_link_options", "target_link_options", "link_directories",
 	"target_link_directories", "add_compile_options", "target_compile_options", "add_definitions",
 	"add_compile_definitions", "target_compile_definitions", "add_custom_command", "add_custom_target",
-	"install", "export",
+	"install", "export", "target_include_directories", "target_compile_features", "target_sources",
+	"target_precompile_headers",
 }
 
-var linkVariable = regexp.MustCompile(`^(CMAKE_\w*(_FLAGS\w*|RPATH\w*|VISIBILITY_PRESET|STANDARD_LIBRARIES|POSITION_INDEPENDENT_CODE|LINKER_TYPE)|BUILD_SHARED_LIBS)$`)
+var linkVariable = regexp.MustCompile(`^(CMAKE_\w*(_FLAGS\w*|RPATH\w*|VISIBILITY_PRESET|STANDARD_LIBRARIES|POSITION_INDEPENDENT_CODE|LINKER_TYPE|INCLUDE_CURRENT_DIR_IN_INTERFACE)|BUILD_SHARED_LIBS)$`)
 
 // mayMatter is a cheap test on the raw line, which spares most lines from being decoded.
 func mayMatter(command string, line []byte) bool {
