@@ -55,12 +55,15 @@ type auditor struct {
 	unopened []failedRequest
 	// accidents lists the dlopen requests that only an earlier load satisfies.
 	accidents []accident
-	cpu       elf.Machine
 	// followed holds the requests whose library has been given a scene.
-	followed    map[followed]bool
-	callsDlopen map[*objfile.Shared]bool
-	copies      map[copiesKey][]provider
-	guessed     map[*loader.Object][]string
+	followed map[followed]bool
+
+	// These remember answers. Like all above, they are written only between the parallel steps.
+	cpu             elf.Machine
+	callsDlopen     map[*objfile.Shared]bool
+	outsideRequests map[*objfile.Shared][]request
+	copies          map[copiesKey][]provider
+	guessed         map[*loader.Object][]string
 
 	causes  causes
 	repairs map[*member]*repair
@@ -110,7 +113,7 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 			a := &auditor{
 				subject: s, options: options, search: search, plan: plan,
 				repairs: map[*member]*repair{}, followed: map[followed]bool{}, callsDlopen: map[*objfile.Shared]bool{},
-				copies: map[copiesKey][]provider{},
+				copies: map[copiesKey][]provider{}, outsideRequests: map[*objfile.Shared][]request{},
 			}
 			if err := a.load(ctx); err != nil {
 				return err

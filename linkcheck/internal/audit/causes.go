@@ -120,7 +120,7 @@ func (a *auditor) findings() []finding.Finding {
 		}
 		slices.Sort(found.Symbols)
 		if c.lead != nil && c.lead(c) != "" {
-			found.Notes = slices.Insert(found.Notes, 0, strings.TrimSpace(c.lead(c)))
+			found.Notes = slices.Insert(found.Notes, 0, strings.Clone(strings.TrimSpace(c.lead(c))))
 		}
 		for _, title := range slices.Concat(a.traceToCMake(c, &found), a.mendings(c.mend), c.advice) {
 			found.Fixes = append(found.Fixes, finding.Fix{Title: title, Edits: []finding.Edit{}, Lines: []finding.PatchLine{}})

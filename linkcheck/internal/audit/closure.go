@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"strings"
 
 	"linkgraph/linkcheck/internal/loader"
 )
@@ -11,6 +12,15 @@ type Node struct {
 	Name, Path, Reason string
 	Dlopen             bool
 	Needs              []Node
+}
+
+// detached copies a tree's names out of the mapped files.
+func (n Node) detached() Node {
+	n.Name, n.Path = strings.Clone(n.Name), strings.Clone(n.Path)
+	for i, need := range n.Needs {
+		n.Needs[i] = need.detached()
+	}
+	return n
 }
 
 // closures draws each program and plugin. An object's needs are listed where it is first loaded.
@@ -28,7 +38,7 @@ func (a *auditor) closures() []Node {
 		if s.host != nil {
 			root.Reason = "plugin of " + a.objectName(s.host.entry)
 		}
-		roots = append(roots, root)
+		roots = append(roots, root.detached())
 	}
 	return roots
 }
@@ -55,10 +65,8 @@ func (a *auditor) node(s *scene, object *loader.Object) Node {
 			node.Needs = append(node.Needs, Node{Name: name, Path: a.objectName(needed), Reason: "already loaded"})
 		}
 	}
-	if m := a.memberOf(object); m != nil {
-		for _, r := range m.requests.list {
-			node.Needs = append(node.Needs, a.requestNode(s, object, r))
-		}
+	for _, r := range a.requestsOf(object) {
+		node.Needs = append(node.Needs, a.requestNode(s, object, r))
 	}
 	return node
 }

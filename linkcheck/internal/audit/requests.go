@@ -93,18 +93,31 @@ type followed struct {
 
 func (a *auditor) followRequests(s *scene) {
 	for _, caller := range s.fresh() {
-		var list []request
-		if m := a.memberOf(caller); m != nil {
-			list = m.requests.list
-		} else if caller.Found.Rule == loader.StandIn {
-			// It is about to be shipped, so only what it cannot do without is of interest yet.
-			notes := readRequests(caller.Shared).list
-			list = slices.DeleteFunc(notes, func(r request) bool { return r.priority != required })
-		}
-		for _, r := range list {
+		for _, r := range a.requestsOf(caller) {
 			a.follow(s, caller, r)
 		}
 	}
+}
+
+// requestsOf leaves out the libraries of the system, which are not the reader's to mend.
+func (a *auditor) requestsOf(caller *loader.Object) []request {
+	if m := a.memberOf(caller); m != nil {
+		return m.requests.list
+	}
+	switch caller.Found.Rule {
+	case loader.Cache, loader.Default, loader.Interpreter:
+		return nil
+	}
+	list, known := a.outsideRequests[caller.Shared]
+	if !known && !loader.IsCoreRuntime(caller.Name) && !a.hostProvides(caller.Name) {
+		list = readRequests(caller.Shared).list
+		a.outsideRequests[caller.Shared] = list
+	}
+	if caller.Found.Rule == loader.StandIn {
+		// It is not shipped yet, so only what it cannot do without is of interest.
+		return slices.DeleteFunc(slices.Clone(list), func(r request) bool { return r.priority != required })
+	}
+	return list
 }
 
 func (a *auditor) follow(s *scene, caller *loader.Object, r request) {
@@ -134,8 +147,8 @@ func (a *auditor) follow(s *scene, caller *loader.Object, r request) {
 
 // completions lists the files on the search path that a format such as "libx.so.%d" could name.
 func (a *auditor) completions(s *scene, caller *loader.Object, r request) []string {
-	stem, m := r.names[0], a.memberOf(caller)
-	if r.priority != inferred || m == nil || !strings.HasSuffix(stem, ".so") {
+	stem := r.names[0]
+	if r.priority != inferred || !strings.HasSuffix(stem, ".so") {
 		return nil
 	}
 	if found, _ := s.Search(s.Opener(caller), stem); found != "" {
@@ -150,7 +163,7 @@ func (a *auditor) completions(s *scene, caller *loader.Object, r request) []stri
 		}
 	}
 	// With no format, the file asks for the development link, which run-time packages lack.
-	if len(names) == 0 || !holdsFormat(a.HostPath(m.path), stem) {
+	if len(names) == 0 || !holdsFormat(a.HostPath(caller.Path), stem) {
 		return nil
 	}
 	return names
