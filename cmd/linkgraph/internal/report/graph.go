@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 
 	"linkgraph/graph"
@@ -26,14 +25,13 @@ type Target struct {
 	Location *finding.Location `json:"location"` // nil if unknown
 }
 
-// NewGraph exports what any chain of edges leads to from roots, or all of g if there are none.
-func NewGraph(g *graph.Graph, roots []*graph.Target, locate Locator) Graph {
-	if len(roots) == 0 {
-		roots = g.Targets()
+// NewGraph exports some nodes of g, in the order given, with the edges and cycles among them.
+func NewGraph(g *graph.Graph, nodes []*graph.Target, locate Locator) Graph {
+	kept := map[*graph.Target]bool{}
+	for _, t := range nodes {
+		kept[t] = true
 	}
-	kept := reachable(g, roots)
-	targets := slices.DeleteFunc(slices.Clone(g.Targets()), func(t *graph.Target) bool { return !kept[t] || t.Type.IsRaw() })
-	slices.SortStableFunc(targets, func(a, b *graph.Target) int { return cmp.Compare(a.Name, b.Name) })
+	targets := slices.DeleteFunc(slices.Clone(nodes), func(t *graph.Target) bool { return t.Type.IsRaw() })
 
 	exported := Graph{Targets: []Target{}, Edges: []Edge{}, Cycles: [][]string{}}
 	for _, t := range targets {
@@ -42,29 +40,18 @@ func NewGraph(g *graph.Graph, roots []*graph.Target, locate Locator) Graph {
 			Aliases: list(slices.Sorted(slices.Values(t.Aliases))), Location: innermost(locate(t.Defined)),
 		})
 		for _, e := range g.From(t) {
-			exported.Edges = append(exported.Edges, newEdge(e, locate))
+			if kept[e.To] {
+				exported.Edges = append(exported.Edges, newEdge(e, locate))
+			}
 		}
 	}
 	for _, cycle := range g.Cycles() {
-		if kept[cycle[0]] {
+		if !slices.ContainsFunc(cycle, func(t *graph.Target) bool { return !kept[t] }) {
 			exported.Cycles = append(exported.Cycles, slices.Sorted(slices.Values(names(cycle))))
 		}
 	}
 	slices.SortFunc(exported.Cycles, slices.Compare)
 	return exported
-}
-
-func reachable(g *graph.Graph, roots []*graph.Target) map[*graph.Target]bool {
-	seen := map[*graph.Target]bool{}
-	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-		if t := queue[0]; !seen[t] {
-			seen[t] = true
-			for _, e := range g.From(t) {
-				queue = append(queue, e.To)
-			}
-		}
-	}
-	return seen
 }
 
 func names(targets []*graph.Target) []string {

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/drawing"
+	"linkgraph/cmd/linkgraph/internal/page"
+	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/graph"
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+// drawGraph draws targets with their findings. A tree that cannot be analysed is drawn without.
+func drawGraph(ctx context.Context, con *console, format string, tree *cmakeparse.Tree, chosen *settings.Settings, targets []*graph.Target) error {
+	options := linkcheck.Options{HostLibraries: chosen.HostLibraries, Progress: con.status.Progress}
+	survey, err := surveyFor(ctx, format, tree, targets, options)
+	con.status.Clear()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var findings []finding.Finding
+	caveats := slices.Clone(tree.Caveats)
+	if err != nil {
+		caveat := "drawn without findings: " + err.Error()
+		con.status.Say(caveat)
+		caveats = append(caveats, caveat)
+	} else {
+		findings = chosen.Apply(tree.SourceDir, survey.Findings)
+	}
+	drawn := drawing.New(tree, targets, findings)
+	switch format {
+	case formatDOT:
+		return drawn.WriteDOT(con.out)
+	case formatMermaid:
+		return drawn.WriteMermaid(con.out)
+	}
+	return page.Page{Tree: tree, Drawing: drawn, Survey: survey, Caveats: caveats}.Write(con.out)
+}
+
+// surveyFor gathers symbols only for the page, since no other format shows them.
+func surveyFor(ctx context.Context, format string, tree *cmakeparse.Tree, targets []*graph.Target, options linkcheck.Options) (*linkcheck.Survey, error) {
+	if format == formatHTML {
+		return linkcheck.TakeSurvey(ctx, tree, targets, options)
+	}
+	checked, err := linkcheck.Check(ctx, tree, options)
+	if err != nil {
+		return nil, err
+	}
+	return &linkcheck.Survey{Report: *checked}, nil
+}

@@ -1,0 +1,106 @@
+// Chooses what to draw. A scene is bounded however large the project, so it stays legible and its
+// layout never holds up the tab. Its nodes are targets or folders, and each arrow stands for edges.
+
+const MOST_NODES = 40;
+const MOST_ARROWS = 70;
+const MOST_NEIGHBOURS = 10;
+
+const fitsWhole = (model) => model.targets.length <= MOST_NODES && model.edges.length <= MOST_ARROWS;
+
+const wholeScene = (model) => scene(model.targets, model.edges, []);
+
+// folderScene shows a folder's children, and what they link outside it.
+function folderScene(open) {
+  let nodes = open.children;
+  const small = nodes.filter((node) => node.kind === "folder" && node.children.length <= 4);
+  for (const child of small.sort((a, b) => a.members.length - b.members.length)) {
+    if (nodes.length + child.children.length <= MOST_CHILDREN / 1.5) nodes = nodes.flatMap((node) => (node === child ? child.children : node));
+  }
+  const path = ancestry(open);
+  const edges = open.members.flatMap((target) => target.out);
+  const outside = groupBy(edges, (edge) => ancestry(edge.to).find((thing) => !path.includes(thing)));
+  const linked = [...outside].filter(([node]) => node.parent !== open).sort(([, a], [, b]) => b.length - a.length);
+  const context = linked.slice(0, MOST_NEIGHBOURS / 2).map(([node, into]) => {
+    const reached = unique(into.map((edge) => edge.to));
+    return reached.length === 1 ? reached[0] : node;
+  });
+  return { ...scene([...nodes, ...context], edges, []), path };
+}
+
+// targetScene shows what links a target, and what it links for as many steps as fit.
+function targetScene(target, wanted = []) {
+  const neighbours = (edges, far) => unique([...wanted, ...edges.filter((edge) => edge.severity), ...edges].filter((edge) => edges.includes(edge)).map(far));
+  const linked = neighbours(target.out, (edge) => edge.to).filter((other) => other !== target);
+  const users = neighbours(target.in, (edge) => edge.from).filter((other) => other !== target && !linked.includes(other));
+  const nodes = [target, ...abridge(users, "that link it"), ...abridge(linked, "that it links")];
+  const edges = unique([...target.in, ...target.out]);
+  const shown = new Set(nodes.flatMap((node) => node.members));
+  for (let step = linked; step.length > 0 && linked.length <= MOST_NEIGHBOURS; ) {
+    const onward = step.flatMap((from) => from.out);
+    step = unique(onward.map((edge) => edge.to)).filter((to) => !shown.has(to));
+    if (nodes.length + step.length > MOST_CHILDREN) break;
+    step.forEach((to) => shown.add(to));
+    nodes.push(...step);
+    edges.push(...onward.filter((edge) => edge.to !== target));
+  }
+  return { ...scene(nodes, edges, [...target.in, ...target.out]), caption: `Around ${target.name}` };
+}
+
+// findingScene shows the chains from the broken targets to the cause.
+function findingScene(finding) {
+  const edges = unique([...finding.blamed, ...finding.chains.flat()]);
+  const nodes = new Set([...ends(finding.blamed), ...finding.culprits].slice(0, MOST_NEIGHBOURS));
+  for (const [i, chain] of finding.chains.entries()) {
+    const fresh = unique([finding.broken[i], ...ends(chain)]).filter((target) => !nodes.has(target));
+    if (i > 0 && nodes.size + fresh.length > MOST_CHILDREN) break;
+    const middle = fresh.length > MOST_CHILDREN ? fresh.splice(MOST_NEIGHBOURS / 2, fresh.length - MOST_NEIGHBOURS, null) : [];
+    fresh.forEach((target) => nodes.add(target ?? crowd(middle, "on the way")));
+  }
+  const shown = new Set([...nodes].flatMap((node) => node.members));
+  const others = finding.broken.filter((target) => !shown.has(target));
+  if (others.length > 0) nodes.add(others.length > 1 ? crowd(others, "that it affects") : others[0]);
+  const onward = others.flatMap((target) => target.out).filter((edge) => shown.has(edge.to) && edge.to.out.some((next) => edges.includes(next)));
+  return { ...scene([...nodes], unique([...edges, ...onward]), edges), caption: "The links behind this finding" };
+}
+
+const abridge = (targets, role) =>
+  targets.length <= MOST_NEIGHBOURS ? targets : [...targets.slice(0, MOST_NEIGHBOURS - 1), crowd(targets.slice(MOST_NEIGHBOURS - 1), role)];
+
+// crowd stands for the targets that a scene has no room for.
+const crowd = (members, role) => ({ kind: "crowd", name: `${members.length} more`, role, members, severity: worst(members) });
+
+function scene(nodes, edges, needed) {
+  const place = new Map(nodes.flatMap((node, i) => node.members.map((target) => [target, i])));
+  const between = edges.filter(({ from, to }) => place.has(from) && place.has(to) && (place.get(from) !== place.get(to) || nodes[place.get(from)] === from));
+  const keyOf = (edge) => {
+    const [from, to] = [place.get(edge.from), place.get(edge.to)];
+    return `${from} ${to} ${nodes[from] === edge.from && nodes[to] === edge.to ? edge.visibility : ""}`;
+  };
+  const arrows = [...groupBy(between, keyOf).values()].map((members) => ({
+    kind: "arrow", edges: members, severity: worst(members),
+    from: nodes[place.get(members[0].from)], to: nodes[place.get(members[0].to)],
+  }));
+  const folded = nodes.some((node) => node.kind === "folder");
+  const kept = prune(arrows, new Set(needed), folded ? Math.ceil(nodes.length * 1.5) : MOST_ARROWS);
+  return { nodes, arrows: kept, omitted: arrows.length - kept.length };
+}
+
+// prune drops the least telling arrows: first those that a longer way implies, then the lightest.
+function prune(arrows, needed, most) {
+  if (arrows.length <= most) return arrows;
+  const rank = (arrow) => (arrow.severity ? 2 : Number(arrow.edges.some((edge) => needed.has(edge))));
+  const lightestFirst = [...arrows].sort((a, b) => rank(a) - rank(b) || a.edges.length - b.edges.length);
+  const kept = new Set(arrows);
+  const leaving = groupBy(arrows, (arrow) => arrow.from);
+  const implied = ({ from, to }) => {
+    const reached = new Set([from]);
+    for (const node of reached) for (const arrow of leaving.get(node) ?? []) if (kept.has(arrow)) reached.add(arrow.to);
+    return reached.has(to);
+  };
+  for (const arrow of lightestFirst.filter((candidate) => rank(candidate) === 0)) {
+    kept.delete(arrow);
+    if (!implied(arrow)) kept.add(arrow);
+  }
+  for (const arrow of lightestFirst) if (kept.size > MOST_ARROWS) kept.delete(arrow);
+  return arrows.filter((arrow) => kept.has(arrow));
+}

@@ -1,0 +1,45 @@
+package linkcheck
+
+import (
+	"context"
+	"slices"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// Survey is what one analysis knows about many targets.
+type Survey struct {
+	Report
+	// Crossings is what the function of that name returns, for the edges that leave the targets.
+	Crossings map[*graph.Edge][]string
+	// Modules has the undefined symbols of each target that is linked.
+	Modules map[*graph.Target]Module
+}
+
+// TakeSurvey is Check, with the symbols of the given targets, for the cost of one analysis.
+func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Target, options Options) (*Survey, error) {
+	survey := &Survey{Crossings: map[*graph.Edge][]string{}, Modules: map[*graph.Target]Module{}}
+	err := analyse(ctx, tree, options, func(a *analysis) error {
+		survey.Report = *a.report()
+		index := newSymbolIndex(a.Forecast)
+		var links []*forecast.Link
+		for _, target := range targets {
+			if product := a.ProductOf(target); product != nil && ctx.Err() == nil {
+				index.addCrossings(survey.Crossings, product)
+				links = append(links, a.LinkOf(target))
+			}
+		}
+		links = slices.DeleteFunc(links, func(link *forecast.Link) bool { return link == nil })
+		for module := range rules.OwnModules(ctx, a.Forecast, links) {
+			survey.Modules[module.Target] = byProvider(module)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return survey, nil
+}
