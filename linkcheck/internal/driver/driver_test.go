@@ -97,3 +97,19 @@ func TestAnswersLastUntilTheProgramChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAskingAboutOptions(t *testing.T) {
+	toolchaintest.Need(t, "gcc", "ld.lld")
+	dir := toolchaintest.NewDir(t)
+	expansion, err := expand(t, dir, "gcc -fuse-ld=lld a.o -Wl,--reproduce="+dir.Join("a.tar")+",--reproduce=b.tar,-dead_strip,-z,absent,--rsp-quoting,-value", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := driver.NewProber(os.Stat).Rejected(t.Context(), expansion, linker.ParseLine(expansion.Args, dir.Path).UnknownOptions())
+	if want := []string{"-dead_strip"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if written, _ := os.ReadDir(dir.Path); len(written) > 0 {
+		t.Errorf("the questions wrote %v", written)
+	}
+}

@@ -92,7 +92,11 @@ func (l *Link) lacks(s *symbol, in *Input, member int32) bool {
 		return false
 	}
 	if s.definition != nil {
-		return s.definition.Kind == objfile.Common && l.does.has(commonPullsMember) && l.memberStrength(in, member, s) > strength(s.definition)
+		return s.definition.Kind == objfile.Common && l.does.has(commonPullsMember) && !l.yieldsToLibrary(s) &&
+			l.memberStrength(in, member, s) > strength(s.definition)
+	}
+	if s.visibility != objfile.Default && l.does.has(libraryBlocksHiddenPull) && l.definingLibrary(s) != nil {
+		return false
 	}
 	return (s.binding == strongly || s.forced && !l.does.has(forcedSymbolIsReference)) && l.provider(s) == nil
 }
@@ -146,7 +150,7 @@ func (l *Link) remember(in *Input, archive *objfile.Archive) {
 			l.symbols.named(entry.Name)
 		}
 		for _, s := range l.indexed(entry) {
-			if s == nil {
+			if s == nil || s.version != "" && !entry.NonDefault && l.does.has(pullsDefaultVersionByName) {
 				continue
 			}
 			if s.lazy == nil || s.definition != nil && l.pullsOnReference() {

@@ -49,7 +49,8 @@ const (
 	commonPullsMember
 	readsFileOnce // a second mention is ignored, even under --whole-archive
 	weakImportPullsMember
-	rejectsForeignLibrary // -l stops at a library for another CPU instead of skipping it
+	pullsDefaultVersionByName // name@V does not pull the member that has name@@V
+	rejectsForeignLibrary     // -l stops at a library for another CPU instead of skipping it
 
 	// Shared libraries.
 	followsNeeded
@@ -77,6 +78,8 @@ const (
 	wrapsAfterResolving     // so a wrapped reference still pulls the original
 	aliasInheritsVisibility // --defsym a=b
 	bindsHiddenToLibrary    // and then rejects it, even if the reference is weak
+	libraryBlocksHiddenPull // no later member is taken for a hidden reference that a library defines
+	retriesHiddenInArchives // after it has taken the library that offers the symbol
 	allowsVersionedUndefined
 	allowsUndefinedInOwnVersion // name@V, if the version script has V
 	rejectsUndefinedVersion     // by default: a version script may not name a missing symbol
@@ -101,13 +104,18 @@ const (
 	inlinesAbsoluteImports     // a library's absolute symbol is used by value
 	importsForcedSymbols       // those named by -u
 	importsWhatLibrariesMention
+	importsStrongAliases        // of a library's weak variables
+	importsWrappedMemberSymbols // weakly, though nothing uses them and the member is not taken
+	importsIdleWrappers         // __wrap_name, if name is defined
+	copiesTakeDefinitionBinding // a variable copied into a program, though every reference is weak
 	keepsStartStopSections
 	keepsWholeGroups
 	collectsOverriddenByDefsym
-	keepsPersonalityRoutines // even if no live function has one
-	keepsExceptionTables     // even those of dead functions, unless in a group
-	keepsHiddenRivals        // a hidden definition stays if a later library has one too
-	marksRootsAtOnce         // a definition that is exported or seen by a library when read stays, whatever follows
+	keepsPersonalityRoutines    // even if no live function has one
+	keepsExceptionTables        // even those of dead functions, unless in a group
+	keepsHiddenRivals           // a hidden definition stays if a later library has one too
+	collectsBeforeVersionScript // what a library names stays, though the script makes it local
+	marksRootsAtOnce            // a definition that is exported or seen by a library when read stays, whatever follows
 
 	// Thread-local against ordinary symbols.
 	rejectsTLSMismatch
@@ -148,14 +156,15 @@ func before(kind Kind, major, minor int) span {
 
 // behaviours says which linkers have each one. See measured for the versions that were tested.
 var behaviours = map[behaviour][]span{
-	remembersArchives:     {all(LLD), all(Mold)},
-	ranksProviders:        {all(Mold)},
-	ranksObjectsAsMembers: {from(Mold, 2, 40)},
-	needsArchiveIndex:     {all(BFD), all(Gold)},
-	commonPullsMember:     {all(BFD), before(LLD, 15, 0)},
-	readsFileOnce:         {before(Mold, 2, 0)},
-	weakImportPullsMember: {before(Mold, 2, 0)},
-	rejectsForeignLibrary: {all(LLD)},
+	remembersArchives:         {all(LLD), all(Mold)},
+	ranksProviders:            {all(Mold)},
+	ranksObjectsAsMembers:     {from(Mold, 2, 40)},
+	needsArchiveIndex:         {all(BFD), all(Gold)},
+	commonPullsMember:         {all(BFD), before(LLD, 15, 0)},
+	readsFileOnce:             {before(Mold, 2, 0)},
+	weakImportPullsMember:     {before(Mold, 2, 0)},
+	pullsDefaultVersionByName: {all(LLD), all(Mold)},
+	rejectsForeignLibrary:     {all(LLD)},
 
 	followsNeeded:                       {all(BFD)},
 	refusesToCopyNeeded:                 {all(Gold)},
@@ -181,6 +190,8 @@ var behaviours = map[behaviour][]span{
 	wrapsAfterResolving:         {all(LLD)},
 	aliasInheritsVisibility:     {all(BFD), all(Gold), all(Mold)},
 	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
+	libraryBlocksHiddenPull:     {all(Gold)},
+	retriesHiddenInArchives:     {from(Mold, 2, 0)},
 	allowsVersionedUndefined:    {all(Mold)},
 	allowsUndefinedInOwnVersion: {all(Gold)},
 	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
@@ -205,12 +216,17 @@ var behaviours = map[behaviour][]span{
 	inlinesAbsoluteImports:      {before(Mold, 2, 0)},
 	importsForcedSymbols:        {all(BFD)},
 	importsWhatLibrariesMention: {all(Gold)},
+	importsStrongAliases:        {all(BFD)},
+	importsWrappedMemberSymbols: {before(LLD, 15, 0)},
+	importsIdleWrappers:         {all(LLD)},
+	copiesTakeDefinitionBinding: {all(BFD), all(Gold)},
 	keepsStartStopSections:      {all(BFD), all(Gold), before(LLD, 13, 0), all(Mold)},
 	keepsWholeGroups:            {all(BFD), all(LLD)},
 	collectsOverriddenByDefsym:  {all(LLD), all(Mold)},
 	keepsPersonalityRoutines:    {all(Gold), all(LLD), all(Mold)},
 	keepsExceptionTables:        {all(Gold), all(LLD)},
 	keepsHiddenRivals:           {all(BFD)},
+	collectsBeforeVersionScript: {all(BFD)},
 	marksRootsAtOnce:            {all(Gold)},
 
 	rejectsTLSMismatch:          {all(BFD), all(Gold)},

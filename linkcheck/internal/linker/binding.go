@@ -94,13 +94,18 @@ func (l *Link) beatsCommon(s *symbol, definition *objfile.Symbol) bool {
 		l.does.has(libraryDataBeatsCommon) && !s.hidden() && !definition.Weak && !definition.Zeroed && !definition.Type.IsCode()
 }
 
+func (l *Link) yieldsToLibrary(s *symbol) bool {
+	if s.definition == nil || s.definition.Kind != objfile.Common {
+		return false
+	}
+	position, definition := l.findInScope(s)
+	return position >= 0 && l.beatsCommon(s, &definition)
+}
+
 // yieldCommons turns the common symbols that a library overrides into references.
 func (l *Link) yieldCommons() {
 	for s := range l.symbols.all() {
-		if s.definition == nil || s.definition.Kind != objfile.Common {
-			continue
-		}
-		if position, definition := l.findInScope(s); position >= 0 && l.beatsCommon(s, &definition) {
+		if l.yieldsToLibrary(s) {
 			s.referrer, s.owner, s.definition = cmp.Or(s.referrer, s.owner), nil, nil
 			s.wanted, s.certain, s.binding = s.wanted || !l.does.has(judgesEachReference), true, strongly
 		}

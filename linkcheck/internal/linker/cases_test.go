@@ -110,7 +110,46 @@ var scenes = []scene{
 		},
 		verdictOnly: true,
 	},
-	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(), threadLocals(),
+	{
+		name: "aliases", compiler: "gcc",
+		files: map[string]string{
+			"e.c": "extern char **environ; char **f(void) { return environ; }", "two.c": "extern char **_environ; char **g(void) { return _environ; }",
+			"weak.c": "extern char **environ __attribute__((weak)); char **f(void) { return environ; }",
+		},
+		setup: "$CC -fPIC -c *.c", links: []string{"-shared e.o", "-shared e.o two.o", "-shared weak.o -Wl,--no-as-needed", "-shared e.o -Wl,--gc-sections"},
+	},
+	{
+		name: "version-scripts", compiler: "gcc",
+		files: map[string]string{
+			"m.c": emptyMain, "a.c": aCallsB, "local.map": "{ local: *; };", "v.map": "V { global: b; };",
+			"old.c": `__asm__(".symver b,b@V"); ` + aCallsB, "new.c": `__attribute__((symver("b@@V"))) int impl(void) { return 0; }`,
+			"b.c": definesB,
+		},
+		setup: "$CC -fPIC -ffunction-sections -c *.c; ar rcs new.a new.o; $CC -shared a.o -o liba.so",
+		links: []string{
+			"-shared old.o new.a -Wl,--version-script=v.map",
+			"-shared -Wl,--no-as-needed,-z,defs,--gc-sections,--version-script=local.map a.o liba.so",
+			"-shared -Wl,--no-as-needed,-z,defs,--gc-sections,--version-script=local.map liba.so a.o",
+			"-Wl,--no-as-needed,--gc-sections,--version-script=local.map m.o b.o liba.so",
+			"-Wl,--no-as-needed,--gc-sections,--version-script=local.map m.o liba.so b.o",
+			"-Wl,--no-as-needed,--gc-sections,--version-script=local.map,--allow-shlib-undefined m.o a.o liba.so",
+		},
+	},
+	{
+		name: "variables", compiler: "gcc",
+		files: map[string]string{
+			"weak.c": "extern int v __attribute__((weak)); int main(void) { return v; }", "v.c": "int v = 1; int other = 1;",
+			"common.c": "__attribute__((common)) int v; int main(void) { return v; }",
+		},
+		setup: "$CC -fno-pic -c weak.c; $CC -fPIC -c v.c common.c; ar rcs v.a v.o; $CC -shared v.o -o libv.so",
+		links: []string{
+			"-Wl,--no-as-needed weak.o libv.so", "-no-pie -Wl,--no-as-needed weak.o libv.so",
+			"-Wl,--no-as-needed common.o libv.so v.a", "-Wl,--no-as-needed libv.so common.o v.a",
+			"-shared common.o v.a -Wl,--wrap=other", "-shared v.o -Wl,--wrap=other", "-shared v.a -Wl,--wrap=other",
+			"-shared v.a -Wl,--wrap=other,--gc-sections",
+		},
+	},
+	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(), threadLocals(), rivals(),
 	{
 		name: "unused-gcc-bytecode", compiler: "gcc", unoptimised: true, certainWith: []linker.Kind{linker.BFD, linker.Gold, linker.Mold},
 		files: map[string]string{"m.c": emptyMain, "a.c": aCallsB, "b.c": definesB, "v.c": "int b(void); int (*v)(void) = b;"},
@@ -186,6 +225,27 @@ func options() scene {
 		s.links = append(s.links, "m.o -Wl,"+option)
 	}
 	s.certainWith = linker.Kinds
+	return s
+}
+
+// rivals has a library and an archive offer the same symbol, which is hidden or excluded.
+func rivals() scene {
+	s := scene{
+		name: "rivals", compiler: "gcc",
+		files: map[string]string{
+			"both.c": "int a(void), b(void); int main(void) { return a() + b(); }", "hides.c": hidden + callsA, "m.c": callsA, "a.c": "int a(void) { return 0; }",
+			"ab.c": "int a(void) { return 0; } " + definesB, "b.c": hidden + "int a(void); int b(void) { return a(); }",
+		},
+		setup: "$CC -fPIC -c *.c; ar rcs ab.a ab.o; ar rcs a.a a.o; ar rcs b.a b.o; $CC -shared a.o -o liba.so",
+	}
+	for _, inputs := range []string{
+		"both.o liba.so ab.a", "hides.o liba.so a.a", "liba.so hides.o a.a", "both.o b.a liba.so a.a",
+		"both.o liba.so a.a ab.a", "m.o liba.so a.o", "liba.so m.o -Wl,--whole-archive a.a -Wl,--no-whole-archive",
+	} {
+		for _, option := range []string{"", ",--allow-shlib-undefined"} {
+			s.links = append(s.links, "-Wl,--as-needed,--exclude-libs,ALL"+option+" "+inputs)
+		}
+	}
 	return s
 }
 

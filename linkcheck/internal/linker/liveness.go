@@ -42,6 +42,10 @@ func (l *Link) noteRivals(in *Input) {
 	}
 }
 
+func (l *Link) keptForLibrary(s *symbol) bool {
+	return l.does.has(collectsBeforeVersionScript) && l.concealment(s) == ByVersionScript && (s.seenByLibrary || l.libraryMentions(s))
+}
+
 func (l *Link) markLiveSections() {
 	if !l.line.gcSections || l.Partial {
 		return
@@ -63,7 +67,7 @@ func (l *Link) markLiveSections() {
 		c.markDefinition(s)
 	}
 	for s := range l.symbols.all() {
-		if s.owner != nil && (l.isExported(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
+		if s.owner != nil && (l.isExported(s) || l.keptForLibrary(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
 			c.markDefinition(s)
 		}
 	}

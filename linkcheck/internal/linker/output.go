@@ -40,6 +40,7 @@ func (l *Link) predictOutput() {
 			l.addImport(out, s)
 		}
 	}
+	l.importIdleWraps(out)
 	out.SetExports(exports)
 	l.Output = out
 }
@@ -73,6 +74,27 @@ func (l *Link) exported(s *symbol) objfile.Symbol {
 
 func (l *Link) importsForced(s *symbol) bool {
 	return s.forced && l.does.has(importsForcedSymbols) && l.provider(s) != nil && l.provider(s).NeededBy == nil
+}
+
+// importIdleWraps adds what a --wrap leaves behind when nothing refers to its symbol.
+func (l *Link) importIdleWraps(out *objfile.Shared) {
+	if l.line.gcSections || l.line.IsProgram() {
+		return
+	}
+	add := func(s *symbol, weak bool) {
+		if !s.defined() && s.referrer == nil && l.provider(s) == nil {
+			out.Imports = append(out.Imports, objfile.Symbol{Name: s.name, Hash: s.hash, Weak: weak, Unused: true, Untyped: true})
+		}
+	}
+	for _, name := range l.line.wrapped {
+		s, wrapper := l.symbols.named(name), l.symbols.named("__wrap_"+name)
+		if s.lazy != nil && l.does.has(importsWrappedMemberSymbols) {
+			add(s, true)
+		}
+		if s.owner != nil && wrapper.lazy == nil && l.does.has(importsIdleWrappers) {
+			add(wrapper, s.definition.Weak)
+		}
+	}
 }
 
 // importsUnused reports whether a symbol that no relocation uses is imported all the same.
@@ -113,10 +135,29 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 		if definition.Absolute && l.does.has(inlinesAbsoluteImports) || s.version != "" && !definition.NonDefault && l.does.has(bindsDefaultVersionLate) {
 			return
 		}
+		if imported.Weak && !definition.Weak && !definition.Type.IsCode() && l.does.has(copiesTakeDefinitionBinding) && l.isCopied(s) {
+			imported.Weak = false
+		}
 		need := objfile.VersionNeed{Library: provider.NeededName(), Version: definition.Version}
 		if imported.Version = need.Version; need.Version != "" && !slices.Contains(out.VersionNeeds, need) {
 			out.VersionNeeds = append(out.VersionNeeds, need)
 		}
+		if definition.Weak && !definition.Type.IsCode() && l.does.has(importsStrongAliases) {
+			l.importAlias(out, &imported, provider)
+		}
 	}
 	out.Imports = append(out.Imports, imported)
+}
+
+// importAlias adds an import that the loader ignores, but that later links must resolve.
+func (l *Link) importAlias(out *objfile.Shared, weak *objfile.Symbol, provider *Input) {
+	alias, ok := provider.Shared().StrongAlias(weak.Name)
+	if !ok || slices.ContainsFunc(out.Imports, func(other objfile.Symbol) bool { return other.Name == alias.Name }) {
+		return
+	}
+	if s := l.symbols.named(alias.Name); !s.defined() && s.referrer == nil && l.provider(s) == provider {
+		out.Imports = append(out.Imports, objfile.Symbol{
+			Name: alias.Name, Hash: alias.Hash, Version: alias.Version, Type: alias.Type, Weak: weak.Weak, Unused: true, Doubtful: weak.Doubtful,
+		})
+	}
 }

@@ -2,6 +2,7 @@ package linker
 
 import (
 	"cmp"
+	"slices"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -65,6 +66,8 @@ type ranking struct {
 	// reached holds the symbol for which each source was taken, or nil if it needed no reason.
 	reached map[source]*symbol
 	queue   []source
+	// hidden holds the hidden references met since the last retry.
+	hidden []*symbol
 }
 
 func (l *Link) resolveByRank() {
@@ -74,7 +77,9 @@ func (l *Link) resolveByRank() {
 		r.reach(r.bestOffer(s).source, s)
 	}
 	for next := 0; next < len(r.queue); next++ {
-		r.follow(r.queue[next])
+		if r.follow(r.queue[next]); next == len(r.queue)-1 {
+			r.retryHidden()
+		}
 	}
 	for _, in := range l.Inputs {
 		switch file := in.File.(type) {
@@ -189,6 +194,9 @@ func (r *ranking) follow(from source) {
 			continue
 		}
 		s := r.referredSymbol(given)
+		if given.Visibility == objfile.Hidden && !given.Weak && r.does.has(retriesHiddenInArchives) {
+			r.hidden = append(r.hidden, s)
+		}
 		switch best := r.bestOffer(s); {
 		case best.input == nil, given.Kind == objfile.Common && best.rank >= commonObject:
 		case s.version != "" && r.does.has(bindsDefaultVersionLate) && best.input.Shared() != nil && !r.definitionIn(best.input, s).NonDefault:
@@ -196,6 +204,20 @@ func (r *ranking) follow(from source) {
 			r.reach(best.source, s)
 		}
 	}
+}
+
+// retryHidden takes a member for each hidden reference that went to a library, and that nothing reached defines.
+func (r *ranking) retryHidden() {
+	for _, s := range r.hidden {
+		best := r.bestOffer(s)
+		if s.lazy == nil || best.input == nil || best.input.Shared() == nil {
+			continue
+		}
+		if !slices.ContainsFunc(r.queue, func(from source) bool { return r.object(from) != nil && r.object(from).Definition(s.name) != nil }) {
+			r.reach(r.bestMember(s).source, s)
+		}
+	}
+	r.hidden = nil
 }
 
 func (r *ranking) bestOffer(s *symbol) offer {

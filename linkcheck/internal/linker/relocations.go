@@ -2,6 +2,7 @@ package linker
 
 import (
 	"debug/elf"
+	"slices"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -62,6 +63,15 @@ func (l *Link) rejectsNull(addressing objfile.Addressing, s *symbol) bool {
 			l.line.interpreter != "" && !l.line.resolvesWeakNow && !l.linkerDefines(s)
 	}
 	return addressing == objfile.Absolute && l.does.has(rejectsAbsoluteNull)
+}
+
+// isCopied reports whether a program needs a library's variable at a fixed place, and so has its own copy.
+func (l *Link) isCopied(s *symbol) bool {
+	return l.line.IsProgram() && slices.ContainsFunc(l.objects, func(o *object) bool {
+		return !o.bytecode && slices.Contains(o.symbols, s) && slices.ContainsFunc(o.FixedAddresses(), func(fixed objfile.FixedAddress) bool {
+			return fixed.Global >= 0 && o.symbols[fixed.Global] == s && o.isLive(uint32(fixed.In))
+		})
+	})
 }
 
 func (l *Link) isCode(s *symbol) bool {

@@ -27,6 +27,9 @@ type dynamicFile struct {
 	versions     []byte // one entry per symbol
 	versionNames map[uint16]string
 	relocated    func() map[int]bool
+
+	aliasesOnce sync.Once
+	aliases     map[string]Symbol
 }
 
 func readShared(m *image) (*Shared, error) {
