@@ -44,7 +44,7 @@ func (g Graph) WriteJSON(w io.Writer) error {
 	return writeJSON(w, graphDocument{jsonVersion, g})
 }
 
-func writeJSON[D resultDocument | graphDocument | patchDocument | sarifLog](w io.Writer, document D) error {
+func writeJSON[D resultDocument | whyDocument | graphDocument | patchDocument | sarifLog](w io.Writer, document D) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"linkgraph/linkcheck/finding"
+)
+
+// WriteText prints each answer: the verdict, the chain, and what crosses it.
+func (why Why) WriteText(w io.Writer, style Style) error {
+	p := &page{Style: style}
+	for i := range why.Answers {
+		p.gap()
+		p.answer(&why.Answers[i])
+	}
+	_, err := io.WriteString(w, p.out.String())
+	return err
+}
+
+func (p *page) answer(a *WhyAnswer) {
+	p.line(span{bold, a.Summary})
+	p.hops(a.Hops)
+	if a.Location != nil {
+		p.text("  set at " + fileAndLine(a.Location))
+	}
+	if a.OtherChains > 0 && len(a.Others) == 0 {
+		p.line(span{faint, "  " + otherChains(a) + " (--all lists them)"})
+	}
+	if len(a.Symbols) > 0 {
+		p.crossing(a.Symbols)
+	}
+	for _, r := range a.References {
+		p.text(fmt.Sprintf("  %s uses %s, which pulls in %s", r.From, demangled(r.Symbol), r.To))
+	}
+	for _, note := range a.Notes {
+		p.text("  " + note)
+	}
+	if len(a.Others) == 0 {
+		return
+	}
+	heading := otherChains(a)
+	if len(a.Others) < a.OtherChains {
+		heading += fmt.Sprintf("; here are %d", len(a.Others))
+	}
+	p.gap()
+	p.line(span{bold, heading + ":"})
+	for i, other := range a.Others {
+		if i > 0 {
+			p.gap()
+		}
+		p.hops(other)
+	}
+}
+
+func otherChains(a *WhyAnswer) string {
+	text := count(a.OtherChains, "other chain", "other chains")
+	if !a.Counted {
+		return "at least " + text
+	}
+	return text
+}
+
+func (p *page) hops(hops []Hop) {
+	var rows [][]span
+	for _, hop := range hops {
+		arrow := strings.ReplaceAll(qualities(hop.Edge), " ", ",")
+		row := []span{{plain, fmt.Sprintf("  %s -%s-> %s", hop.From, arrow, hop.To)}}
+		if hop.Location != nil {
+			row = append(row, span{faint, fileAndLine(hop.Location)})
+		}
+		if hop.Stops {
+			row = append(row, span{yellow, "stops here"})
+		}
+		rows = append(rows, row)
+	}
+	p.table(rows)
+}
+
+func fileAndLine(l *finding.Location) string { return fmt.Sprintf("%s:%d", l.File, l.Line) }
+
+func (p *page) crossing(symbols []string) {
+	shown := symbols
+	if !p.Verbose && len(shown) > fewSymbols+1 {
+		shown = shown[:fewSymbols]
+	}
+	var items []string
+	for _, symbol := range shown {
+		items = append(items, demangled(symbol))
+	}
+	if hidden := len(symbols) - len(shown); hidden > 0 {
+		items = append(items, fmt.Sprintf("and %d more (-v lists them)", hidden))
+	}
+	p.text("  " + count(len(symbols), "symbol is", "symbols are") + " wanted from it:")
+	p.wrapped("    ", items)
+}

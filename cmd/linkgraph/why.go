@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/graph"
+	"linkgraph/linkcheck"
+)
+
+func newWhyCommand(con *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "why TARGET NAME",
+		Short: "Show why a library, flag or symbol is, or is not, in a target's link",
+		Long: `Show why a library, flag or symbol is, or is not, in a target's link.
+NAME is a target, a library (m, -lm, libm.so.6, a path), a link flag, or a symbol:
+mangled, or demangled with or without its parameters.`,
+		Example: `  linkgraph why llama-server CUDA::cuda_driver
+  linkgraph why llama-server -lm --all
+  linkgraph why llama-server -Wl,--as-needed
+  linkgraph why llama-server 'llama_model::load'`,
+	}
+	source, flags, format, linker := addTreeFlags(command), command.Flags(), formatText, &linkerFlag{}
+	addChoice(command, &format, "format", "the output format", formatText, formatJSON)
+	addChoice(command, &linker.name, "linker", "go by this linker's rules (default: the target's own)", linkers...)
+	all := flags.Bool("all", false, "list the other chains too")
+	verbose := flags.BoolP("verbose", "v", false, "list every symbol")
+	flags.SetInterspersed(false)
+
+	var operands []string
+	wantsHelp := func() bool { return flags.Changed("help") }
+	command.Args = func(_ *cobra.Command, args []string) (err error) {
+		if operands, err = parseLateFlags(command, args); err == nil && len(operands) != 2 && !wantsHelp() {
+			err = fmt.Errorf("why takes a target and a name, and got %d arguments", len(operands))
+		}
+		return err
+	}
+	command.ValidArgsFunction = source.completeWhy
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if wantsHelp() {
+			return command.Help()
+		}
+		ctx := command.Context()
+		tree, chosen, err := source.open(ctx, con.status)
+		if err != nil {
+			return err
+		}
+		answers, err := linkcheck.Why(ctx, tree, operands[0], operands[1], linker.options(nil, chosen, con.status))
+		if err != nil {
+			return err
+		}
+		con.status.Clear()
+		why, locate := report.Why{Target: operands[0], Name: operands[1], Caveats: tree.Caveats}, locator(tree)
+		for _, answer := range answers {
+			why.Answers = append(why.Answers, report.NewWhyAnswer(tree.Graph, answer, *all, locate))
+		}
+		if format == formatJSON {
+			return why.WriteJSON(con.out)
+		}
+		return why.WriteText(con.out, report.Style{Colour: con.colour, Verbose: *verbose})
+	}
+	return command
+}
+
+// parseLateFlags parses the command's own flags among the arguments, and returns the rest. Cobra
+// would take a NAME such as -lm or -Bsymbolic for a flag.
+func parseLateFlags(command *cobra.Command, args []string) (operands []string, err error) {
+	var own []string
+	flags := command.Flags()
+	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
+		name, _, joined := strings.Cut(args[0], "=")
+		flag := flags.Lookup(strings.TrimPrefix(name, "--"))
+		if len(name) == 2 && name[0] == '-' {
+			flag = flags.ShorthandLookup(name[1:])
+		}
+		switch {
+		case flag == nil || !strings.HasPrefix(name, "-"):
+			operands = append(operands, args[0])
+		case flag.NoOptDefVal == "" && !joined && len(args) > 1:
+			own, args = append(own, args[:2]...), args[1:]
+		default:
+			own = append(own, args[0])
+		}
+	}
+	return append(operands, args[min(1, len(args)):]...), flags.Parse(own)
+}
+
+// completeWhy offers, for NAME, whatever the target's edges lead to.
+func (f *treeFlags) completeWhy(command *cobra.Command, given []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	operands, err := parseLateFlags(command, given)
+	if err == nil && len(operands) == 0 {
+		return f.completeTargets(command, nil, prefix)
+	}
+	if err != nil || len(operands) > 1 {
+		return offer(nil, prefix)
+	}
+	tree := f.peek(command.Context(), f.config)
+	if tree == nil || tree.Graph.Find(operands[0]) == nil {
+		return offer(nil, prefix)
+	}
+	var names []string
+	seen := map[*graph.Target]bool{}
+	for queue := []*graph.Target{tree.Graph.Find(operands[0])}; len(queue) > 0; queue = queue[1:] {
+		for _, edge := range tree.Graph.From(queue[0]) {
+			if !seen[edge.To] {
+				seen[edge.To], queue = true, append(queue, edge.To)
+				names = append(append(names, edge.To.Name), edge.To.Aliases...)
+			}
+		}
+	}
+	return offer(names, prefix)
+}

@@ -1,0 +1,148 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
+)
+
+// Answer is linkcheck.Answer, which documents it. It holds no mapped memory.
+type Answer struct {
+	Kind, Name, Status string
+	Summary            string
+	Chain              graph.Path
+	Origin             graph.Stack
+	Symbols            []string
+	References         []Pulled
+	Notes              []string
+}
+
+// Pulled says that From's use of Symbol brings in To.
+type Pulled struct{ From, Symbol, To string }
+
+const (
+	inLink    = "in"
+	notInLink = "out"
+	byNeeded  = "indirect"
+	undecided = "unknown"
+)
+
+// question is about the link of one target.
+type question struct {
+	*inquiry
+	root *graph.Target
+	link *forecast.Link // nil for a target that is not linked
+	// replay is nil too if the link cannot be replayed.
+	replay *linker.Link
+}
+
+// Why says how a name stands to a target's link, once for each thing that the name can mean. If it
+// means nothing, Why returns the nearest names that do.
+func Why(ctx context.Context, f *forecast.Forecast, target *graph.Target, name string) (answers []Answer, nearest []string) {
+	q := question{inquiry: newInquiry(ctx, f, nil), root: target, link: f.LinkOf(target)}
+	q.replay = f.Detail(q.link)
+	for _, ask := range []func(string) []Answer{q.aboutTarget, q.aboutLibrary, q.aboutFlag, q.aboutSymbol, q.aboutUnlinked} {
+		if answers = ask(name); len(answers) > 0 {
+			break
+		}
+	}
+	if len(answers) == 0 {
+		if nearest = q.nearest(name); !q.isPartial() {
+			return nil, owned(nearest)
+		}
+		answers = []Answer{{Kind: "symbol", Name: name, Status: undecided, Summary: fmt.Sprintf(
+			"%s is no target, library or flag of %s; whether it is a symbol there is unknown", name, target.Name)}}
+		if len(nearest) > 0 {
+			answers[0].Notes = []string{"The nearest known names are: " + strings.Join(nearest, ", ") + "."}
+		}
+	}
+	for i := range answers {
+		a := &answers[i]
+		if a.Kind != "flag" {
+			a.Notes = append(a.Notes, q.limits()...)
+		}
+		a.Name, a.Symbols, a.Notes = strings.Clone(a.Name), owned(sorted(a.Symbols)), owned(a.Notes)
+		for j, r := range a.References {
+			a.References[j] = Pulled{strings.Clone(r.From), strings.Clone(r.Symbol), strings.Clone(r.To)}
+		}
+	}
+	return answers, nil
+}
+
+// isPartial reports whether the link may hold symbols that cannot be seen yet.
+func (q question) isPartial() bool {
+	if q.link != nil {
+		return q.replay == nil || q.replay.Partial
+	}
+	return q.builds(q.root) && len(q.uncompiled(q.root)) > 0
+}
+
+func (q question) limits() []string {
+	var notes []string
+	switch {
+	case q.link == nil:
+		notes = append(notes, q.root.Name+" is not linked itself, so this is read from its edges and objects alone.")
+	case q.replay == nil:
+		return []string{"The link cannot be replayed, so its symbols are unknown: " + q.link.Unanalysed + q.link.Refused}
+	}
+	if q.isPartial() {
+		notes = append(notes, "Not every source is compiled, so the symbols are not all known.")
+	}
+	for _, product := range q.ingredients(q.root) {
+		if edited := q.editedIn(product); edited != "" {
+			return append(notes, q.Tree.Relative(edited)+" changed after the last compile, so the symbols may be out of date.")
+		}
+	}
+	return notes
+}
+
+// route returns the chain that brings an item in, or else the one that comes nearest to doing so.
+func (q question) route(item *graph.Target) graph.Path {
+	if item == nil || item == q.root {
+		return nil
+	}
+	if q.closure(q.root).Has(item) {
+		return q.closure(q.root).Path(item)
+	}
+	return q.path(q.root, item)
+}
+
+func (q question) inputsWhere(match func(*linker.Input) bool) []*linker.Input {
+	return slices.DeleteFunc(slices.Clone(q.inputs(q.link)), func(in *linker.Input) bool { return !match(in) })
+}
+
+// placeName names a source file with its target, or else a file or member.
+func (q question) placeName(place linker.Place) string {
+	u := q.userAt(place)
+	if u.object != nil && q.builds(u.target) {
+		return q.userName(u) + " (" + u.target.Name + ")"
+	}
+	return q.userName(u)
+}
+
+// pullChain returns the references that lead from the link line to an archive's member.
+func (q question) pullChain(member linker.Place) (chain []Pulled, whole bool) {
+	pulls := q.replay.Pulls()
+	for {
+		at := slices.IndexFunc(pulls, func(pull linker.Pull) bool { return pull.Member.Object == member.Object })
+		if at < 0 || pulls[at].Symbol == "" {
+			slices.Reverse(chain)
+			return chain, at >= 0
+		}
+		pull := pulls[at]
+		chain = append(chain, Pulled{From: q.placeName(pull.For), Symbol: pull.Symbol, To: q.placeName(pull.Member)})
+		member, pulls = pull.For, slices.Delete(pulls, at, at+1)
+	}
+}
+
+func (q question) addPulls(a *Answer, member linker.Place) {
+	var whole bool
+	if a.References, whole = q.pullChain(member); whole {
+		a.Notes = append(a.Notes, "--whole-archive brings in members whether or not anything refers to them.")
+	}
+}

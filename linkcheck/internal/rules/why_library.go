@@ -1,0 +1,283 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+func (q question) aboutTarget(name string) []Answer {
+	found := q.graph.Find(name)
+	if found == nil || found.Type.IsRaw() {
+		return nil
+	}
+	if found == q.root {
+		return []Answer{{Kind: "target", Name: found.Name, Status: inLink, Summary: found.Name + " is the target itself", Origin: found.Defined}}
+	}
+	// Each directory that finds a package has its own target of the name.
+	item := q.nearestItem(func(t *graph.Target) bool { return t.Name == found.Name && !t.Type.IsRaw() })
+	inputs := q.inputsWhere(func(in *linker.Input) bool {
+		return q.targetOf(in) == item || item.File != "" && q.sameFile(item.File, in.Path)
+	})
+	return []Answer{q.describe("target", item.Name, item, inputs, func(path string) bool { return item.File != "" && q.sameFile(item.File, path) })}
+}
+
+func (q question) sameFile(a, b string) bool {
+	first, _ := q.Locate(a)
+	second, _ := q.Locate(b)
+	if resolved, err := filepath.EvalSymlinks(first); err == nil && first != second {
+		other, _ := filepath.EvalSymlinks(second)
+		return resolved == other
+	}
+	return first == second
+}
+
+// nearestItem returns the matching node with the best route, or nil.
+func (q question) nearestItem(match func(*graph.Target) bool) *graph.Target {
+	matches := slices.DeleteFunc(slices.Clone(q.graph.Targets()), func(t *graph.Target) bool { return t == q.root || !match(t) })
+	if len(matches) == 0 {
+		return nil
+	}
+	size := len(q.graph.Targets())
+	cost := func(t *graph.Target) int {
+		if route := q.route(t); len(route) > 0 {
+			return len(route.Stops())*size + len(route)
+		}
+		return size * size
+	}
+	return slices.MinFunc(matches, func(a, b *graph.Target) int { return cost(a) - cost(b) })
+}
+
+// fileTest matches files against m, -lm, libm, libm.so.6 or a path.
+func (q question) fileTest(name string) func(path string) bool {
+	if strings.Contains(name, "/") {
+		absolute, _ := filepath.Abs(name)
+		return func(path string) bool {
+			return path == name || strings.Contains(path, "/") && slices.ContainsFunc(
+				[]string{absolute, filepath.Join(q.Tree.BuildDir, name), filepath.Join(q.Tree.SourceDir, name)},
+				func(meant string) bool { return q.sameFile(meant, path) })
+		}
+	}
+	short := strings.TrimPrefix(strings.TrimPrefix(name, "-l"), ":")
+	return func(path string) bool {
+		base := filepath.Base(strings.TrimPrefix(path, "-l"))
+		bare := linkName(base)[2:]
+		return path != "" && (base == short || bare == short || "lib"+bare == short ||
+			strings.HasSuffix(short, ".so") && strings.HasPrefix(base, short+".") ||
+			// A bare item stands for whichever file the linker finds.
+			base == bare && strings.HasPrefix(short, "lib") && linkName(short)[2:] == bare)
+	}
+}
+
+func (q question) aboutLibrary(name string) []Answer {
+	if strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "-l") {
+		return nil
+	}
+	matches := q.fileTest(name)
+	inputs := q.inputsWhere(func(in *linker.Input) bool {
+		return matches(in.Path) || matches(in.Script) || in.Shared() != nil && matches(in.NeededName())
+	})
+	item := q.nearestItem(func(t *graph.Target) bool {
+		return t.Type == graph.RawName && matches(t.Name) || t.Type != graph.Executable && matches(t.File) ||
+			slices.ContainsFunc(inputs, func(in *linker.Input) bool { return q.targetOf(in) == t })
+	})
+	if item == nil && len(inputs) == 0 && len(q.neededChain(matches)) == 0 {
+		return nil
+	}
+	return []Answer{q.describe("library", name, item, inputs, matches)}
+}
+
+// describe answers for a node of the graph, the inputs that stand for it, or both.
+func (q question) describe(kind, name string, item *graph.Target, inputs []*linker.Input, matches func(string) bool) Answer {
+	a := Answer{Kind: kind, Name: name, Status: inLink, Chain: q.route(item)}
+	subject := fmt.Sprintf("%s is in the link of %s", name, q.root.Name)
+	onLine := slices.DeleteFunc(slices.Clone(inputs), func(in *linker.Input) bool { return in.NeededBy != nil })
+	needed := q.neededChain(matches)
+	switch {
+	case item != nil && item.Type == graph.ObjectLibrary && q.link != nil && !slices.Contains(q.Sources(q.root), item) && len(a.Chain) > 0 && len(a.Chain.Stops()) == 0:
+		a.Summary = fmt.Sprintf("%s reaches %s, but its objects go only into the target that links it directly", name, q.root.Name)
+		a.Status = notInLink
+		if holder := a.Chain[len(a.Chain)-1].From; holder.Type == graph.StaticLibrary {
+			a.Status, a.Summary = inLink, subject+", as members of "+holder.Name
+		}
+	case item != nil && q.closure(q.root).Has(item):
+		a.Summary = subject
+	case len(onLine) > 0:
+		a.Chain = nil
+		a.Summary = subject + ": " + q.originOf(&a, onLine[0])
+	case len(needed) > 0:
+		a.Status, a.Summary = byNeeded, fmt.Sprintf("%s is not on the link line of %s, but DT_NEEDED brings it", name, q.root.Name)
+		a.Notes = append(a.Notes, "DT_NEEDED: "+strings.Join(needed, " -> "))
+		if len(a.Chain) == 0 {
+			a.Chain = q.route(q.carrierOf(needed))
+		}
+		if slices.ContainsFunc(q.link.Process.Missing, func(m loader.Missing) bool { return matches(m.Name) }) {
+			a.Notes = append(a.Notes, "The loader finds no file of that name.")
+		}
+	default:
+		a.Status, a.Summary = notInLink, fmt.Sprintf("%s is not in the link of %s", name, q.root.Name)
+		if len(a.Chain) == 0 {
+			a.Summary += ": no edge leads to it"
+			if users := distinct(q.graph.To(item), func(e *graph.Edge) string { return e.From.Name }); len(users) > 0 {
+				a.Notes = append(a.Notes, "It is linked by "+list(users, 5)+".")
+			}
+		}
+		if q.link != nil && q.isPartial() && len(a.Chain) > 0 {
+			a.Notes = append(a.Notes, "DT_NEEDED may still bring it.")
+		}
+	}
+	if stops := a.Chain.Stops(); len(stops) > 0 {
+		a.Notes = slices.Insert(a.Notes, 0, stopNote(stops[0]))
+	}
+	q.addUse(&a, item, inputs)
+	return a
+}
+
+func stopNote(e *graph.Edge) string {
+	if !e.Own() {
+		return fmt.Sprintf("%s links %s as INTERFACE, which is only for what links %[1]s.", e.From.Name, e.To.Name)
+	}
+	return fmt.Sprintf("%s links %s as %s, so it goes no further.", e.From.Name, e.To.Name, e.Visibility)
+}
+
+// originOf says how an input that no edge brings got onto the line.
+func (q question) originOf(a *Answer, in *linker.Input) string {
+	if target := q.TargetAt(in.Path); q.builds(target) && !isLibraryFile(in) {
+		return "its objects are among the sources"
+	}
+	word := in.Spelled
+	if in.Script != "" {
+		word = linkName(in.Script)
+	}
+	written := slices.ContainsFunc(q.link.Link.Args, func(arg string) bool { return slices.Contains(strings.Split(arg, ","), word) })
+	if !written && in.Script != "" && !q.fileTest(word)(in.Path) {
+		return "the linker script " + q.Tree.Relative(in.Script) + " names it"
+	}
+	if !written {
+		return "the compiler driver adds it"
+	}
+	source := q.sourceOf(q.root, word)
+	a.Chain, a.Origin = source.route, source.stack
+	return "a link option, a flag variable or CMake itself adds " + word
+}
+
+func isLibraryFile(in *linker.Input) bool {
+	_, object := in.File.(*objfile.Object)
+	_, pending := in.File.(objfile.Pending)
+	return !object && !pending
+}
+
+// neededChain returns the shortest run of DT_NEEDED entries from the output to a matching library.
+func (q question) neededChain(matches func(string) bool) []string {
+	if q.link == nil || q.link.Process == nil {
+		return nil
+	}
+	type step struct {
+		shared *objfile.Shared
+		names  []string
+	}
+	seen := map[string]bool{}
+	for queue := []step{{q.link.Result, []string{filepath.Base(q.link.Output)}}}; len(queue) > 0; queue = queue[1:] {
+		for _, name := range queue[0].shared.Needed {
+			loaded, names := q.link.Process.Loaded(name), append(slices.Clone(queue[0].names), name)
+			if matches(name) || loaded != nil && matches(loaded.Shared.Path) || loaded == nil && q.isSONAMEOf(name, matches) {
+				return names
+			}
+			if loaded != nil && !seen[name] {
+				seen[name], queue = true, append(queue, step{loaded.Shared, names})
+			}
+		}
+	}
+	return nil
+}
+
+// isSONAMEOf recognises a stub, which has a SONAME that no file is named after.
+func (q question) isSONAMEOf(name string, matches func(string) bool) bool {
+	return slices.ContainsFunc(q.graph.Targets(), func(t *graph.Target) bool {
+		if !matches(t.File) {
+			return false
+		}
+		shared, ok := q.fileAt(t.File).(*objfile.Shared)
+		return ok && shared.SONAME == name
+	})
+}
+
+// carrierOf returns the last library in a DT_NEEDED chain that some edges lead to.
+func (q question) carrierOf(needed []string) *graph.Target {
+	for _, name := range slices.Backward(needed[1:]) {
+		if loaded := q.link.Process.Loaded(name); loaded != nil {
+			if target := q.TargetAt(loaded.Shared.Path); len(q.route(target)) > 0 {
+				return target
+			}
+		}
+	}
+	return nil
+}
+
+// addUse adds what the link takes from the inputs.
+func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) {
+	if q.replay == nil {
+		return
+	}
+	holds := func(place linker.Place) bool {
+		return slices.Contains(inputs, place.Input) || item != nil && place.Object != nil && q.userAt(place).target == item
+	}
+	var users []string
+	for reference := range q.replay.References() {
+		if holds(reference.User) {
+			continue
+		}
+		unreached := reference.Provider.Input == nil && !reference.Symbol.Weak && item != nil && item.File != "" && q.defines(item.File, reference.Symbol.Name)
+		if holds(reference.Provider) || unreached {
+			a.Symbols, users = append(a.Symbols, reference.Symbol.Name), append(users, q.placeName(reference.User))
+		}
+	}
+	if users = distinct(users, func(name string) string { return name }); len(users) > 0 {
+		a.Notes = append(a.Notes, "Used by "+list(users, 4)+".")
+	}
+	pulls := q.replay.Pulls()
+	if at := slices.IndexFunc(pulls, func(pull linker.Pull) bool { return holds(pull.Member) }); at >= 0 {
+		q.addPulls(a, pulls[at].Member)
+		return
+	}
+	switch {
+	case q.replay.Partial:
+		for _, in := range inputs {
+			for _, mention := range q.mentioned(q.root, in.Shared()) {
+				a.Symbols = append(a.Symbols, mention.Name)
+			}
+		}
+	case len(inputs) > 0 && len(a.Symbols) == 0 && a.Status == inLink:
+		a.Notes = append(a.Notes, "Nothing in the link takes a symbol from it.")
+		if !slices.ContainsFunc(inputs, func(in *linker.Input) bool { return in.Shared() != nil && !in.Dropped }) &&
+			slices.ContainsFunc(inputs, func(in *linker.Input) bool { return in.Dropped }) {
+			a.Notes = append(a.Notes, "--as-needed leaves it out of DT_NEEDED.")
+		}
+	}
+}
+
+// aboutUnlinked covers a library or flag that is plainly one, and that nothing in the project names.
+func (q question) aboutUnlinked(name string) []Answer {
+	kind := "library"
+	if strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "-l") {
+		kind = "flag"
+	} else if _, err := q.Store.Stat(name); err != nil || !strings.Contains(name, "/") {
+		if q.replay == nil || !slices.ContainsFunc(q.replay.SearchDirs, func(dir string) bool { return slices.ContainsFunc(q.List(dir), q.libraryTest(name)) }) {
+			return nil
+		}
+	}
+	return []Answer{{Kind: kind, Name: name, Status: notInLink, Summary: fmt.Sprintf("%s is not in the link of %s, and no edge names it", name, q.root.Name)}}
+}
+
+func (q question) libraryTest(name string) func(string) bool {
+	matches := q.fileTest(name)
+	return func(file string) bool {
+		return strings.HasPrefix(file, "lib") && (strings.Contains(file, ".so") || strings.HasSuffix(file, ".a")) && matches(file)
+	}
+}

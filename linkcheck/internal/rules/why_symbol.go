@@ -1,0 +1,253 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// knownSymbols yields, with repeats, the names that the project defines and those that the link has met.
+func (q question) knownSymbols() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		going := true
+		emit := func(name string) { going = going && yield(name) }
+		for name := range q.projectDefinitions() {
+			emit(name)
+		}
+		for _, in := range q.inputs(q.link) {
+			switch file := in.File.(type) {
+			case *objfile.Shared:
+				for export := range file.Exports() {
+					emit(export.Name)
+				}
+			case *objfile.Archive:
+				for _, entry := range file.Index() {
+					emit(entry.Name)
+				}
+			case *objfile.Object:
+				for i := range file.Symbols {
+					emit(file.Symbols[i].Name)
+				}
+			}
+		}
+		if q.replay != nil {
+			for reference := range q.replay.References() {
+				emit(reference.Symbol.Name)
+			}
+		}
+	}
+}
+
+var withoutSpaces = strings.NewReplacer(" ", "", "(void)", "()", "[abi:cxx11]", "")
+
+// symbolsNamed returns the raw names that a raw or demangled name stands for.
+func (q question) symbolsNamed(name string) []string {
+	wanted := withoutSpaces.Replace(name)
+	qualified, _, _ := strings.Cut(name, "(")
+	qualified, _, _ = strings.Cut(qualified, "<")
+	// A mangled name holds its last identifier as it is, which spares most from being demangled.
+	hint := strings.TrimSpace(qualified[strings.LastIndexAny(qualified, ": ~")+1:])
+	if strings.Contains(name, "operator") || strings.HasPrefix(name, "std::") {
+		hint = ""
+	}
+	matches := map[string]bool{}
+	for symbol := range q.knownSymbols() {
+		if symbol == name {
+			return []string{symbol}
+		}
+		if !cxxname.IsMangled(symbol) || !strings.Contains(symbol, hint) || matches[symbol] {
+			continue
+		}
+		readable := withoutSpaces.Replace(cxxname.Readable(symbol))
+		plain := !strings.HasPrefix(symbol, "_ZT") && !strings.HasPrefix(symbol, "_ZG") && withoutSpaces.Replace(strings.Join(cxxname.Parts(symbol), "::")) == wanted
+		if plain || readable == wanted || readable == wanted+"const" || strings.HasPrefix(readable, wanted+"(") {
+			matches[symbol] = true
+		}
+	}
+	if bare, called := strings.CutSuffix(name, "()"); called && len(matches) == 0 && bare != "" {
+		return q.symbolsNamed(bare)
+	}
+	if len(matches) == 0 && len(q.definersOf(name)) > 0 {
+		return []string{name}
+	}
+	return slices.Sorted(maps.Keys(matches))
+}
+
+// definersOf returns the project's targets and the libraries it names that define a symbol, nearest first.
+func (q question) definersOf(symbol string) []provider {
+	found := slices.Clone(q.projectDefinitions()[symbol])
+	for _, target := range q.graph.Targets() {
+		if target.File != "" && !q.builds(target) && target.Type != graph.Executable && q.defines(target.File, symbol) {
+			found = append(found, provider{target: target, path: target.File})
+		}
+	}
+	if len(found) == 0 {
+		found = slices.Clone(q.uncompiledProviders(symbol))
+	}
+	distance := func(p provider) int {
+		if p.target == q.root {
+			return 0
+		}
+		return cmp.Or(len(q.route(p.target)), len(q.graph.Targets()))
+	}
+	slices.SortStableFunc(found, func(a, b provider) int { return distance(a) - distance(b) })
+	return found
+}
+
+func (q question) aboutSymbol(name string) []Answer {
+	const mostOverloads = 20
+	symbols := q.symbolsNamed(name)
+	// Those that the link holds come first.
+	absent := func(symbol string) int {
+		if q.replay != nil && q.resolve(symbol).Referrer.Input != nil {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(symbols, func(a, b string) int { return absent(a) - absent(b) })
+	var answers []Answer
+	for _, symbol := range symbols[:min(len(symbols), mostOverloads)] {
+		answers = append(answers, q.describeSymbol(symbol))
+	}
+	if more := len(symbols) - len(answers); more > 0 {
+		last := &answers[len(answers)-1]
+		last.Notes = append(last.Notes, fmt.Sprintf("%s also matches %s; give the parameters to choose one.", name, count(more, "other symbol")))
+	}
+	return answers
+}
+
+// resolve also finds a symbol that libraries ask for only by version.
+func (q question) resolve(symbol string) linker.Resolution {
+	resolution := q.replay.Resolve(symbol, "")
+	if resolution.Referrer.Input == nil {
+		for reference := range q.replay.References() {
+			if reference.Symbol.Name == symbol {
+				return linker.Resolution{Place: reference.Provider, Referrer: reference.User}
+			}
+		}
+	}
+	return resolution
+}
+
+func (q question) describeSymbol(symbol string) Answer {
+	a := Answer{Kind: "symbol", Name: symbol, Status: inLink}
+	shown := cxxname.Readable(symbol)
+	var place linker.Place
+	var users []string
+	if q.replay != nil {
+		place = q.resolve(symbol).Place
+		for reference := range q.replay.References() {
+			if reference.Symbol.Name == symbol && !slices.Contains(users, q.placeName(reference.User)) {
+				users = append(users, q.placeName(reference.User))
+			}
+		}
+	}
+	if len(users) > 0 {
+		a.Notes = append(a.Notes, "Used by "+list(users, 4)+".")
+	} else if q.replay != nil && !q.replay.Partial && place.Object == nil {
+		a.Notes = append(a.Notes, "Nothing in the link refers to it.")
+	}
+	if place.Input == nil {
+		q.describeAbsent(&a, shown)
+		return a
+	}
+	a.Summary = fmt.Sprintf("%s is in the link of %s: %s defines it", shown, q.root.Name, q.placeName(place))
+	if a.Chain = q.route(q.targetOf(place.Input)); place.Input.NeededBy != nil {
+		a.Status = byNeeded
+		a.Summary = fmt.Sprintf("%s reaches %s only through DT_NEEDED: %s defines it", shown, q.root.Name, q.placeName(place))
+	} else if len(a.Chain.Stops()) > 0 {
+		a.Chain = nil
+	}
+	if len(a.Chain) == 0 && isLibraryFile(place.Input) && place.Input.NeededBy == nil {
+		a.Notes = append(a.Notes, "No edge brings "+filepath.Base(place.Input.Path)+": "+q.originOf(&a, place.Input)+".")
+	}
+	if place.Object != nil {
+		q.addPulls(&a, place)
+	}
+	return a
+}
+
+// describeAbsent says who defines a symbol that the link does not, and what keeps it out.
+func (q question) describeAbsent(a *Answer, shown string) {
+	a.Status, a.Summary = notInLink, fmt.Sprintf("%s is not defined in the link of %s", shown, q.root.Name)
+	definers := q.definersOf(a.Name)
+	if len(definers) == 0 {
+		for _, in := range q.inputsWhere(func(in *linker.Input) bool { return q.defines(in.Path, a.Name) }) {
+			definers = append(definers, provider{target: q.targetOf(in), path: in.Path})
+		}
+	}
+	if q.isPartial() {
+		a.Status, a.Summary = undecided, fmt.Sprintf("whether %s is in the link of %s is not known yet", shown, q.root.Name)
+	}
+	if len(definers) == 0 {
+		a.Notes = append(a.Notes, "Nothing that the project compiles or names is known to define it.")
+		return
+	}
+	first := definers[0]
+	a.Chain = q.route(first.target)
+	a.Notes = append(a.Notes, "Defined by "+list(distinct(definers, func(p provider) string { return q.definedBy(&p) }), 4)+".")
+	switch stops := a.Chain.Stops(); {
+	case len(stops) > 0:
+		a.Notes = append(a.Notes, stopNote(stops[0]))
+	case len(a.Chain) == 0 && first.target != nil && first.target != q.root:
+		a.Notes = append(a.Notes, "No edge leads to "+first.target.Name+".")
+	case q.isPartial():
+	case q.link == nil:
+		a.Status, a.Summary = inLink, fmt.Sprintf("%s is within reach of %s", shown, q.root.Name)
+	case first.symbol != nil && first.target.Type == graph.SharedLibrary && !q.LinkOf(first.target).Result.Defines(a.Name):
+		a.Notes = append(a.Notes, first.target.Name+" does not export it.")
+	case first.target != nil && first.target.Type == graph.ObjectLibrary && !slices.Contains(q.Sources(q.root), first.target):
+		a.Notes = append(a.Notes, "An object library's objects go only into the target that links it directly.")
+	default:
+		a.Notes = append(a.Notes, "That library is on the link line, but the linker had no reference to the symbol when it read it.")
+	}
+}
+
+// nearest returns the few targets, libraries and symbols whose names are most like this one.
+func (q question) nearest(name string) []string {
+	const most, longest = 3, 200
+	typed, _, _ := strings.Cut(strings.ToLower(name[:min(len(name), longest)]), "(")
+	limit := len(typed)/3 + 1
+	distances := map[string]int{}
+	consider := func(candidate string) {
+		if len(candidate) >= len(typed)-limit && len(candidate) <= len(typed)+limit {
+			if distance := levenshtein.ComputeDistance(typed, strings.ToLower(candidate)); distance <= limit {
+				distances[candidate] = distance
+			}
+		}
+	}
+	for _, target := range q.graph.Targets() {
+		for _, candidate := range append([]string{target.Name}, target.Aliases...) {
+			consider(candidate)
+		}
+	}
+	for _, in := range q.inputsWhere(isLibraryFile) {
+		consider(filepath.Base(in.Path))
+		consider(linkName(in.Path))
+		if in.Shared() != nil {
+			consider(in.NeededName())
+		}
+	}
+	for symbol := range q.knownSymbols() {
+		if !cxxname.IsMangled(symbol) || cxxname.IsMangled(name) {
+			consider(symbol)
+		} else if parts := cxxname.Parts(symbol); strings.EqualFold(parts[len(parts)-1], typed) {
+			distances[strings.Join(parts, "::")] = 0
+		} else {
+			consider(strings.Join(parts, "::"))
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(distances), func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })
+	return names[:min(most, len(names))]
+}

@@ -1,0 +1,73 @@
+package linkcheck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// Answer says how one target, library, flag or symbol stands to a link.
+type Answer struct {
+	// Kind is target, library, flag or symbol. A symbol's Name is raw.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Status is in, out, indirect (reached only through DT_NEEDED) or unknown.
+	Status  string `json:"status"`
+	Summary string `json:"summary"`
+	// Chain is the shortest that leads to it or its provider. If it has Stops, they keep it off the line.
+	Chain graph.Path `json:"-"`
+	// Origin is the command that sets it, where that is not an edge.
+	Origin graph.Stack `json:"-"`
+	// Symbols are those that the rest of the link takes from a target or library.
+	Symbols []string `json:"symbols"`
+	// References lead from the link line to the archive member that holds it, or to an archive's first.
+	References []Reference `json:"references"`
+	// Notes say more, and what is unknown.
+	Notes []string `json:"notes"`
+}
+
+// Reference says that From's use of Symbol pulls the archive member To into a link.
+type Reference struct {
+	From   string `json:"from"`
+	Symbol string `json:"symbol"`
+	To     string `json:"to"`
+}
+
+// Why says why a name is, or is not, in a target's link. A C++ name without parameters gets an answer
+// for each overload. A name that means nothing is an error, which gives the nearest ones.
+func Why(ctx context.Context, tree *cmakeparse.Tree, target, name string, options Options) (answers []Answer, err error) {
+	root, err := FindTarget(tree, target)
+	if err != nil {
+		return nil, err
+	}
+	options.Targets = []string{target}
+	err = analyse(ctx, tree, options, func(a *analysis) error {
+		found, nearest := rules.Why(ctx, a.Forecast, root, name)
+		if len(found) == 0 {
+			return unknownName(name, nearest)
+		}
+		for _, from := range found {
+			answer := Answer{
+				Kind: from.Kind, Name: from.Name, Status: from.Status, Summary: from.Summary, Chain: from.Chain,
+				Origin: from.Origin, Symbols: from.Symbols, References: []Reference{}, Notes: from.Notes,
+			}
+			for _, pulled := range from.References {
+				answer.References = append(answer.References, Reference(pulled))
+			}
+			answers = append(answers, answer)
+		}
+		return nil
+	})
+	return answers, err
+}
+
+func unknownName(name string, nearest []string) error {
+	if len(nearest) == 0 {
+		return fmt.Errorf("no target, library or symbol is named %q", name)
+	}
+	return fmt.Errorf("no target, library or symbol is named %q; the nearest are: %s", name, strings.Join(nearest, ", "))
+}
