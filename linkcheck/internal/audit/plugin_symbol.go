@@ -17,7 +17,11 @@ that is not in the artifact, or the plugin is underlinked.`,
 				if a.symbolShadow(s, u) != nil {
 					continue
 				}
-				c, isNew := r.failure(s, finding.Warning, a.realPath(u.By.Path), u.By)
+				severity := finding.Warning
+				if s.host == nil && a.importFails(s, &u.Symbol) {
+					severity = finding.Error
+				}
+				c, isNew := r.failure(s, severity, a.realPath(u.By.Path), u.By)
 				if isNew && s.host != nil {
 					c.note("The host that provides most is " + a.objectName(s.host.entry) + ".")
 				}

@@ -24,7 +24,29 @@ func isExtension(m *member) bool { return m.shared.Defines("PyInit_" + moduleNam
 var interpreterLibraries = []string{"libm.so.6", "libpthread.so.0", "libdl.so.2", "libutil.so.1"}
 
 func (a *auditor) interpreterDefines(s *scene, symbol *objfile.Symbol) bool {
-	return isExtension(s.file) && slices.ContainsFunc(interpreterLibraries, func(name string) bool {
+	return isExtension(s.file) && a.anyDefines(s, interpreterLibraries, symbol)
+}
+
+// importFails reports whether an extension's undefined symbol is sure to fail its import: the wheel
+// stands alone, and neither its code nor any build of CPython puts a provider into the global scope.
+func (a *auditor) importFails(s *scene, symbol *objfile.Symbol) bool {
+	if a.Kind != artifact.Wheel || !isExtension(s.file) || len(s.Missing) > 0 || a.hasRequirements() ||
+		a.anyDefines(s, []string{"libz.so.1", "libexpat.so.1", "libstdc++.so.6", "libgcc_s.so.1"}, symbol) {
+		return false
+	}
+	return !slices.ContainsFunc(a.texts, func(source string) bool {
+		if !strings.HasSuffix(source, ".py") {
+			return false
+		}
+		text, _ := a.FS.ReadFile(source)
+		return changesScope.Match(text)
+	})
+}
+
+var changesScope = regexp.MustCompile(`RTLD_|setdlopenflags|CDLL|LoadLibrary`)
+
+func (a *auditor) anyDefines(s *scene, libraries []string, symbol *objfile.Symbol) bool {
+	return slices.ContainsFunc(libraries, func(name string) bool {
 		found, _ := s.Search(s.entry, name)
 		if found == "" {
 			return false
