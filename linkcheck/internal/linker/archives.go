@@ -1,6 +1,8 @@
 package linker
 
 import (
+	"slices"
+
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -13,23 +15,49 @@ func (l *Link) pullsOnReference() bool {
 }
 
 func (l *Link) resolveInOrder() {
+	l.readSteps(l.steps)
+	if at := slices.IndexFunc(l.objects, func(o *object) bool { return o.bytecode }); at >= 0 && l.does.has(rescansAfterOptimising) {
+		l.optimised = true
+		l.readSteps(l.steps[l.rescanStart(l.objects[at].input):])
+	}
+}
+
+// rescanStart finds the step after the last file that is not an archive, up to the first with bytecode.
+func (l *Link) rescanStart(first *Input) int {
+	start := 0
+	for i, st := range l.steps {
+		if st.input == nil || st.input.position > first.position {
+			continue
+		}
+		if _, isArchive := st.input.File.(*objfile.Archive); !isArchive {
+			start = i + 1
+		}
+	}
+	return start
+}
+
+func (l *Link) readSteps(steps []step) {
 	var groups []int
 	taken := map[*objfile.Archive][]bool{}
-	for i, st := range l.steps {
+	for i, st := range steps {
 		switch {
 		case st.kind == groupStart:
 			groups = append(groups, i)
 		case st.kind == groupEnd:
 			if last := len(groups) - 1; last >= 0 {
-				l.rescan(l.steps[groups[last]:i])
+				l.rescan(steps[groups[last]:i])
 				groups = groups[:last]
+			} else if l.optimised { // the second reading began inside this group
+				l.rescan(steps[:i])
 			}
+		case l.optimised:
+			l.revisit(st.input)
 		default:
 			l.addInput(st.input, taken)
 		}
 	}
 	if len(groups) > 0 { // a group left open ends with the line
-		l.rescan(l.steps[groups[0]:])
+		l.rescan(steps[groups[0]:])
 	}
 }
 
@@ -129,15 +157,18 @@ func (l *Link) rescan(group []step) {
 	for before := -1; before != len(l.objects)+len(l.libraries) && !l.does.has(remembersArchives); {
 		before = len(l.objects) + len(l.libraries)
 		for _, st := range group {
-			if st.input == nil {
-				continue
-			}
-			if archive, ok := st.input.File.(*objfile.Archive); ok {
-				l.scan(st.input, archive)
-			} else if st.input.Dropped {
-				l.addLibrary(st.input)
+			if st.input != nil {
+				l.revisit(st.input)
 			}
 		}
+	}
+}
+
+func (l *Link) revisit(in *Input) {
+	if archive, ok := in.File.(*objfile.Archive); ok {
+		l.scan(in, archive)
+	} else if in.Dropped {
+		l.addLibrary(in)
 	}
 }
 

@@ -80,6 +80,7 @@ const (
 	bindsHiddenToLibrary    // and then rejects it, even if the reference is weak
 	libraryBlocksHiddenPull // no later member is taken for a hidden reference that a library defines
 	retriesHiddenInArchives // after it has taken the library that offers the symbol
+	copiesHiddenVariables   // from a library into a program, which then counts as defining them
 	allowsVersionedUndefined
 	allowsUndefinedInOwnVersion // name@V, if the version script has V
 	rejectsUndefinedVersion     // by default: a version script may not name a missing symbol
@@ -136,6 +137,7 @@ const (
 	rejectsEmptyFile
 	readsGCCBytecode
 	pullsAgainAfterOptimising // a member goes if the reference to it does
+	rescansAfterOptimising    // from the first bytecode on, and for machine code only
 	overlooksBytecodeDuplicates
 	excludesBytecode // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
@@ -192,6 +194,7 @@ var behaviours = map[behaviour][]span{
 	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
 	libraryBlocksHiddenPull:     {all(Gold)},
 	retriesHiddenInArchives:     {from(Mold, 2, 0)},
+	copiesHiddenVariables:       {all(Gold)},
 	allowsVersionedUndefined:    {all(Mold)},
 	allowsUndefinedInOwnVersion: {all(Gold)},
 	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
@@ -246,6 +249,7 @@ var behaviours = map[behaviour][]span{
 	rejectsEmptyFile:            {all(Gold), all(Mold)},
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
 	pullsAgainAfterOptimising:   {all(Mold)},
+	rescansAfterOptimising:      {all(BFD)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
 	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},
 	readsBitcodeItself:          {all(LLD)},

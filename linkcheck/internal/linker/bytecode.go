@@ -25,7 +25,7 @@ func (l *Link) doubtOptimisedReferences() {
 		}
 	}
 	for _, o := range l.objects {
-		if o.doubtful = o.bytecode || repulls && o.pulledFor != nil; o.doubtful {
+		if o.doubtful = o.bytecode || o.late || repulls && o.pulledFor != nil; o.doubtful {
 			waiting = append(waiting, o)
 		} else {
 			keep(o)

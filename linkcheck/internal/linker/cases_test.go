@@ -139,17 +139,30 @@ var scenes = []scene{
 		name: "variables", compiler: "gcc",
 		files: map[string]string{
 			"weak.c": "extern int v __attribute__((weak)); int main(void) { return v; }", "v.c": "int v = 1; int other = 1;",
+			"hides.c":  hidden + "extern int v; int main(void) { return v; }",
 			"common.c": "__attribute__((common)) int v; int main(void) { return v; }",
 		},
-		setup: "$CC -fno-pic -c weak.c; $CC -fPIC -c v.c common.c; ar rcs v.a v.o; $CC -shared v.o -o libv.so",
+		setup: "$CC -fno-pic -c weak.c; $CC -fPIC -c v.c common.c hides.c; ar rcs v.a v.o; $CC -shared v.o -o libv.so",
 		links: []string{
 			"-Wl,--no-as-needed weak.o libv.so", "-no-pie -Wl,--no-as-needed weak.o libv.so",
 			"-Wl,--no-as-needed common.o libv.so v.a", "-Wl,--no-as-needed libv.so common.o v.a",
+			"hides.o libv.so", "-no-pie hides.o libv.so",
 			"-shared common.o v.a -Wl,--wrap=other", "-shared v.o -Wl,--wrap=other", "-shared v.a -Wl,--wrap=other",
 			"-shared v.a -Wl,--wrap=other,--gc-sections",
 		},
 	},
-	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(), threadLocals(), rivals(),
+	{
+		name: "debug-info", compiler: "gcc",
+		files: map[string]string{
+			"m.c": emptyMain, "v.c": hidden + "int v = 1;", "both.c": hidden + "int v = 1; " + emptyMain, "uses.c": "extern int v; int f(void) { return v; }",
+		},
+		setup: "$CC -fPIC -g -fdata-sections -c *.c; $CC -fdata-sections -c both.c -o bare.o; $CC -shared uses.o -o libuses.so",
+		links: []string{
+			"-Wl,--gc-sections,--no-as-needed both.o libuses.so", "-Wl,--gc-sections,--no-as-needed bare.o libuses.so",
+			"-Wl,--gc-sections,--no-as-needed m.o v.o libuses.so",
+		},
+	},
+	relocations("gcc"), relocations("aarch64-linux-gnu-gcc"), runtimes("gcc"), runtimes("clang"), linkerSymbols(), options(), threadLocals(), rivals(), lateArchives("gcc"), lateArchives("clang"),
 	{
 		name: "unused-gcc-bytecode", compiler: "gcc", unoptimised: true, certainWith: []linker.Kind{linker.BFD, linker.Gold, linker.Mold},
 		files: map[string]string{"m.c": emptyMain, "a.c": aCallsB, "b.c": definesB, "v.c": "int b(void); int (*v)(void) = b;"},
@@ -245,6 +258,25 @@ func rivals() scene {
 		for _, option := range []string{"", ",--allow-shlib-undefined"} {
 			s.links = append(s.links, "-Wl,--as-needed,--exclude-libs,ALL"+option+" "+inputs)
 		}
+	}
+	return s
+}
+
+// lateArchives puts an archive or a library before its user, in links that have bytecode.
+func lateArchives(compiler string) scene {
+	s := scene{
+		name: "late-archives-" + compiler, compiler: compiler, unoptimised: true,
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "e.c": "int e;"},
+		setup: `for f in m a b e; do $CC -fPIC -c $f.c; $CC -fPIC -flto -c $f.c -o lto-$f.o; ar rcs $f.a $f.o; ar rcs lto-$f.a lto-$f.o; done
+			ar rcs mixed.a lto-m.o b.o; $CC -shared b.o -o libb.so; $CC -shared e.o -o libe.so`,
+	}
+	for _, line := range []string{
+		"lto-m.o b.a a.a", "lto-m.o b.a lto-a.a", "lto-m.o lto-b.a lto-a.a", "lto-m.o lto-b.a a.a", "b.a lto-m.o a.o", "m.o b.a lto-a.a",
+		"lto-e.o b.a m.o a.o", "lto-e.o b.a a.a m.o", "mixed.a a.a", "lto-m.o -Wl,--as-needed libb.so a.a", "m.o b.a a.a lto-e.o",
+		"m.o b.a e.o lto-a.a", "m.o b.a -Wl,--as-needed libe.so lto-a.a", "m.o b.a -Wl,--no-as-needed libe.so lto-a.a",
+		"m.o b.a lto-a.o", "-Wl,--as-needed m.o libb.so lto-a.a",
+	} {
+		s.links = append(s.links, "-flto "+line)
 	}
 	return s
 }

@@ -19,16 +19,18 @@ type Link struct {
 	sysroot string
 	err     error
 
-	steps    []step
-	symbols  table
-	objects  []*object
-	groups   map[string]bool // COMDAT signatures already kept
-	wrapped  map[string]string
-	roots    []*symbol     // named on the command line or by a script
-	kept     []liveSection // roots found while reading
-	entry    string
-	versions *ldscript.VersionScript
-	exports  *ldscript.VersionScript // the dynamic lists
+	steps   []step
+	symbols table
+	objects []*object
+	groups  map[string]bool // COMDAT signatures already kept
+	wrapped map[string]string
+	roots   []*symbol     // named on the command line or by a script
+	kept    []liveSection // roots found while reading
+	entry   string
+	// optimised is set once the compiler has had the bytecode, and takes no more.
+	optimised bool
+	versions  *ldscript.VersionScript
+	exports   *ldscript.VersionScript // the dynamic lists
 
 	// libraries holds the shared libraries in scope, by their position there.
 	libraries []*Input

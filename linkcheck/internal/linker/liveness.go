@@ -131,6 +131,22 @@ func (o *object) usedSymbols() []bool {
 	return used
 }
 
+// describes reports whether debugging information that is kept names the symbol. GNU ld then keeps the
+// symbol, though not its section.
+func (o *object) describes(s *symbol) bool {
+	kept, named := false, false
+	for i := range o.Sections {
+		section := &o.Sections[i]
+		kept = kept || section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOTE && o.isLive(uint32(i))
+		if strings.HasPrefix(section.Name, ".debug_") {
+			for r := range o.Relocations(i) {
+				named = named || r.Global >= 0 && o.symbols[r.Global] == s
+			}
+		}
+	}
+	return kept && named
+}
+
 func (c *collector) index(o *object) {
 	accompany := func(section, companion uint32) {
 		key := liveSection{o, section}

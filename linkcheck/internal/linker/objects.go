@@ -21,6 +21,7 @@ type object struct {
 	bytecode bool
 	// doubtful is set when optimisation may remove some or all of it.
 	doubtful bool
+	late     bool // taken after optimisation
 	excluded bool // by --exclude-libs
 	// pulledFor is the symbol for which an archive member was taken.
 	pulledFor *symbol
@@ -98,10 +99,10 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 	}
 	switch file.IR {
 	case objfile.GCCSlim, objfile.GCCFat:
-		optimised = l.does.has(readsGCCBytecode) && plugin("liblto_plugin")
+		optimised = l.does.has(readsGCCBytecode) && !l.optimised && plugin("liblto_plugin")
 		return optimised, optimised || file.IR == objfile.GCCFat
 	case objfile.Bitcode:
-		optimised = l.does.has(readsBitcodeItself) || plugin("LLVMgold")
+		optimised = l.does.has(readsBitcodeItself) || !l.optimised && plugin("LLVMgold")
 		return optimised, optimised
 	}
 	return false, true
@@ -109,15 +110,16 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 
 func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 	bytecode, readable := l.readsBytecode(file)
-	if !readable && file.IR == objfile.Bitcode {
+	if !readable && !l.optimised && file.IR == objfile.Bitcode {
 		l.badInput(file.Path, "is LLVM bitcode, which "+l.setting.Linker.Kind.Title()+" reads only when Clang links with -flto")
 	}
 	if !readable || !l.fits(file.Path, file.Arch) {
 		return
 	}
 	o := &object{
-		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, excluded: l.excludes(in) && (!bytecode || l.does.has(excludesBytecode)),
-		symbols: make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
+		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, late: l.optimised,
+		excluded: l.excludes(in) && (!bytecode || l.does.has(excludesBytecode)),
+		symbols:  make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
 	}
 	l.objects = append(l.objects, o)
 	for i, signature := range file.Groups {

@@ -74,6 +74,10 @@ func (l *Link) isCopied(s *symbol) bool {
 	})
 }
 
+func (l *Link) copiesHidden(s *symbol) bool {
+	return l.does.has(copiesHiddenVariables) && s.visibility != objfile.Default && l.definingLibrary(s) != nil && !l.isCode(s) && l.isCopied(s)
+}
+
 func (l *Link) isCode(s *symbol) bool {
 	if s.definition != nil {
 		return s.definition.Type.IsCode()
