@@ -14,6 +14,7 @@ import (
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/rules"
+	"linkgraph/linkcheck/internal/tidy"
 )
 
 // Options say what to check.
@@ -24,6 +25,8 @@ type Options struct {
 	Linker string
 	// HostLibraries are patterns for SONAMEs that the running machine supplies, as it does GPU drivers.
 	HostLibraries []string
+	// Tidy makes Check add notes on edges that could go or be PRIVATE.
+	Tidy bool
 	// Progress is called, never concurrently, after each link is replayed. It may be nil.
 	Progress func(done, total int, target string)
 }
@@ -32,7 +35,12 @@ type Options struct {
 func Check(ctx context.Context, tree *cmakeparse.Tree, options Options) (report *Report, err error) {
 	err = analyse(ctx, tree, options, func(a *analysis) error {
 		report = a.report()
-		return nil
+		if !options.Tidy {
+			return nil
+		}
+		notes, err := tidy.Notes(ctx, a.Forecast, patch.NewEditor(tree, readText), a.selected)
+		report.Findings = append(report.Findings, notes...)
+		return err
 	})
 	return report, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/linkcheck/internal/audit"
 	"linkgraph/linkcheck/internal/rules"
+	"linkgraph/linkcheck/internal/tidy"
 )
 
 // Rule describes one kind of finding.
@@ -25,6 +26,9 @@ func Rules() []Rule {
 	var all []Rule
 	for _, rule := range rules.All {
 		all = append(all, Rule{Name: rule.Name, Command: "check", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
+	}
+	for _, rule := range tidy.All {
+		all = append(all, Rule{Name: rule.Name, Command: "check --tidy", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
 	}
 	for _, rule := range audit.All {
 		all = append(all, Rule{Name: rule.Name, Command: "audit", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})

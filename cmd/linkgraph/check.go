@@ -15,10 +15,12 @@ With targets, check only those and what they link. Nothing is compiled or linked
 		Example: `  linkgraph check
   linkgraph check -B build --fail-on warning server
   linkgraph check --linker all
+  linkgraph check --tidy
   linkgraph check --baseline known.json --write-baseline`,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
 	output.baseline.addWriteFlag(command)
+	tidy := command.Flags().Bool("tidy", false, "add notes on links that give nothing, and PUBLIC edges that could be PRIVATE")
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
@@ -27,7 +29,9 @@ With targets, check only those and what they link. Nothing is compiled or linked
 			return err
 		}
 		options := linker.options(targets, chosen, con.status)
-		checked, err := linkcheck.Check(ctx, tree, options)
+		own := options // the comparison of linkers needs no notes
+		own.Tidy = *tidy
+		checked, err := linkcheck.Check(ctx, tree, own)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,143 @@
+package tidy
+
+import (
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+var (
+	linkerMade = []string{"_init", "_fini", "_end", "_edata", "__bss_start"}
+	lookUps    = []string{"dlopen", "dlmopen", "dlsym", "dlvsym"}
+)
+
+// harmsProcess reports whether the output may behave otherwise once loaded: a library that leaves the
+// process, or moves later in it, must make no difference by being there. Whether --as-needed is the
+// default depends on the distribution, so this must hold with and without what it dropped.
+func (s *survey) harmsProcess(facts *linkFacts, lost reach) bool {
+	moved := map[string]bool{}
+	for _, in := range facts.replay.Inputs {
+		if in.Shared() != nil && s.itemsOf(in).meets(lost) {
+			moved[in.NeededName()] = true
+		}
+	}
+	everything := s.loaded(facts, loading{dropped: true})
+	for _, dropped := range []bool{false, true} {
+		staying := s.loaded(facts, loading{dropped: dropped, planned: true})
+		for name, library := range s.loaded(facts, loading{dropped: dropped}) {
+			leaves := staying[name] == nil
+			if (leaves || moved[name]) && s.overlaps(facts, name, everything) {
+				return true
+			}
+			if leaves && (!s.isInert(library) || s.isWanted(facts, library, staying)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// loading says whether to make the accepted changes, and to load what --as-needed dropped.
+type loading struct{ planned, dropped bool }
+
+// loaded follows DT_NEEDED from the output, whose own name is "".
+func (s *survey) loaded(facts *linkFacts, how loading) map[string]*objfile.Shared {
+	found := map[string]*objfile.Shared{"": facts.link.Result}
+	for queue := []*objfile.Shared{facts.link.Result}; len(queue) > 0; queue = queue[1:] {
+		var unlinked []string
+		if how.planned {
+			unlinked = s.unlinked(queue[0])
+		}
+		for name, library := range s.neededBy(queue[0], facts.link, how.dropped) {
+			if found[name] == nil && !slices.Contains(unlinked, name) {
+				found[name], queue = library, append(queue, library)
+			}
+		}
+	}
+	return found
+}
+
+// neededBy returns a file's direct dependencies by name. One that is not found has no path.
+func (s *survey) neededBy(file *objfile.Shared, within *forecast.Link, dropped bool) map[string]*objfile.Shared {
+	needed, own := map[string]*objfile.Shared{}, s.LinkOf(s.TargetAt(file.Path))
+	for _, name := range file.Needed {
+		needed[name] = &objfile.Shared{}
+		for _, link := range []*forecast.Link{own, within} {
+			if link != nil && link.Process != nil && link.Process.Loaded(name) != nil {
+				needed[name] = link.Process.Loaded(name).Shared
+			}
+		}
+	}
+	if replay := s.Detail(own); dropped && replay != nil {
+		for _, in := range replay.Inputs {
+			if in.Dropped && len(s.itemsOf(in)) > 0 && needed[in.NeededName()] == nil {
+				needed[in.NeededName()] = in.Shared()
+			}
+		}
+	}
+	return needed
+}
+
+// unlinked returns the DT_NEEDED entries that the accepted changes take from one of the project's outputs.
+func (s *survey) unlinked(output *objfile.Shared) []string {
+	target := s.TargetAt(output.Path)
+	replay := s.Detail(s.LinkOf(target))
+	if replay == nil {
+		return nil
+	}
+	_, lost := s.compare(view{root: target})
+	var names []string
+	for _, in := range replay.Inputs {
+		if in.Shared() != nil && s.itemsOf(in).meets(lost) {
+			names = append(names, in.NeededName())
+		}
+	}
+	return names
+}
+
+// overlaps reports whether a library defines something that the link or another library does too.
+func (s *survey) overlaps(facts *linkFacts, name string, all map[string]*objfile.Shared) bool {
+	return remember(&facts.overlaps, name, func() bool {
+		for export := range all[name].Exports() {
+			if isInline(&export) || export.Absolute || slices.Contains(linkerMade, export.Name) {
+				continue
+			}
+			for other, library := range all {
+				// The parts of one runtime, such as libc and libm, repeat symbols under one version.
+				if other != name && slices.ContainsFunc(library.Definitions(nil, export.Name, export.Hash), func(rival objfile.Symbol) bool {
+					return export.Version == "" || rival.Version != export.Version
+				}) {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
+// isWanted reports whether something that stays may use a library: by an import, weak or undeclared,
+// or by looking symbols up at run time, for itself or for a plugin.
+func (s *survey) isWanted(facts *linkFacts, library *objfile.Shared, staying map[string]*objfile.Shared) bool {
+	if slices.ContainsFunc(facts.link.Link.Args, func(arg string) bool { return strings.Contains(arg, "no-as-needed") }) {
+		return true
+	}
+	for _, user := range staying {
+		for _, imported := range user.Imports {
+			if slices.Contains(lookUps, imported.Name) || library.Defines(imported.Name) && !definedByAny(staying, imported.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func definedByAny(libraries map[string]*objfile.Shared, name string) bool {
+	for _, library := range libraries {
+		if library.Defines(name) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,162 @@
+// Package tidy finds link edges that can go, or become PRIVATE, with no change to what is built.
+//
+// It tries each change on top of those already accepted, and keeps it only if no target loses anything
+// that it had in the project as written and may need. A change only takes away, so the notes are safe
+// all together and in any part. Whatever is unknown counts as needed.
+package tidy
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+// survey holds what is known of one tree. It is not for concurrent use.
+type survey struct {
+	*forecast.Forecast
+	graph    *graph.Graph
+	editor   *patch.Editor
+	declared declarations
+	accepted plan
+
+	written  map[view]reach
+	fresh    map[*graph.Target]bool
+	reading  map[*graph.Target]*reading
+	offered  map[*graph.Target]*publicHeaders
+	includes map[string]*sourceText
+	links    map[*forecast.Link]*linkFacts
+	files    map[*graph.Target][]string
+	inert    map[string]bool
+	items    map[*linker.Input]reach
+}
+
+// Notes returns a note for each needless edge of the selected targets; nil selects all.
+func Notes(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, selected map[string]bool) ([]finding.Finding, error) {
+	if f.Tree.Stale || len(f.Tree.Calls) == 0 {
+		return nil, nil
+	}
+	s := &survey{Forecast: f, graph: f.Tree.Graph, editor: editor, declared: readDeclarations(f.Tree), accepted: plan{}}
+	candidates := slices.DeleteFunc(slices.Clone(s.graph.Edges()), func(e *graph.Edge) bool { return !s.isCandidate(e) })
+	// The whole tree is planned whatever is selected, so that the notes of separate runs fit together.
+	for _, c := range []change{drop, narrow} {
+		for _, edge := range candidates {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if s.accepted[edge] == keep && s.deserves(edge, c) {
+				s.try(edge, c)
+			}
+		}
+	}
+	var notes []finding.Finding
+	for _, edge := range candidates {
+		if s.accepted[edge] != keep && (selected == nil || selected[edge.From.Name]) {
+			notes = append(notes, s.note(edge))
+		}
+	}
+	return notes, nil
+}
+
+// isCandidate accepts a plain library, named literally in the project's own target_link_libraries.
+// Bare names such as m or dl and imported interfaces such as Threads::Threads differ by platform.
+func (s *survey) isCandidate(e *graph.Edge) bool {
+	if !e.Own() || e.Conditional || e.Inferred || e.Objects || e.LinkOnly || e.Sealed || e.From == e.To || s.ProductOf(e.From) == nil {
+		return false
+	}
+	switch e.To.Type {
+	case graph.SharedLibrary, graph.StaticLibrary, graph.UnknownLibrary:
+	case graph.InterfaceLibrary:
+		if e.To.Imported || len(s.declared.includeDirs(e.To)) == 0 {
+			return false
+		}
+	default:
+		return false
+	}
+	if len(e.Stack) == 0 || e.Stack[0].Command != "target_link_libraries" || strings.Contains(e.Item, "$<") || s.editor.Site(e.Stack) != e.Stack[0] {
+		return false
+	}
+	if shown := s.editor.Excerpt(e.Stack[0], e.Item, false, ""); shown == nil || strings.Trim(shown.Text[shown.Start:shown.End], `"`) != e.Item {
+		return false
+	}
+	// An item given twice, or among options such as --whole-archive, is there for a reason.
+	return !slices.ContainsFunc(s.graph.From(e.From), func(other *graph.Edge) bool {
+		return other != e && other.To == e.To || other.To.Type == graph.RawFlag && other.To.Name != "-pthread"
+	})
+}
+
+// deserves reports whether the change is right for the edge itself. A target should link what it
+// uses, even if another edge happens to bring that too.
+func (s *survey) deserves(e *graph.Edge, c change) bool {
+	// A library that nothing here links is there for someone else.
+	if e.From.Type != graph.Executable && e.Propagates() && len(s.graph.Inheritors(e)) == 0 {
+		return false
+	}
+	if c == narrow && e.Visibility != graph.Public || !s.isFresh(e.From) || !s.isFresh(e.To) {
+		return false
+	}
+	if c == drop && (s.usesSymbolOf(e.From, e.To) || s.readsHeaderOf(e.From, e.To)) {
+		return false
+	}
+	if e.From.Type != graph.Executable && s.exposes(e.From, e.To) {
+		return false
+	}
+	_, editable := s.editor.Fix("", c.of(e))
+	return editable
+}
+
+func (s *survey) try(e *graph.Edge, c change) {
+	s.accepted[e] = c
+	affected := append([]*graph.Target{e.From}, s.graph.Dependents(e.From, func(*graph.Edge) bool { return true })...)
+	if slices.ContainsFunc(affected, s.isHarmed) {
+		delete(s.accepted, e)
+	}
+}
+
+// isHarmed reports whether the accepted changes may take from a target something that it needs.
+func (s *survey) isHarmed(t *graph.Target) bool {
+	if s.harmsInterface(t) {
+		return true
+	}
+	if s.ProductOf(t) == nil {
+		return false
+	}
+	return !s.isFresh(t) || s.harmsCompile(t) || s.harmsLink(t)
+}
+
+// isFresh reports whether the target's objects and dependency files are all there and up to date.
+func (s *survey) isFresh(t *graph.Target) bool {
+	return remember(&s.fresh, t, func() bool {
+		product := s.ProductOf(t)
+		if product == nil {
+			return true
+		}
+		for _, unit := range product.Units {
+			_, listed := s.Tree.Headers(unit)
+			// Other languages have dependencies that are not headers, such as Fortran's modules.
+			known := slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language)
+			if !known || !listed || s.Compiled(unit) == nil || s.EditedAfter(unit) != "" || s.Tree.FlagsChanged(unit) {
+				return false
+			}
+		}
+		return product.Unreadable == "" && !slices.ContainsFunc(s.Sources(t), func(source *graph.Target) bool {
+			return source != t && source.Type == graph.ObjectLibrary && !s.isFresh(source)
+		})
+	})
+}
+
+func remember[K comparable, V any](memo *map[K]V, key K, compute func() V) V {
+	value, ok := (*memo)[key]
+	if !ok {
+		if value = compute(); *memo == nil {
+			*memo = map[K]V{}
+		}
+		(*memo)[key] = value
+	}
+	return value
+}
