@@ -19,7 +19,7 @@ type Fault struct {
 	Edges []*graph.Edge
 	// Culprits are the targets that the line at fault defines or links from.
 	Culprits []*graph.Target
-	// Involved are the targets that the finding's related lines define or link to.
+	// Involved are the targets that the finding's related lines define or link to, or that its notes lead to.
 	Involved []*graph.Target
 }
 
@@ -103,7 +103,21 @@ func (p places) fault(found finding.Finding) Fault {
 		}
 		f.Involved = append(f.Involved, slices.DeleteFunc(targets, func(t *graph.Target) bool { return !named.has(t) })...)
 	}
+	f.Involved = append(f.Involved, p.chainEnds(found.Notes)...)
 	return f
+}
+
+// chainEnds returns the last target of each note such as "app -PRIVATE-> net -PUBLIC-> log". It is
+// all there is to go by when the edges were inferred and have no lines.
+func (p places) chainEnds(notes []string) []*graph.Target {
+	var ends []*graph.Target
+	for _, note := range notes {
+		hops := strings.Split(note, "-> ")
+		if end := p.graph.Find(hops[len(hops)-1]); end != nil {
+			ends = append(ends, end)
+		}
+	}
+	return ends
 }
 
 // madeAt narrows down what a line made, since one in a loop or function makes much that is innocent.

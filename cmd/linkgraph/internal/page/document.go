@@ -76,8 +76,8 @@ type fault struct {
 	Chains [][]int `json:"chains"`
 }
 
-// mostChains is as many broken targets as the page draws for one finding.
-const mostChains = 10
+// mostChains is as many broken targets as a finding draws in full. The rest share one node.
+const mostChains = 5
 
 type builder struct {
 	Page

@@ -30,10 +30,10 @@ function layOut(shown, rankdir) {
   const measure = (text, font) => Object.assign(ruler, { font: font + " system-ui, sans-serif" }).measureText(text).width;
   shown.nodes.forEach((node, i) => {
     const text = Math.max(measure(nodeLabel(node), "600 13px"), measure(nodeKind(node), "10.5px"));
-    layout.setNode("n" + i, { width: Math.ceil(text) + (node.imported ? 36 : 24), height: NODE_HEIGHT });
+    layout.setNode("n" + i, { width: Math.ceil(text) + (node.imported ? 36 : 24), height: NODE_HEIGHT + (node.kind === "target" ? 0 : 8) });
   });
   shown.arrows.forEach((arrow, i) => {
-    const room = arrow.severity ? { width: measure(arrowLabel(arrow), "700 11px"), height: 14, labelpos: "c" } : {};
+    const room = arrow.severity ? { width: measure(arrowLabel(arrow), "700 11px") + 14, height: 18, labelpos: "c" } : {};
     layout.setEdge(layoutEdge(shown, arrow, i), room);
   });
   if (shown.nodes.length > 0) dagre.layout(layout);
@@ -51,23 +51,26 @@ function nodeKind(node) {
   const verdict = { error: "fail", warning: "may fail" }[node.severity];
   if (node.kind === "target") return typeName(node) + (verdict ? ` · ${node.severity === "error" ? "fails" : verdict}` : "");
   const failing = node.members.filter((target) => target.severity === node.severity).length;
-  return count(node.members.length, "target") + (verdict ? ` · ${failing} ${verdict}` : "");
+  const size = count(node.members.length, node.members.some((target) => target.raw) ? "item" : "target");
+  if (verdict) return `${size} · ${failing} ${verdict}`;
+  return node.layered ? `${size}: ${busiest(node.members).slice(0, 2).map(nodeLabel).join(", ")}, …` : size;
 }
 
 const arrowLabel = (arrow) => `${arrow.edges.find((edge) => edge.severity).visibility} · at fault`;
 
 function drawNode(node, { x, y, width, height }) {
   const [w, h] = [width / 2, height / 2];
-  const box = (shift, rx) => svg("rect", { class: "shape", x: shift - w, y: -shift - h, width, height, rx });
-  let shape = box(0, node.type === "EXECUTABLE" ? 1 : 10);
-  if (node.kind !== "target") shape = [box(4, 4), box(0, 4)];
+  const sheet = (left, top) => svg("rect", { class: "shape", x: left - w, y: top - h, width: width - 4, height: height - 4, rx: 4 });
+  let shape = svg("rect", { class: "shape", x: -w, y: -h, width, height, rx: node.type === "EXECUTABLE" ? 1 : 10 });
+  if (node.kind !== "target") shape = [sheet(4, 0), sheet(0, 4)];
   if (node.imported) shape = svg("path", { class: "shape", d: `M${-w},0 l12,${-h} H${w - 12} L${w},0 l-12,${h} H${12 - w} Z` });
+  const drop = node.kind === "target" ? 0 : 2;
   const classes = ["node", node.kind !== "target" && "folder", node.raw && "raw", node.imported && "imported", node.severity];
   return svg("g", { class: classes.filter(Boolean).join(" "), transform: `translate(${x},${y})`, tabindex: 0, role: "button" },
-    svg("title", {}, node.name), shape, svg("text", { y: -2 }, nodeLabel(node)), svg("text", { class: "kind", y: 12 }, nodeKind(node)));
+    svg("title", {}, node.name), shape, svg("text", { y: drop - 2 }, nodeLabel(node)), svg("text", { class: "kind", y: drop + 12 }, nodeKind(node)));
 }
 
-function drawArrow(arrow, { points, x, y }) {
+function drawArrow(arrow, { points, x, y, width }) {
   const visibilities = unique(arrow.edges.map((edge) => edge.visibility));
   const [before, tip] = points.slice(-2);
   const angle = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
@@ -77,7 +80,7 @@ function drawArrow(arrow, { points, x, y }) {
     svg("title", {}, `${arrow.from.name} → ${arrow.to.name}: ${count(arrow.edges.length, "link")}, ${visibilities.join(", ")}`),
     svg("path", { class: "grip", d }), svg("path", { class: "stroke", d }),
     svg("path", { class: "head", d: "M1,0 l-10,-4.5 v9 Z", transform: `translate(${tip.x},${tip.y}) rotate(${angle})` }),
-    arrow.severity && svg("text", { x, y: y + 4 }, arrowLabel(arrow)));
+    arrow.severity && [svg("rect", { x: x - width / 2, y: y - 9, width, height: 18, rx: 9 }), svg("text", { x, y: y + 4 }, arrowLabel(arrow))]);
 }
 
 // curve rounds the corners of a line through points.

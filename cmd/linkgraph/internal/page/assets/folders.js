@@ -3,6 +3,7 @@
 
 const MOST_CHILDREN = 24;
 const MOST_PARTS = 8;
+const PART_SIZE = 12;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -49,11 +50,12 @@ function thin(children, heights) {
   if (layers.length > 1) {
     return split(layers.sort(([a], [b]) => a - b), MOST_PARTS).flatMap((part) => {
       const name = part.length > 1 ? `layers ${part[0][0]}–${part.at(-1)[0]}` : `layer ${part[0][0]}`;
-      return wrap(name, thin(part.flatMap(([, layer]) => layer), heights));
+      const inside = thin(part.flatMap(([, layer]) => layer), heights);
+      return inside.length > 1 ? { ...folder(name, inside), layered: true } : inside;
     });
   }
   const sorted = [...children].sort((a, b) => byName(a.name, b.name));
-  return split(sorted, Math.min(MOST_PARTS * 2, Math.ceil(sorted.length / MOST_CHILDREN)))
+  return split(sorted, Math.min(PART_SIZE, Math.ceil(sorted.length / PART_SIZE)))
     .flatMap((part) => wrap(`${part[0].name} … ${part.at(-1).name}`, thin(part, heights)));
 }
 

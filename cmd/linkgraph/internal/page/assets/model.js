@@ -37,6 +37,8 @@ function typeName(target) {
 
 const worst = (things) => ["error", "warning"].find((severity) => things.some((thing) => thing.severity === severity));
 
+const busiest = (targets) => [...targets].sort((a, b) => b.in.length + b.out.length - a.in.length - a.out.length);
+
 const ends = (edges) => edges.flatMap((edge) => [edge.from, edge.to]);
 
 const unique = (items) => [...new Set(items)];

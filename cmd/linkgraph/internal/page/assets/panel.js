@@ -22,7 +22,9 @@ class Panel {
       html("h2", folder.name),
       html("p.quiet", "Click a target, a link or a finding. Drag to pan, and scroll to zoom."),
       unknown > 0 && html("p", `No verdict for ${count(unknown, "target")}: not compiled yet, or not analysed.`),
-      this.section("Targets", folder.members, (target) => this.targetRow(target), 30),
+      folder.children.some((child) => child.layered) &&
+        html("p", "There are too many targets here to draw, so they are stacked in layers. Layer 0 links nothing, and each layer links those below it."),
+      this.section("Targets and link items, busiest first", busiest(folder.members), (target) => this.targetRow(target), 30),
     ];
   }
 
@@ -45,11 +47,12 @@ class Panel {
       verdict && html("p", `Links: ${OUTCOMES[verdict.link]}. `, verdict.load in OUTCOMES && `Starts: ${OUTCOMES[verdict.load]}. `,
         html("span.quiet", `Evidence: ${verdict.stage}.`)),
       this.stack(target.stack.slice(0, 1)),
+      target.stack.length > 1 && html("details", html("summary.quiet", "Calls that led there"), html("div", this.stack(target.stack).slice(1))),
       this.section("Findings", target.findings, (finding) => this.findingRow(finding)),
       this.section("Links", target.out, (edge) => this.edgeRow(edge, edge.to.name)),
       this.section("Linked by", target.in, (edge) => this.edgeRow(edge, edge.from.name), 6),
       this.section(target.fromSources ? "Providers, judged from sources" : "Providers", target.providers ?? [], (provider) => this.provider(provider)),
-      target.line && [html("h3", "Link line"), html("pre", target.line.map((word) => quoted(this.model.words[word])).join(" "))],
+      target.line && [html("h3", "Link line"), html("pre", target.line.map((word) => quoted(this.model.words[word])).join("\n  ").replace("\n  -o\n  ", "\n  -o "))],
       target.unreadable && [html("h3", "Link line"), html("p.quiet", target.unreadable)],
     ];
   }
@@ -95,7 +98,7 @@ class Panel {
   excerpt({ text, start, end, label }, severity) {
     // The offsets count bytes.
     const part = (from, to) => new TextDecoder().decode(new TextEncoder().encode(text).slice(from, to));
-    return html("pre", part(0, start).trimStart(), html("mark." + severity, part(start, end)), part(end), label && html("div.quiet", "↑ " + label));
+    return html("pre", part(0, start).trimStart(), html("mark." + severity, part(start, end)), part(end), label && html("div.quiet", `${part(start, end)}: ${label}`));
   }
 
   patch(lines) {

@@ -7,15 +7,11 @@ const MOST_NEIGHBOURS = 10;
 
 const fitsWhole = (model) => model.targets.length <= MOST_NODES && model.edges.length <= MOST_ARROWS;
 
-const wholeScene = (model) => scene(model.targets, model.edges, []);
+const wholeScene = (model) => scene(model.targets, model.edges, model.edges);
 
 // folderScene shows a folder's children, and what they link outside it.
 function folderScene(open) {
-  let nodes = open.children;
-  const small = nodes.filter((node) => node.kind === "folder" && node.children.length <= 4);
-  for (const child of small.sort((a, b) => a.members.length - b.members.length)) {
-    if (nodes.length + child.children.length <= MOST_CHILDREN / 1.5) nodes = nodes.flatMap((node) => (node === child ? child.children : node));
-  }
+  const nodes = unfolded(open);
   const path = ancestry(open);
   const edges = open.members.flatMap((target) => target.out);
   const outside = groupBy(edges, (edge) => ancestry(edge.to).find((thing) => !path.includes(thing)));
@@ -27,9 +23,22 @@ function folderScene(open) {
   return { ...scene([...nodes, ...context], edges, []), path };
 }
 
+// unfolded opens a child that holds nearly everything, such as src/, and small ones while there is room.
+function unfolded(open) {
+  let nodes = open.children;
+  const unfold = (child, room) => {
+    if (nodes.length + child.children.length <= room) nodes = nodes.flatMap((node) => (node === child ? child.children : node));
+  };
+  const folders = () => nodes.filter((node) => node.kind === "folder").sort((a, b) => a.members.length - b.members.length);
+  for (const child of folders()) if (child.members.length > open.members.length * 0.8) unfold(child, MOST_CHILDREN + MOST_PARTS);
+  for (const child of folders()) if (child.members.length <= 4) unfold(child, MOST_PARTS * 2);
+  return nodes;
+}
+
 // targetScene shows what links a target, and what it links for as many steps as fit.
 function targetScene(target, wanted = []) {
-  const neighbours = (edges, far) => unique([...wanted, ...edges.filter((edge) => edge.severity), ...edges].filter((edge) => edges.includes(edge)).map(far));
+  const first = (edge) => Boolean(edge.severity) + 2 * wanted.includes(edge);
+  const neighbours = (edges, far) => unique([...edges].sort((a, b) => first(b) - first(a)).map(far));
   const linked = neighbours(target.out, (edge) => edge.to).filter((other) => other !== target);
   const users = neighbours(target.in, (edge) => edge.from).filter((other) => other !== target && !linked.includes(other));
   const nodes = [target, ...abridge(users, "that link it"), ...abridge(linked, "that it links")];
@@ -80,8 +89,7 @@ function scene(nodes, edges, needed) {
     kind: "arrow", edges: members, severity: worst(members),
     from: nodes[place.get(members[0].from)], to: nodes[place.get(members[0].to)],
   }));
-  const folded = nodes.some((node) => node.kind === "folder");
-  const kept = prune(arrows, new Set(needed), folded ? Math.ceil(nodes.length * 1.5) : MOST_ARROWS);
+  const kept = prune(arrows, new Set(needed), Math.ceil(nodes.length * 1.6));
   return { nodes, arrows: kept, omitted: arrows.length - kept.length };
 }
 

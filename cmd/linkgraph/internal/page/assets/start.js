@@ -23,7 +23,7 @@ function start() {
       fill(byId("caption"), caption(shown, choose));
       frame(drawScene(shown, choose));
     }
-    light(shown, thing, litBy(thing, shown === whole));
+    light(shown, thing, litBy(thing, shown, shown === whole));
     panel.show(thing);
   }
 
@@ -51,8 +51,8 @@ function sceneFor(thing, shown, root) {
   }
 }
 
-// litBy lights nothing where the scene was made for the thing, and so holds nothing to dim.
-function litBy(thing, inWhole) {
+// litBy dims nothing in a scene that was made for the thing.
+function litBy(thing, shown, inWhole) {
   const withEnds = (edges) => [...edges, ...ends(edges)];
   switch (thing.kind) {
     case "target":
@@ -62,6 +62,7 @@ function litBy(thing, inWhole) {
     case "arrow":
       return withEnds(thing.edges);
     case "finding":
+      if (!inWhole) return [...shown.nodes.flatMap((node) => node.members), ...shown.arrows.flatMap((arrow) => arrow.edges)];
       return [...thing.broken, ...thing.culprits, ...withEnds([...thing.blamed, ...thing.chains.flat()])];
     default:
       return [];
@@ -73,8 +74,8 @@ function caption(shown, choose) {
     shown.caption,
     shown.path?.map((folder, i) => [i > 0 && " › ", button("link", () => choose(folder), folder.name)]),
     shown.nodes.length === 0 && "No targets to draw.",
-    shown.nodes.some((node) => node.kind === "folder") && " · Click a stack to open it.",
-    shown.omitted > 0 && ` · ${count(shown.omitted, "arrow")} left out; a target lists all its links.`,
+    shown.nodes.some((node) => node.kind === "folder") && " · Click a stack to open it",
+    shown.omitted > 0 && ` · ${count(shown.omitted, "arrow")} left out; a target lists all its links`,
   ];
 }
 
