@@ -75,12 +75,13 @@ const (
 	// Symbols.
 	allowsHiddenUndefined
 	wrapsLibraryReferences
-	wrapsAfterResolving     // so a wrapped reference still pulls the original
-	aliasInheritsVisibility // --defsym a=b
-	bindsHiddenToLibrary    // and then rejects it, even if the reference is weak
-	libraryBlocksHiddenPull // no later member is taken for a hidden reference that a library defines
-	retriesHiddenInArchives // after it has taken the library that offers the symbol
-	copiesHiddenVariables   // from a library into a program, which then counts as defining them
+	wrapsAfterResolving      // so a wrapped reference still pulls the original
+	aliasInheritsVisibility  // --defsym a=b
+	bindsHiddenToLibrary     // and then rejects it, even if the reference is weak
+	libraryBlocksHiddenPull  // no later member is taken for a hidden reference that a library defines
+	libraryErasesMemberOffer // so a hidden reference that follows both finds neither
+	retriesHiddenInArchives  // after it has taken the library that offers the symbol
+	copiesHiddenVariables    // from a library into a program, which then counts as defining them
 	allowsVersionedUndefined
 	allowsUndefinedInOwnVersion // name@V, if the version script has V
 	rejectsUndefinedVersion     // by default: a version script may not name a missing symbol
@@ -109,6 +110,7 @@ const (
 	importsWrappedMemberSymbols // weakly, though nothing uses them and the member is not taken
 	importsIdleWrappers         // __wrap_name, if name is defined
 	copiesTakeDefinitionBinding // a variable copied into a program, though every reference is weak
+	copiesAreStrong             // and even if the definition is weak too
 	keepsStartStopSections
 	keepsWholeGroups
 	collectsOverriddenByDefsym
@@ -139,7 +141,8 @@ const (
 	pullsAgainAfterOptimising // a member goes if the reference to it does
 	rescansAfterOptimising    // from the first bytecode on, and for machine code only
 	overlooksBytecodeDuplicates
-	excludesBytecode // --exclude-libs reaches what the compiler makes of it
+	hiddenReplacesBytecode // with no duplicate, if a library defines the symbol too
+	excludesBytecode       // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
 
 	behaviourCount
@@ -193,6 +196,7 @@ var behaviours = map[behaviour][]span{
 	aliasInheritsVisibility:     {all(BFD), all(Gold), all(Mold)},
 	bindsHiddenToLibrary:        {before(Mold, 2, 0)},
 	libraryBlocksHiddenPull:     {all(Gold)},
+	libraryErasesMemberOffer:    {all(LLD)},
 	retriesHiddenInArchives:     {from(Mold, 2, 0)},
 	copiesHiddenVariables:       {all(Gold)},
 	allowsVersionedUndefined:    {all(Mold)},
@@ -223,6 +227,7 @@ var behaviours = map[behaviour][]span{
 	importsWrappedMemberSymbols: {before(LLD, 15, 0)},
 	importsIdleWrappers:         {all(LLD)},
 	copiesTakeDefinitionBinding: {all(BFD), all(Gold)},
+	copiesAreStrong:             {all(Gold)},
 	keepsStartStopSections:      {all(BFD), all(Gold), before(LLD, 13, 0), all(Mold)},
 	keepsWholeGroups:            {all(BFD), all(LLD)},
 	collectsOverriddenByDefsym:  {all(LLD), all(Mold)},
@@ -251,6 +256,7 @@ var behaviours = map[behaviour][]span{
 	pullsAgainAfterOptimising:   {all(Mold)},
 	rescansAfterOptimising:      {all(BFD)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
+	hiddenReplacesBytecode:      {all(BFD)},
 	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},
 	readsBitcodeItself:          {all(LLD)},
 }

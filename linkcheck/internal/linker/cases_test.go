@@ -140,13 +140,14 @@ var scenes = []scene{
 		files: map[string]string{
 			"weak.c": "extern int v __attribute__((weak)); int main(void) { return v; }", "v.c": "int v = 1; int other = 1;",
 			"hides.c":  hidden + "extern int v; int main(void) { return v; }",
+			"soft.c":   weak + "int v = 1;",
 			"common.c": "__attribute__((common)) int v; int main(void) { return v; }",
 		},
-		setup: "$CC -fno-pic -c weak.c; $CC -fPIC -c v.c common.c hides.c; ar rcs v.a v.o; $CC -shared v.o -o libv.so",
+		setup: "$CC -fno-pic -c weak.c; $CC -fPIC -c v.c common.c hides.c; ar rcs v.a v.o; $CC -shared v.o -o libv.so; $CC -fPIC -shared soft.c -o libsoft.so",
 		links: []string{
 			"-Wl,--no-as-needed weak.o libv.so", "-no-pie -Wl,--no-as-needed weak.o libv.so",
 			"-Wl,--no-as-needed common.o libv.so v.a", "-Wl,--no-as-needed libv.so common.o v.a",
-			"hides.o libv.so", "-no-pie hides.o libv.so",
+			"-Wl,--no-as-needed weak.o libsoft.so", "hides.o libv.so", "-no-pie hides.o libv.so",
 			"-shared common.o v.a -Wl,--wrap=other", "-shared v.o -Wl,--wrap=other", "-shared v.a -Wl,--wrap=other",
 			"-shared v.a -Wl,--wrap=other,--gc-sections",
 		},
@@ -174,6 +175,11 @@ var scenes = []scene{
 		files: map[string]string{"m.c": emptyMain, "a.c": aCallsB, "t.c": "int b(); template <class T> T t() { return b(); } template int t<int>();"},
 		setup: "$CC -flto -ffunction-sections -c m.c a.c t.c",
 		links: []string{"-flto m.o t.o", "-flto -ffunction-sections -Wl,--gc-sections m.o a.o"},
+	},
+	{
+		name: "hidden-over-bytecode", compiler: "gcc", verdictOnly: true, files: map[string]string{"b.c": definesB, "h.c": hidden + definesB},
+		setup: "$CC -fPIC -flto -c b.c; $CC -fPIC -c h.c; $CC -fPIC -shared b.c -o libb.so",
+		links: []string{"-flto -shared -Wl,--no-as-needed libb.so b.o h.o"},
 	},
 	{
 		name: "unused-bitcode", compiler: "clang", unoptimised: true, verdictOnly: true, files: map[string]string{"m.c": emptyMain, "a.c": aCallsB},
@@ -252,7 +258,8 @@ func rivals() scene {
 		setup: "$CC -fPIC -c *.c; ar rcs ab.a ab.o; ar rcs a.a a.o; ar rcs b.a b.o; $CC -shared a.o -o liba.so",
 	}
 	for _, inputs := range []string{
-		"both.o liba.so ab.a", "hides.o liba.so a.a", "liba.so hides.o a.a", "both.o b.a liba.so a.a",
+		"both.o liba.so ab.a", "hides.o liba.so a.a", "liba.so hides.o a.a", "liba.so a.a hides.o", "a.a liba.so hides.o",
+		"both.o b.a liba.so a.a",
 		"both.o liba.so a.a ab.a", "m.o liba.so a.o", "liba.so m.o -Wl,--whole-archive a.a -Wl,--no-whole-archive",
 	} {
 		for _, option := range []string{"", ",--allow-shlib-undefined"} {

@@ -204,6 +204,9 @@ func (l *Link) refer(o *object, given *objfile.Symbol) *symbol {
 }
 
 func (l *Link) addReference(o *object, given *objfile.Symbol, s *symbol) *symbol {
+	if given.Visibility != objfile.Default && l.does.has(libraryErasesMemberOffer) && !s.defined() && l.provider(s) != nil {
+		s.lazy = nil
+	}
 	s.visibility = max(s.visibility, given.Visibility)
 	l.mergeObjectReference(s, given)
 	s.settled = s.rivalled
@@ -231,7 +234,8 @@ func (l *Link) checkDuplicates() {
 				continue
 			}
 			p := Problem{Kind: Duplicate, Symbol: s.name, User: o.place(), Other: s.owner.place()}
-			if l.does.has(overlooksBytecodeDuplicates) && (o.bytecode || s.owner.bytecode) || !o.bytecode && o.doubtful || !s.owner.bytecode && s.owner.doubtful {
+			overlooks := l.does.has(overlooksBytecodeDuplicates) || l.does.has(hiddenReplacesBytecode) && s.visibility != objfile.Default && l.libraryMentions(s)
+			if overlooks && (o.bytecode || s.owner.bytecode) || !o.bytecode && o.doubtful || !s.owner.bytecode && s.owner.doubtful {
 				p.Doubt = "link-time optimisation may keep only one of them"
 			}
 			if l.Partial && (o.pulledFor != nil || s.owner.pulledFor != nil) {

@@ -135,7 +135,8 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 		if definition.Absolute && l.does.has(inlinesAbsoluteImports) || s.version != "" && !definition.NonDefault && l.does.has(bindsDefaultVersionLate) {
 			return
 		}
-		if imported.Weak && !definition.Weak && !definition.Type.IsCode() && l.does.has(copiesTakeDefinitionBinding) && l.isCopied(s) {
+		if imported.Weak && (!definition.Weak || l.does.has(copiesAreStrong)) &&
+			!definition.Type.IsCode() && l.does.has(copiesTakeDefinitionBinding) && l.isCopied(s) {
 			imported.Weak = false
 		}
 		need := objfile.VersionNeed{Library: provider.NeededName(), Version: definition.Version}
