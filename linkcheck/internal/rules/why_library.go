@@ -18,7 +18,7 @@ func (q question) aboutTarget(name string) []Answer {
 		return nil
 	}
 	if found == q.root {
-		return []Answer{{Kind: "target", Name: found.Name, Status: inLink, Summary: found.Name + " is the target itself", Origin: found.Defined}}
+		return []Answer{{Kind: "target", Name: found.Name, Status: inLink, Summary: found.Name + " is the target itself"}}
 	}
 	// Each directory that finds a package has its own target of the name.
 	item := q.nearestItem(func(t *graph.Target) bool { return t.Name == found.Name && !t.Type.IsRaw() })
@@ -84,7 +84,7 @@ func (q question) aboutLibrary(name string) []Answer {
 		return matches(in.Path) || matches(in.Script) || in.Shared() != nil && matches(in.NeededName())
 	})
 	item := q.nearestItem(func(t *graph.Target) bool {
-		return t.Type == graph.RawName && matches(t.Name) || t.Type != graph.Executable && matches(t.File) ||
+		return t.Type == graph.RawName && matches(t.Name) || t.Type != graph.Executable && (matches(t.File) || matches(q.sonameOf(t))) ||
 			slices.ContainsFunc(inputs, func(in *linker.Input) bool { return q.targetOf(in) == t })
 	})
 	if item == nil && len(inputs) == 0 && len(q.neededChain(matches)) == 0 {
@@ -199,13 +199,17 @@ func (q question) neededChain(matches func(string) bool) []string {
 
 // isSONAMEOf recognises a stub, which has a SONAME that no file is named after.
 func (q question) isSONAMEOf(name string, matches func(string) bool) bool {
-	return slices.ContainsFunc(q.graph.Targets(), func(t *graph.Target) bool {
-		if !matches(t.File) {
-			return false
-		}
-		shared, ok := q.fileAt(t.File).(*objfile.Shared)
-		return ok && shared.SONAME == name
-	})
+	return slices.ContainsFunc(q.graph.Targets(), func(t *graph.Target) bool { return matches(t.File) && q.sonameOf(t) == name })
+}
+
+func (q question) sonameOf(t *graph.Target) string {
+	if t.File == "" || t.Type == graph.StaticLibrary {
+		return ""
+	}
+	if shared, ok := q.fileAt(t.File).(*objfile.Shared); ok {
+		return shared.SONAME
+	}
+	return ""
 }
 
 // carrierOf returns the last library in a DT_NEEDED chain that some edges lead to.

@@ -137,7 +137,7 @@ func hasOnlyStartFiles(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	word := uint64(8)
 	if file.Class == elf.ELFCLASS32 {
 		word = 4

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/forecast"
@@ -84,9 +85,29 @@ func (s *survey) isCandidate(e *graph.Edge) bool {
 	if shown := s.editor.Excerpt(e.Stack[0], e.Item, false, ""); shown == nil || strings.Trim(shown.Text[shown.Start:shown.End], `"`) != e.Item {
 		return false
 	}
+	if s.isDefinedTwice(e.To) {
+		return false
+	}
 	// An item given twice, or among options such as --whole-archive, is there for a reason.
 	return !slices.ContainsFunc(s.graph.From(e.From), func(other *graph.Edge) bool {
 		return other != e && other.To == e.To || other.To.Type == graph.RawFlag && other.To.Name != "-pthread"
+	})
+}
+
+// isDefinedTwice recognises a shim that is an empty interface here, and a real library on another platform.
+func (s *survey) isDefinedTwice(t *graph.Target) bool {
+	if t.Type != graph.InterfaceLibrary || len(t.Defined) == 0 {
+		return false
+	}
+	at := t.Defined[0]
+	text, _ := s.Store.Text(at.File)
+	file, err := listfile.Parse(at.File, text)
+	if err != nil {
+		return true
+	}
+	own := file.At(at.Line)
+	return own == nil || len(own.Args) == 0 || slices.ContainsFunc(file.Commands, func(other *listfile.Command) bool {
+		return other != own && other.Is("add_library") && len(other.Args) > 0 && other.Args[0].Value == own.Args[0].Value
 	})
 }
 
@@ -97,7 +118,7 @@ func (s *survey) deserves(e *graph.Edge, c change) bool {
 	if e.From.Type != graph.Executable && e.Propagates() && len(s.graph.Inheritors(e)) == 0 {
 		return false
 	}
-	if c == narrow && e.Visibility != graph.Public || !s.isFresh(e.From) || !s.isFresh(e.To) {
+	if c == narrow && (e.Visibility != graph.Public || e.From.Type == graph.Executable) || !s.isFresh(e.From) || !s.isFresh(e.To) {
 		return false
 	}
 	if c == drop && (s.usesSymbolOf(e.From, e.To) || s.readsHeaderOf(e.From, e.To)) {
@@ -110,23 +131,17 @@ func (s *survey) deserves(e *graph.Edge, c change) bool {
 	return editable
 }
 
+// try accepts a change unless, with those before it, it may take from a target something that it needs.
 func (s *survey) try(e *graph.Edge, c change) {
 	s.accepted[e] = c
-	affected := append([]*graph.Target{e.From}, s.graph.Dependents(e.From, func(*graph.Edge) bool { return true })...)
-	if slices.ContainsFunc(affected, s.isHarmed) {
+	// An archive passes its PRIVATE libraries on too, so narrowing its edge changes no link line.
+	relinks := c == drop || e.From.Type.IsLinked()
+	isHarmed := func(t *graph.Target) bool {
+		return s.harmsInterface(t) || s.ProductOf(t) != nil && (!s.isFresh(t) || s.harmsCompile(t) || relinks && s.harmsLink(t))
+	}
+	if isHarmed(e.From) || slices.ContainsFunc(s.graph.Dependents(e.From, func(*graph.Edge) bool { return true }), isHarmed) {
 		delete(s.accepted, e)
 	}
-}
-
-// isHarmed reports whether the accepted changes may take from a target something that it needs.
-func (s *survey) isHarmed(t *graph.Target) bool {
-	if s.harmsInterface(t) {
-		return true
-	}
-	if s.ProductOf(t) == nil {
-		return false
-	}
-	return !s.isFresh(t) || s.harmsCompile(t) || s.harmsLink(t)
 }
 
 // isFresh reports whether the target's objects and dependency files are all there and up to date.

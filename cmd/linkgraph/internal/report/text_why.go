@@ -68,7 +68,12 @@ func (p *page) hops(hops []Hop) {
 		arrow := strings.ReplaceAll(qualities(hop.Edge), " ", ",")
 		row := []span{{plain, fmt.Sprintf("  %s -%s-> %s", hop.From, arrow, hop.To)}}
 		if hop.Location != nil {
-			row = append(row, span{faint, fileAndLine(hop.Location)})
+			where := fileAndLine(hop.Location)
+			// The line inside a project's wrapper function is the same for every edge.
+			if outer := len(hop.CallStack) - 1; outer > 0 {
+				where += ", from " + fileAndLine(&hop.CallStack[outer])
+			}
+			row = append(row, span{faint, where})
 		}
 		if hop.Stops {
 			row = append(row, span{yellow, "stops here"})
