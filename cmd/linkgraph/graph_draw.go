@@ -7,14 +7,21 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/drawing"
 	"linkgraph/cmd/linkgraph/internal/page"
-	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/graph"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
-// drawGraph draws targets with their findings. A tree that cannot be analysed is drawn without.
-func drawGraph(ctx context.Context, con *console, format string, tree *cmakeparse.Tree, chosen *settings.Settings, targets []*graph.Target) error {
+// draw shows the targets with their findings. A tree that cannot be analysed is drawn without.
+func (r graphRequest) draw(ctx context.Context, con *console, format string) error {
+	tree, chosen, err := r.source.open(ctx, con.status)
+	if err != nil {
+		return err
+	}
+	targets, err := r.targets(tree)
+	if err != nil {
+		return err
+	}
 	options := linkcheck.Options{HostLibraries: chosen.HostLibraries, Progress: con.status.Progress}
 	survey, err := surveyFor(ctx, format, tree, targets, options)
 	con.status.Clear()

@@ -104,6 +104,7 @@ func TestBlame(t *testing.T) {
 		{"item", "zip", "", 5, "net>zip", "app>net net>zip"},
 		{"missing link", "target_link_libraries", "", 5, "", "app>net"},
 		{"definition", "", "", 14, "", "app>net net>zip"},
+		{"variable", "", "zip hides it.", 3, "", "app>net net>zip"},
 		{"no line", "", "app -PRIVATE-> net -PRIVATE-> log", 99, "", "app>net net>log"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -80,8 +80,8 @@ func (p places) fault(found finding.Finding) Fault {
 		}
 	}
 	reached := Selection{}.walk(p.graph, f.Broken, func(*graph.Target) bool { return true })
+	named := wordsOf(slices.Concat([]string{found.Message}, found.Notes, found.Libraries))
 	if found.Location != nil {
-		named := wordsOf(slices.Concat([]string{found.Message}, found.Notes, found.Libraries))
 		edges, targets := p.madeAt(*found.Location, reached, named)
 		f.Edges = pointedAt(edges, found.Excerpt, named)
 		if len(f.Edges) > 0 {
@@ -96,14 +96,20 @@ func (p places) fault(found finding.Finding) Fault {
 		f.Culprits = slices.Compact(targets)
 	}
 	for _, related := range found.Related {
-		named := wordsOf([]string{related.Message})
-		edges, targets := p.madeAt(related.Location, reached, named)
+		meant := wordsOf([]string{related.Message})
+		edges, targets := p.madeAt(related.Location, reached, meant)
 		for _, e := range edges {
 			targets = append(targets, e.To)
 		}
-		f.Involved = append(f.Involved, slices.DeleteFunc(targets, func(t *graph.Target) bool { return !named.has(t) })...)
+		f.Involved = append(f.Involved, slices.DeleteFunc(targets, func(t *graph.Target) bool { return !meant.has(t) })...)
 	}
 	f.Involved = append(f.Involved, p.chainEnds(found.Notes)...)
+	// A line that sets a variable or a flag made nothing, so only the names in the text are left.
+	if len(f.Culprits)+len(f.Involved) == 0 {
+		f.Involved = slices.DeleteFunc(slices.Clone(p.graph.Targets()), func(t *graph.Target) bool {
+			return !reached[t] || !named.has(t) || slices.Contains(f.Broken, t)
+		})
+	}
 	return f
 }
 

@@ -68,8 +68,15 @@ function findingScene(finding) {
   const shown = new Set([...nodes].flatMap((node) => node.members));
   const others = finding.broken.filter((target) => !shown.has(target));
   if (others.length > 0) nodes.add(others.length > 1 ? crowd(others, "that it affects") : others[0]);
-  const onward = others.flatMap((target) => target.out).filter((edge) => shown.has(edge.to) && edge.to.out.some((next) => edges.includes(next)));
-  return { ...scene([...nodes], unique([...edges, ...onward]), edges), caption: "The links behind this finding" };
+  return { ...scene([...nodes], chainEdges(finding), edges), caption: "The links behind this finding" };
+}
+
+// chainEdges adds to a finding's chains the edges by which its other broken targets join them.
+function chainEdges(finding) {
+  const edges = [...finding.blamed, ...finding.chains.flat()];
+  const onChain = new Set(edges.map((edge) => edge.from));
+  const joining = finding.broken.slice(finding.chains.length).flatMap((target) => target.out).filter((edge) => onChain.has(edge.to));
+  return unique([...edges, ...joining]);
 }
 
 const abridge = (targets, role) =>

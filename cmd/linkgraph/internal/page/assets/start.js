@@ -63,7 +63,7 @@ function litBy(thing, shown, inWhole) {
       return withEnds(thing.edges);
     case "finding":
       if (!inWhole) return [...shown.nodes.flatMap((node) => node.members), ...shown.arrows.flatMap((arrow) => arrow.edges)];
-      return [...thing.broken, ...thing.culprits, ...withEnds([...thing.blamed, ...thing.chains.flat()])];
+      return [...thing.broken, ...thing.culprits, ...withEnds(chainEdges(thing))];
     default:
       return [];
   }
