@@ -54,9 +54,10 @@ func (t *Tree) FlagsChanged(u *Unit) bool {
 }
 
 // Headers returns the files that the compiler read for the unit, and whether it left such a list.
+// If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
 func (t *Tree) Headers(u *Unit) ([]string, bool) {
 	var names []string
-	dir := t.BuildDir
+	dir, byCompiler := t.BuildDir, true
 	if text, err := t.files.text(u.Object + ".d"); err == nil {
 		names = parseDepfile(text)
 		if u.step.commandFile != "" {
@@ -68,12 +69,29 @@ func (t *Tree) Headers(u *Unit) ([]string, bool) {
 			t.history.deps = ninja.ParseDeps(data)
 		})
 		names = t.history.deps[u.step.statement.Outputs[0]]
+	} else if u.step.commandFile != "" {
+		names, byCompiler = t.scannedHeaders(u), false
 	}
 	headers := make([]string, len(names))
 	for i, name := range names {
 		headers[i] = filepath.Clean(fileapi.Absolute(dir, name))
 	}
-	return headers, len(headers) > 0
+	return headers, byCompiler && len(headers) > 0
+}
+
+// scannedHeaders reads depend.internal, where each object is followed by its inputs, indented.
+func (t *Tree) scannedHeaders(u *Unit) []string {
+	text, _ := t.files.text(filepath.Join(filepath.Dir(u.step.commandFile), "depend.internal"))
+	var names []string
+	own := false
+	for line := range strings.Lines(text) {
+		if name, indented := strings.CutPrefix(strings.TrimSuffix(line, "\n"), " "); !indented {
+			own = fileapi.Absolute(t.BuildDir, name) == u.Object
+		} else if own {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 var (

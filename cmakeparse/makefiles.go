@@ -60,6 +60,7 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 		}
 	}
 	rules, err := t.files.text(filepath.Join(dir, "build.make"))
+	t.generators.makefiles = append(t.generators.makefiles, filepath.Join(dir, "build.make"))
 	if m := targetName.FindStringSubmatch(rules); m != nil {
 		product.Target.Name = m[1]
 	}

@@ -41,6 +41,9 @@ func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
 				system.inputs = append(system.inputs, fileapi.Absolute(t.BuildDir, input))
 			}
 		}
+		if statement.Rule == "CUSTOM_COMMAND" {
+			t.generators.statements = append(t.generators.statements, statement)
+		}
 		job, name, ok := t.ruleTarget(statement.Rule)
 		if !ok || len(statement.Outputs) == 0 {
 			continue

@@ -40,6 +40,8 @@ type Tree struct {
 	cache   cache
 	files   *files
 	history history
+
+	generators generators
 }
 
 // Call is one executed CMake command, with variables expanded.

@@ -30,12 +30,15 @@ type lazyFacts struct {
 	confDirs   sync.Map // by root
 	deviceLink func() *objfile.Object
 	fileOwners func() map[string]*graph.Target
+
+	newestForeign func() datedFile
 }
 
 func (f *Forecast) indexProducts() {
 	f.outputs, f.objects = map[string]*output{}, map[string]Object{}
 	f.products, f.links = map[*graph.Target]*cmakeparse.Product{}, map[*graph.Target]*Link{}
 	f.lazy.deviceLink, f.lazy.fileOwners = sync.OnceValue(f.predictDeviceLink), sync.OnceValue(f.indexImportedFiles)
+	f.lazy.newestForeign = sync.OnceValue(f.findNewestForeign)
 	for _, product := range f.Tree.Products {
 		f.products[product.Target] = product
 		for _, unit := range product.Units {

@@ -33,19 +33,9 @@ func (f *Forecast) isCurrent(link *Link) bool {
 	})
 }
 
-// EditedAfter returns a source or header that is newer than the unit's object, or "".
+// EditedAfter is EditedBefore for one unit's object.
 func (f *Forecast) EditedAfter(unit *cmakeparse.Unit) string {
-	object, err := f.Store.Stat(unit.Object)
-	if err != nil {
-		return ""
-	}
-	headers, _ := f.Tree.Headers(unit)
-	for _, path := range append([]string{unit.Source}, headers...) {
-		if source, err := f.Store.Stat(path); err != nil || source.ModTime().After(object.ModTime()) {
-			return path
-		}
-	}
-	return ""
+	return edits{f, map[string]bool{}}.inUnit(unit)
 }
 
 func (f *Forecast) unoptimised(object *objfile.Object) bool {

@@ -40,6 +40,8 @@ type memos struct {
 	searchPaths  map[*forecast.Link][]string
 	unbuilt      map[string][]provider
 	unlisted     []string
+
+	postProcessed map[*cmakeparse.Product]bool
 }
 
 func newInquiry(ctx context.Context, f *forecast.Forecast, editor *patch.Editor) *inquiry {

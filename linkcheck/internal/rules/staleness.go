@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,10 @@ func (q *inquiry) staleness(f *failure) string {
 	// Any object in the link may gain the definition or lose the reference.
 	for _, product := range q.ingredients(f.link.Target) {
 		if edited := q.editedIn(product); edited != "" {
-			return q.Tree.Relative(edited) + " changed after the last compile"
+			return edited + " changed after the last compile"
+		}
+		if product != f.link.Product && q.rewritten(product) {
+			return "a custom build step rewrites " + product.Target.Name
 		}
 		for _, unit := range q.reflagged(product) {
 			if q.flagsMatter(f, unit) {
@@ -57,13 +61,19 @@ func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
 }
 
 func (q *inquiry) editedIn(product *cmakeparse.Product) string {
-	return memoised(&q.edited, product, func() string {
-		for _, unit := range product.Units {
-			if edited := q.EditedAfter(unit); edited != "" {
-				return edited
-			}
-		}
-		return ""
+	return memoised(&q.edited, product, func() string { return q.EditedBefore(product) })
+}
+
+// symbolEditor matches the tools that rename symbols or merge archives. Saving debug information does neither.
+var symbolEditor = regexp.MustCompile(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|objcopy .*--(redefine-sym|(prefix|globalize|localize|weaken|add|keep-global)-symbol|localize-hidden|weaken)`)
+
+// rewritten reports whether a step tied to an archive gives it other symbols than its objects have.
+func (q *inquiry) rewritten(product *cmakeparse.Product) bool {
+	return product.Target.Type == graph.StaticLibrary && memoised(&q.postProcessed, product, func() bool {
+		return slices.ContainsFunc(q.Tree.Calls, func(call cmakeparse.Call) bool {
+			return call.Stack[0].Command == "add_custom_command" && len(call.Args) > 2 && call.Args[0] == "TARGET" &&
+				call.Args[1] == product.Target.Name && symbolEditor.MatchString(strings.Join(call.Args[2:], " "))
+		})
 	})
 }
 
