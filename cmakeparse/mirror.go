@@ -4,9 +4,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+
+	"linkgraph/graph"
 )
 
 const (
@@ -21,12 +26,14 @@ const (
 type mirror struct {
 	tree *Tree
 	root string
+	// dirs are the folders that are copied.
+	dirs []string
 	// skipped holds what the build made. In the copy it would pass for up to date.
 	skipped map[string]bool
 }
 
 func newMirror(tree *Tree, root string) *mirror {
-	m := &mirror{tree: tree, root: root, skipped: map[string]bool{root: true}}
+	m := &mirror{tree: tree, root: root, dirs: projectDirs(tree), skipped: map[string]bool{root: true}}
 	for _, name := range []string{".cmake", ".ninja_log", ".ninja_deps", recordFile} {
 		m.skipped[filepath.Join(tree.BuildDir, name)] = true
 	}
@@ -39,8 +46,48 @@ func newMirror(tree *Tree, root string) *mirror {
 	return m
 }
 
+// projectDirs returns the source and build folders, and those that add_subdirectory brings in from
+// elsewhere, since their listfiles may write to them.
+func projectDirs(tree *Tree) []string {
+	added := map[string]bool{}
+	note := func(stack graph.Stack) {
+		for _, frame := range stack {
+			if filepath.Base(frame.File) == "CMakeLists.txt" {
+				added[filepath.Dir(frame.File)] = true
+			}
+		}
+	}
+	for _, target := range tree.Graph.Targets() {
+		note(target.Defined)
+	}
+	for _, call := range tree.Calls {
+		note(call.Stack)
+	}
+	dirs := []string{tree.SourceDir, tree.BuildDir}
+	behindLinks := []string{resolved(tree.SourceDir), resolved(tree.BuildDir)}
+	for _, dir := range slices.Sorted(maps.Keys(added)) {
+		if !within(dir, dirs) {
+			dirs = append(dirs, dir)
+		} else if dir = resolved(dir); !within(dir, dirs) && !within(dir, behindLinks) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func within(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
+}
+
 func (m *mirror) copy(ctx context.Context) error {
-	dirs := []string{m.tree.SourceDir, m.tree.BuildDir}
+	dirs := m.dirs
 	for _, dir := range dirs {
 		if err := os.MkdirAll(m.root+dir, 0o700); err != nil {
 			return err
@@ -93,13 +140,17 @@ func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) 
 		if err != nil {
 			return err
 		}
-		if strings.HasPrefix(target, m.tree.SourceDir+"/") || strings.HasPrefix(target, m.tree.BuildDir+"/") {
+		if within(target, m.dirs) {
 			target = m.root + target
 		}
 		return os.Symlink(target, m.root+path)
-	case entry.Name() == ".git", info.Mode().IsRegular() && info.Size() > largestCopied && !isListfile:
+	case entry.Name() == ".git", info.Mode().IsRegular() && info.Size() > largestCopied && !isListfile && !m.mayBeRewritten(path):
 		return os.Symlink(path, m.root+path)
-	case entry.IsDir() && (path == m.tree.BuildDir || path == m.tree.SourceDir || !exists(filepath.Join(path, cacheFile))):
+	case entry.IsDir() && (slices.Contains(m.dirs, path) || !exists(filepath.Join(path, cacheFile))):
+		return m.copyDir(ctx, path)
+	case entry.IsDir() && m.isUsed(path):
+		// Its cache would send a nested run of CMake back to the original.
+		m.skipped[filepath.Join(path, cacheFile)], m.skipped[filepath.Join(path, "CMakeFiles")] = true, true
 		return m.copyDir(ctx, path)
 	case info.Mode().IsRegular():
 		data, err := os.ReadFile(path)
@@ -110,6 +161,34 @@ func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) 
 	}
 	return nil
 }
+
+// isUsed reports whether the project has found a package, a library or headers in another build tree.
+func (m *mirror) isUsed(dir string) bool {
+	for _, value := range m.tree.cache {
+		if strings.Contains(value+"/", dir+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBeRewritten reports whether a file is text that CMake could have written, as it does its logs,
+// embedded resources and amalgamated sources. Through a link, a trial would write the real one.
+func (m *mirror) mayBeRewritten(path string) bool {
+	if !within(path, []string{m.tree.BuildDir}) && !sourceName.MatchString(path) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 4096)
+	n, _ := file.Read(start)
+	return !slices.Contains(start[:n], 0)
+}
+
+var sourceName = regexp.MustCompile(`\.([ch](c|h|pp|xx)?|cuh?|inc|inl)$`)
 
 // linkNeighbours does its best: a neighbour that is missing shows as a failed trial run.
 func (m *mirror) linkNeighbours(dir string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -37,8 +38,9 @@ func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 	}
 	p := &Preview{tree: tree, root: scratch, originals: map[string]string{}}
 	if p.root, err = filepath.EvalSymlinks(scratch); err == nil {
-		if err = newMirror(tree, p.root).copy(ctx); err == nil {
-			err = p.moveCache()
+		copied := newMirror(tree, p.root)
+		if err = copied.copy(ctx); err == nil {
+			err = p.moveCache(copied.dirs)
 		}
 	}
 	if err != nil {
@@ -51,18 +53,31 @@ func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 func (p *Preview) Close() error { return os.RemoveAll(p.root) }
 
 // Tools keep their real paths, even inside the project: CMake starts afresh if a compiler moves.
-var toolEntry = regexp.MustCompile(`^([^=]*:FILEPATH|CMAKE_\w*(COMMAND|COMPILER|ROOT):\w+)=`)
+var toolEntry = regexp.MustCompile(`^CMAKE_\w*(:FILEPATH|(COMMAND|COMPILER|ROOT):\w+)=`)
 
-func (p *Preview) moveCache() error {
+func namesTool(entry string) bool {
+	_, path, isFile := strings.Cut(strings.TrimSpace(entry), ":FILEPATH=")
+	if !isFile || toolEntry.MatchString(entry) {
+		return toolEntry.MatchString(entry)
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o111 != 0
+}
+
+func (p *Preview) moveCache(dirs []string) error {
 	path := filepath.Join(p.tree.BuildDir, cacheFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + regexp.QuoteMeta(p.tree.BuildDir) + `|` + regexp.QuoteMeta(p.tree.SourceDir) + `)(?:[/;, "'\r\n]|$))`)
+	var quoted []string
+	for _, dir := range dirs {
+		quoted = append(quoted, regexp.QuoteMeta(dir))
+	}
+	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(quoted, "|") + `)(?:[/;, "'\r\n]|$))`)
 	var moved strings.Builder
 	for line := range strings.Lines(string(text)) {
-		if !toolEntry.MatchString(line) {
+		if !namesTool(line) {
 			line = inProject.ReplaceAllString(line, "${1}"+strings.ReplaceAll(p.root, "$", "$$")+"${2}")
 		}
 		moved.WriteString(line)
@@ -82,6 +97,22 @@ func (p *Preview) write(path, text string) error {
 		return fmt.Errorf("%s leads out of the project", path)
 	}
 	return os.WriteFile(copied, []byte(text), 0o600)
+}
+
+// unregister removes the entries that export(PACKAGE) made for the copy in the user's package registry.
+func (p *Preview) unregister() {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return
+	}
+	registry := filepath.Join(home, ".cmake", "packages")
+	entries, _ := fs.Glob(os.DirFS(registry), "*/*")
+	for _, entry := range entries {
+		path := filepath.Join(registry, entry)
+		if dir, err := os.ReadFile(path); err == nil && strings.HasPrefix(string(dir), p.root+"/") {
+			_ = os.Remove(path)
+		}
+	}
 }
 
 // Generate returns the tree as it would be with these listfiles, given as text by absolute path.
@@ -107,6 +138,7 @@ func (p *Preview) Generate(ctx context.Context, listfiles map[string]string) (*T
 		return nil, err
 	}
 	found, err := tree.configure(ctx)
+	p.unregister()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,9 @@ package linkcheck
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
@@ -69,11 +71,21 @@ func Fix(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Patch
 		}
 		result = &Patch{Steps: best.steps, Before: start.report, After: best.report, Rejected: s.rejected}
 		for _, path := range slices.Sorted(maps.Keys(best.texts)) {
-			result.Files = append(result.Files, FileChange{Path: path, Name: tree.Relative(path), Before: s.originals[path], After: best.texts[path]})
+			result.Files = append(result.Files, FileChange{Path: path, Name: diffName(tree, path), Before: s.originals[path], After: best.texts[path]})
 		}
 		return nil
 	})
 	return result, err
+}
+
+// diffName looks through symbolic links, which `git apply` refuses to do.
+func diffName(tree *cmakeparse.Tree, path string) string {
+	root, rootErr := filepath.EvalSymlinks(tree.SourceDir)
+	file, fileErr := filepath.EvalSymlinks(path)
+	if name, inside := strings.CutPrefix(file, root+"/"); inside && rootErr == nil && fileErr == nil {
+		return name
+	}
+	return tree.Relative(path)
 }
 
 // Verify is Check, but tries the fixes of each finding on its own. The first that passes moves to the

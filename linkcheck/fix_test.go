@@ -209,3 +209,63 @@ func TestWriteIsAllOrNothing(t *testing.T) {
 		t.Errorf("after writing: %v, %v", info, err)
 	}
 }
+
+func TestPreviewLeavesLargeFilesAndOutsideFoldersAlone(t *testing.T) {
+	const writer = "add_library(core STATIC core.c)\nfile(WRITE \"${CMAKE_CURRENT_SOURCE_DIR}/where.txt\" \"${CMAKE_BINARY_DIR}\")\n"
+	p := newProject(t, map[string]string{
+		"app.c": function("main", "core"), "../beside/core.c": function("core"), "../beside/CMakeLists.txt": writer,
+		"../linked/core.c": function("other"), "../linked/CMakeLists.txt": strings.Replace(writer, "core", "other", 1),
+		"setup.sh": `ln -s "$PWD/../linked" linked`,
+		"CMakeLists.txt": preamble + `add_subdirectory(../beside beside)
+add_subdirectory(linked)
+add_executable(app app.c)
+string(REPEAT "0123456789abcdef" 70000 large)
+file(WRITE "${CMAKE_BINARY_DIR}/large.txt" "${CMAKE_BINARY_DIR}${large}")
+`,
+	})
+	tree := p.compile()
+	if patch := p.fix(tree); len(patch.Files) != 1 {
+		t.Fatalf("rejected: %v", patch.Rejected)
+	}
+	for _, name := range []string{"../beside/where.txt", "../linked/where.txt", "build/large.txt"} {
+		if !strings.HasPrefix(p.read(name), p.out) {
+			t.Errorf("the preview changed %s", name)
+		}
+	}
+}
+
+func TestFixSharesAnImportedTargetOfAnotherDirectory(t *testing.T) {
+	p := newProject(t, map[string]string{
+		"setup.sh": "cc -shared -fPIC log.c -o sub/liblog.so",
+		"log.c":    function("log_open"), "sub/core.c": function("core"), "app.c": function("main", "log_open"),
+		"sub/CMakeLists.txt": `add_library(Log::log UNKNOWN IMPORTED)
+set_target_properties(Log::log PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_SOURCE_DIR}/liblog.so")
+add_library(core SHARED core.c)
+target_link_libraries(core PRIVATE Log::log)
+`,
+		"CMakeLists.txt": preamble + "add_subdirectory(sub)\nadd_executable(app app.c)\n",
+	})
+	p.fixAndWrite(p.compile())
+	p.buildAndRun()
+}
+
+func TestFixFollowsTheCacheIntoTheProject(t *testing.T) {
+	files := withMissingEdge(preamble + `find_package(Dep CONFIG REQUIRED PATHS "${CMAKE_SOURCE_DIR}/dep/build")
+find_file(CORE core.c PATHS "${CMAKE_SOURCE_DIR}")
+add_library(core STATIC "${CORE}")
+add_executable(app app.c)
+`)
+	files["dep/build/CMakeCache.txt"], files["dep/build/DepConfig.cmake"] = "", ""
+	p := newProject(t, files)
+	p.fixAndWrite(p.compile())
+	p.buildAndRun()
+}
+
+func TestDiffNamesTheFileBehindALink(t *testing.T) {
+	files := withMissingEdge(preamble + "add_library(core STATIC core.c)\ninclude(link.cmake)\n")
+	files["real.cmake"], files["setup.sh"] = "add_executable(app app.c)\n", "ln -s real.cmake link.cmake"
+	p := newProject(t, files)
+	if patch := p.fix(p.compile()); len(patch.Files) != 1 || patch.Files[0].Name != "real.cmake" {
+		t.Errorf("got %+v", patch.Files)
+	}
+}

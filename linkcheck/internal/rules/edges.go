@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"linkgraph/graph"
@@ -90,4 +91,18 @@ func linkDirectly(targets []*graph.Target, item string) Remedy {
 		changes = append(changes, patch.AddLink{Target: target, Visibility: visibility, Item: item})
 	}
 	return remedy(fmt.Sprintf("link %s to %s", list(names(targets), 3), item), changes...)
+}
+
+// shareImported extends a remedy that names an imported target outside the directory that imports it.
+// Unless it is GLOBAL, it has no meaning there.
+func shareImported(imported *graph.Target, link Remedy) (Remedy, bool) {
+	elsewhere := func(change patch.Change) bool {
+		add, ok := change.(patch.AddLink)
+		return ok && !strings.HasPrefix(add.Target.Dir+"/", imported.Dir+"/")
+	}
+	if imported == nil || !imported.Imported || imported.Dir == "" || !slices.ContainsFunc(link.Changes, elsewhere) {
+		return Remedy{}, false
+	}
+	global := patch.SetProperty{Target: imported, Name: "IMPORTED_GLOBAL", Value: "TRUE"}
+	return remedy(fmt.Sprintf("make %s global, and %s", imported.Name, link.Title), append([]patch.Change{global}, link.Changes...)...), true
 }

@@ -28,6 +28,9 @@ func diagnoseMissingEdge(q *inquiry, f *failure) *cause {
 			notes:    []string{q.uses(g), q.definesIt(p, g), chain(q.path(f.link.Target, user))},
 			remedies: []Remedy{linkDirectly(q.consumers(g, p.target), item), linkDirectly(g.homes(), item), linkDirectly(g.targets(), item)},
 		}
+		if global, ok := shareImported(p.target, told.remedies[0]); ok {
+			told.remedies = append(told.remedies, global)
+		}
 		if p.path != "" {
 			told.libraries = []string{p.path}
 		}
