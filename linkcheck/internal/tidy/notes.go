@@ -67,7 +67,7 @@ func (s *survey) note(e *graph.Edge) finding.Finding {
 	slices.Sort(links)
 	note.Notes = append(note.Notes, burden(links))
 	if s.accepted[e] == narrow && !e.From.Type.IsLinked() {
-		note.Notes = append(note.Notes, fmt.Sprintf("%s is not linked itself, so %s stays on those link lines; only its include directories go.", from, to))
+		note.Notes = append(note.Notes, fmt.Sprintf("%s is not linked itself, so %s stays on those link lines; only its usage requirements stop.", from, to))
 	}
 	return note
 }
