@@ -27,15 +27,22 @@ type Options struct {
 	HostLibraries []string
 	// Tidy makes Check add notes on edges that could go or be PRIVATE.
 	Tidy bool
-	// Progress is called, never concurrently, after each link is replayed. It may be nil.
+	// Progress is called, never concurrently, after each link is replayed, if any is. It may be nil.
 	Progress func(done, total int, target string)
 }
 
 // Check reports what will fail. An error means that the tree could not be analysed.
 func Check(ctx context.Context, tree *cmakeparse.Tree, options Options) (report *Report, err error) {
+	memory := newMemory(tree, options)
+	if !options.Tidy {
+		if report = memory.recall(); report != nil {
+			return report, nil
+		}
+	}
 	err = analyse(ctx, tree, options, func(a *analysis) error {
 		report = a.report()
 		if !options.Tidy {
+			memory.keep(report, a.Store)
 			return nil
 		}
 		notes, err := tidy.Notes(ctx, a.Forecast, patch.NewEditor(tree, readText), a.selected)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Stamp sums up the state of a file, or of its absence when info is nil. The change time is in it
@@ -63,4 +64,13 @@ func Save[T any](value T, key ...string) {
 	if ok && err == nil && !bytes.Contains(body, []byte(`\ufffd`)) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = os.WriteFile(path, append(checksum(body), body...), 0o600)
 	}
+}
+
+// ChangedSince reports whether a file, which is absent if info is nil, changed after a moment.
+func ChangedSince(info fs.FileInfo, moment time.Time) bool {
+	if info == nil {
+		return false
+	}
+	stat, _ := info.Sys().(*syscall.Stat_t)
+	return stat.Ctim.Nano() > moment.UnixNano()
 }

@@ -1,0 +1,82 @@
+package linkcheck_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"linkgraph/linkcheck"
+)
+
+// check returns the first finding's rule, and whether any link was replayed to find it.
+func (p *project) check(options linkcheck.Options) (rule string, replayed bool) {
+	p.t.Helper()
+	options.Progress = func(int, int, string) { replayed = true }
+	report, err := linkcheck.Check(p.t.Context(), p.load(), options)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	if len(report.Findings) > 0 {
+		rule = report.Findings[0].Rule
+	}
+	return rule, replayed
+}
+
+// warm checks until the clean result comes from the cache. Files that have only just changed delay that.
+func (p *project) warm(options linkcheck.Options) {
+	p.t.Helper()
+	for range 500 {
+		rule, replayed := p.check(options)
+		if rule != "" {
+			p.t.Fatalf("want a clean project, got %s", rule)
+		}
+		if !replayed {
+			return
+		}
+	}
+	p.t.Fatal("the result is never kept")
+}
+
+func (p *project) finds(want, after string, options linkcheck.Options) {
+	p.t.Helper()
+	if got, _ := p.check(options); got != want {
+		p.t.Errorf("after %s: got %q, want %q", after, got, want)
+	}
+}
+
+func TestAKeptResultNeverOutlivesItsEvidence(t *testing.T) {
+	listfile := preamble + `add_library(core STATIC core.c)
+add_executable(app app.c)
+target_link_directories(app PRIVATE first second)
+target_link_libraries(app PRIVATE core sdk)
+`
+	p := newProject(t, map[string]string{
+		"setup.sh": "mkdir first second; cc -shared -fPIC sdk.c -o second/libsdk.so; cc -shared -fPIC old.c -o old.so",
+		"sdk.c":    function("sdk"), "old.c": function("old"), "core.c": function("core"), "app.c": function("main", "core", "sdk"),
+		"CMakeLists.txt": listfile,
+	})
+	var own linkcheck.Options
+	p.compile()
+
+	p.warm(own)
+	p.must("cp", "old.so", "first/libsdk.so")
+	p.finds("wrong-copy", "a file appeared earlier on the search path", own)
+	if err := os.Remove(filepath.Join(p.source, "first/libsdk.so")); err != nil {
+		t.Fatal(err)
+	}
+
+	p.warm(own)
+	p.write("core.c", function("renamed"))
+	p.compile()
+	p.finds("undefined-symbol", "a rebuild", own)
+	p.write("core.c", function("core"))
+	p.compile()
+
+	p.warm(own)
+	p.write("CMakeLists.txt", listfile+"target_link_options(app PRIVATE -fuse-ld=lld LINKER:--copy-dt-needed-entries)\n")
+	p.finds("rejected-option", "an edit", own)
+
+	gnu := linkcheck.Options{Linker: "bfd"}
+	p.warm(gnu)
+	p.finds("rejected-option", "a change of linker", own)
+}
