@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,23 @@ func (f *Forecast) unoptimised(object *objfile.Object) bool {
 			level = flag
 		}
 	}
-	return level == "-O0"
+	return level == "-O0" && (compiled.Unit.Language != "C" || !f.hasInlineFunction(compiled.Unit))
+}
+
+var inlineLine = regexp.MustCompile(`(?m)^.*\binline\b.*$`)
+
+// hasInlineFunction looks for the one kind of C function that GCC drops without optimisation: an
+// inline one that is not static. Nothing in the object's symbol table marks it.
+func (f *Forecast) hasInlineFunction(unit *cmakeparse.Unit) bool {
+	headers, _ := f.Tree.Headers(unit)
+	return slices.ContainsFunc(append(headers, unit.Source), func(path string) bool {
+		if path != unit.Source && f.Tree.Relative(path) == path {
+			return false
+		}
+		text, _ := f.Store.Text(path)
+		return strings.Contains(text, "inline") &&
+			slices.ContainsFunc(inlineLine.FindAllString(text, -1), func(line string) bool { return !strings.Contains(line, "static") })
+	})
 }
 
 // IsPIC reports whether a unit's flags make code that can go into a shared library.

@@ -35,18 +35,7 @@ func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []M
 	if replay == nil {
 		return nil
 	}
-	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial}
-	for reference := range replay.References() {
-		if reference.User.Object == nil || reference.Provider.Object != nil {
-			continue
-		}
-		// Before compiling, the references of the start files alone would only be noise.
-		if !replay.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
-			own.Uses = append(own.Uses, q.use(reference.Symbol.Name, reference.Symbol.Weak, reference.Provider, link))
-		}
-	}
-	own.Uses = append(own.Uses, q.usesInSources(link.Target, link)...)
-	modules := []Module{own}
+	modules := []Module{q.ownModule(link, replay)}
 	listed := map[string]bool{}
 	for _, in := range replay.Inputs {
 		u := q.userAt(linker.Place{Input: in})
@@ -70,6 +59,21 @@ func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []M
 		}
 	}
 	return modules
+}
+
+func (q *inquiry) ownModule(link *forecast.Link, replay *linker.Link) Module {
+	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial}
+	for reference := range replay.References() {
+		if reference.User.Object == nil || reference.Provider.Object != nil {
+			continue
+		}
+		// Before compiling, the references of the start files alone would only be noise.
+		if !replay.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
+			own.Uses = append(own.Uses, q.use(reference.Symbol.Name, reference.Symbol.Weak, reference.Provider, link))
+		}
+	}
+	own.Uses = append(own.Uses, q.usesInSources(link.Target, link)...)
+	return own
 }
 
 func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *forecast.Link) Use {

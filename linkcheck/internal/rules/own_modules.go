@@ -17,16 +17,7 @@ func OwnModules(ctx context.Context, f *forecast.Forecast, links []*forecast.Lin
 			if replay == nil {
 				continue
 			}
-			own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial, Uses: q.usesInSources(link.Target, link)}
-			for reference := range replay.References() {
-				if reference.User.Object == nil || reference.Provider.Object != nil {
-					continue
-				}
-				if !replay.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
-					own.Uses = append(own.Uses, q.use(reference.Symbol.Name, reference.Symbol.Weak, reference.Provider, link))
-				}
-			}
-			if ctx.Err() != nil || !yield(own) {
+			if ctx.Err() != nil || !yield(q.ownModule(link, replay)) {
 				return
 			}
 		}

@@ -17,7 +17,7 @@ func (q *inquiry) staleness(f *failure) string {
 	if q.Tree.Stale {
 		return "the listfiles changed after these link lines were generated"
 	}
-	objectsHaveNoSay := f.stage != byLoader &&
+	objectsHaveNoSay := f.stage != byLoader && f.Symbol == "" &&
 		slices.Contains([]linker.ProblemKind{linker.NotFound, linker.BadOption, linker.SharedInStaticLink, linker.BadInput}, f.Kind)
 	if objectsHaveNoSay || f.stage == bySources {
 		return ""
