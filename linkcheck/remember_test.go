@@ -37,9 +37,9 @@ func (p *project) warm(options linkcheck.Options) {
 	p.t.Fatal("the result is never kept")
 }
 
-func (p *project) finds(want, after string, options linkcheck.Options) {
+func (p *project) finds(want, after string) {
 	p.t.Helper()
-	if got, _ := p.check(options); got != want {
+	if got, _ := p.check(linkcheck.Options{}); got != want {
 		p.t.Errorf("after %s: got %q, want %q", after, got, want)
 	}
 }
@@ -60,7 +60,7 @@ target_link_libraries(app PRIVATE core sdk)
 
 	p.warm(own)
 	p.must("cp", "old.so", "first/libsdk.so")
-	p.finds("wrong-copy", "a file appeared earlier on the search path", own)
+	p.finds("wrong-copy", "a file appeared earlier on the search path")
 	if err := os.Remove(filepath.Join(p.source, "first/libsdk.so")); err != nil {
 		t.Fatal(err)
 	}
@@ -68,15 +68,15 @@ target_link_libraries(app PRIVATE core sdk)
 	p.warm(own)
 	p.write("core.c", function("renamed"))
 	p.compile()
-	p.finds("undefined-symbol", "a rebuild", own)
+	p.finds("undefined-symbol", "a rebuild")
 	p.write("core.c", function("core"))
 	p.compile()
 
 	p.warm(own)
 	p.write("CMakeLists.txt", listfile+"target_link_options(app PRIVATE -fuse-ld=lld LINKER:--copy-dt-needed-entries)\n")
-	p.finds("rejected-option", "an edit", own)
+	p.finds("rejected-option", "an edit")
 
 	gnu := linkcheck.Options{Linker: "bfd"}
 	p.warm(gnu)
-	p.finds("rejected-option", "a change of linker", own)
+	p.finds("rejected-option", "a change of linker")
 }
