@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 
 DEMO_BUILD ?= build/demo
 
-.PHONY: build demo test lint clean
+.PHONY: build demo test fuzz lint dist clean
 
 # Go records no commit of its own under -buildvcs=false.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -20,6 +20,9 @@ test:
 	@sh .ci/install-tools test
 	go test -timeout 30m ./...
 
+fuzz:
+	sh .ci/fuzz
+
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI_LINT ?= bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
@@ -29,5 +32,8 @@ lint: $(GOLANGCI_LINT)
 $(GOLANGCI_LINT):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
+dist:
+	sh .ci/dist
+
 clean:
-	rm -rf bin build
+	rm -rf bin build dist
