@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 // cause is a finding in the making. Failures that share a rule, a severity and a key add to the same one.
@@ -114,7 +115,7 @@ func (a *auditor) findings() []finding.Finding {
 	for _, c := range a.causes.list {
 		found := finding.Finding{
 			Rule: c.rule.Name, Severity: c.severity, Phase: finding.Load,
-			Message: strings.TrimSpace(list(c.files.names, 2)+" "+c.effect) + ": " + c.reason,
+			Message: strings.TrimSpace(prose.List(c.files.names, 2)+" "+c.effect) + ": " + c.reason,
 			Targets: []string{}, Files: cloned(c.files.names), Libraries: cloned(c.libraries.names), Symbols: cloned(c.symbols.names),
 			Notes: cloned(c.notes), Searched: cloned(c.searched), Related: []finding.Related{}, Fixes: []finding.Fix{},
 		}

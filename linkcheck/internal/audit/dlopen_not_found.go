@@ -6,6 +6,7 @@ import (
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var dlopenNotFound = &Rule{
@@ -57,7 +58,7 @@ func reportUnopened(r reporter, failed failedRequest) {
 		c.lead = func(c *cause) string { return failed.evidence() + placesNote(c) }
 	}
 	if guess && len(r.guesses(failed.caller)) > 1 {
-		c.reason = "dlopen will not find " + list(r.guesses(failed.caller), 6)
+		c.reason = "dlopen will not find " + prose.List(r.guesses(failed.caller), 6)
 	}
 	opener := s.Opener(failed.caller)
 	if missing := s.Explain(opener, name); missing.Fatal != "" {

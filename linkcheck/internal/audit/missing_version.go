@@ -5,6 +5,7 @@ import (
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var missingVersion = &Rule{
@@ -26,7 +27,7 @@ library it finds does not define. The file was built against a newer library tha
 					c.advise("use a newer " + v.In.Name + ", or build against one as old as this")
 				}
 				versions[c].add(v.Version)
-				c.reason = v.In.Name + " lacks version " + list(slices.Sorted(slices.Values(versions[c].names)), 3)
+				c.reason = v.In.Name + " lacks version " + prose.List(slices.Sorted(slices.Values(versions[c].names)), 3)
 				c.libraries.add(v.In.Name)
 				c.symbols.add(v.Symbols...)
 			}

@@ -9,6 +9,7 @@ import (
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 // explainAbsence says why the loader does not find a library, although a person may be able to see it,
@@ -89,7 +90,7 @@ func (a *auditor) explainNoCopy(c *cause, by *loader.Object, name string) {
 		}
 	}
 	if len(others.names) > 0 {
-		c.note("The artifact has " + list(others.names, 2) + ", under another name.")
+		c.note("The artifact has " + prose.List(others.names, 2) + ", under another name.")
 	}
 	if a.options.SelfContained && len(a.options.Search) == 0 {
 		c.advise("ship it; --search DIR finds it, and whatever it needs in turn")

@@ -8,25 +8,15 @@ import (
 
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/prose"
 )
-
-// list joins up to limit names as "a, b and c", and counts the rest.
-func list(names []string, limit int) string {
-	if len(names) > limit+1 {
-		names = append(slices.Clone(names[:limit]), fmt.Sprintf("%d more", len(names)-limit))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
 
 // do gives "a needs" or "a and b need".
 func do(subjects []string, verb string) string {
 	if len(subjects) == 1 {
 		verb += "s"
 	}
-	return list(subjects, 2) + " " + verb
+	return prose.List(subjects, 2) + " " + verb
 }
 
 func readable(symbols []string) string {
@@ -35,7 +25,7 @@ func readable(symbols []string) string {
 	for i := range min(len(names), most+1) {
 		names[i] = cxxname.Readable(names[i])
 	}
-	return list(names, most)
+	return prose.List(names, most)
 }
 
 // usesSymbols is the lead of a cause about symbols.

@@ -13,6 +13,7 @@ import (
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 // Diagnosis is a finding with what a caller needs to mend it. The finding holds no mapped memory.
@@ -186,7 +187,7 @@ func mentionedAt(g group) []finding.Related {
 }
 
 func headline(g group, reason string) string {
-	first, who := g[0], list(sorted(names(g.targets())), 3)
+	first, who := g[0], prose.List(sorted(names(g.targets())), 3)
 	verb := "will not"
 	if first.severity() != finding.Error {
 		verb = "may not"
@@ -224,7 +225,7 @@ func (q *inquiry) caveats(g group) []string {
 	first := g[0]
 	if first.stage == byLinker || first.stage == bySources {
 		if others := distinct(q.WouldLink(q.ctx, first.link), linker.Kind.Title); len(others) > 0 && !strings.Contains(linkers(g), " or ") {
-			notes = append(notes, list(others, len(others))+" would link this.")
+			notes = append(notes, prose.List(others, len(others))+" would link this.")
 		}
 	}
 	if first.stage == byLoader && first.lacksSymbol() {

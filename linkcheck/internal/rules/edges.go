@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 // This file holds the changes to edges that several rules propose.
@@ -90,7 +91,7 @@ func linkDirectly(targets []*graph.Target, item string) Remedy {
 		}
 		changes = append(changes, patch.AddLink{Target: target, Visibility: visibility, Item: item})
 	}
-	return remedy(fmt.Sprintf("link %s to %s", list(names(targets), 3), item), changes...)
+	return remedy(fmt.Sprintf("link %s to %s", prose.List(names(targets), 3), item), changes...)
 }
 
 // shareImported extends a remedy that names an imported target outside the directory that imports it.

@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var libraryNotFound = &Rule{
@@ -27,7 +28,7 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 			missing := distinct(g, func(f *failure) string { return f.Name })
 			return account{
 				reason: "a linker script names a file that does not exist", at: q.edgeTo(f.link.Target, q.targetOf(&linker.Input{Path: script.Path, Script: script.Path})),
-				notes: []string{script.Path + " is a linker script. It names " + list(missing, 4) + "."}, libraries: missing, searched: f.Tried,
+				notes: []string{script.Path + " is a linker script. It names " + prose.List(missing, 4) + "."}, libraries: missing, searched: f.Tried,
 				remedies: []Remedy{remedy("correct the paths in the script, or link the real files in its place")},
 			}
 		}}

@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var libraryNotLoaded = &Rule{
@@ -103,7 +104,7 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 	if q.LinkOf(f.user.target) != nil {
 		needers := distinct(g, func(f *failure) *graph.Target { return f.user.target })
 		told.notes = append(told.notes, "It is in "+dir+", which is not in the run path.")
-		told.remedies = []Remedy{remedy("add its directory to the run path of "+list(names(needers), 3), addPath(needers)...)}
+		told.remedies = []Remedy{remedy("add its directory to the run path of "+prose.List(names(needers), 3), addPath(needers)...)}
 		return
 	}
 	told.notes = append(told.notes, fmt.Sprintf("It is in %s. A DT_RUNPATH serves only the file that has it, and %s has none that leads there.", dir, q.userName(f.user)))
@@ -121,7 +122,7 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 
 // keepLoaded makes a library a direct DT_NEEDED of programs that do not call it themselves.
 func (q *inquiry) keepLoaded(programs []*graph.Target, provider *graph.Target, item string) Remedy {
-	keep := remedy("have " + list(names(programs), 3) + " load " + item + " directly")
+	keep := remedy("have " + prose.List(names(programs), 3) + " load " + item + " directly")
 	for _, program := range programs {
 		if !q.closure(program).Has(provider) {
 			keep.Changes = append(keep.Changes, linkDirectly([]*graph.Target{program}, item).Changes...)

@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var missingRuntime = &Rule{
@@ -69,7 +70,7 @@ func (q *inquiry) describeRuntime(g group, name string) account {
 			told.remedies = append(told.remedies, remedy("tell CMake that "+user.Name+" holds C++",
 				patch.SetProperty{Target: user, Name: "IMPORTED_LINK_INTERFACE_LANGUAGES", Value: "CXX"}))
 		}
-		asCXX := remedy("link " + list(names(g.homes()), 3) + " as C++")
+		asCXX := remedy("link " + prose.List(names(g.homes()), 3) + " as C++")
 		for _, home := range g.homes() {
 			asCXX.Changes = append(asCXX.Changes, patch.SetProperty{Target: home, Name: "LINKER_LANGUAGE", Value: "CXX"})
 		}
@@ -102,7 +103,7 @@ func (q *inquiry) describeInstrumentation(g group, option string) account {
 		}
 	}
 	for _, targets := range [][]*graph.Target{q.consumers(g, nil), g.targets()} {
-		add := remedy("link " + list(names(targets), 3) + " with " + option)
+		add := remedy("link " + prose.List(names(targets), 3) + " with " + option)
 		for _, target := range targets {
 			visibility := graph.Public
 			if target.Type == graph.Executable {

@@ -9,6 +9,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var sanitizerOrder = &Rule{
@@ -40,7 +41,7 @@ func diagnoseSanitizerOrder(q *inquiry, f *failure) *cause {
 			reason: f.Name + " is not the first library loaded", libraries: []string{f.Name}, at: q.edgeTo(f.link.Target, f.user.target),
 			notes: []string{q.userName(f.user) + " needs it.", chain(q.path(f.link.Target, f.user.target))},
 		}
-		direct := remedy("link " + list(names(g.targets()), 3) + " with " + option)
+		direct := remedy("link " + prose.List(names(g.targets()), 3) + " with " + option)
 		for _, program := range g.targets() {
 			direct.Changes = append(direct.Changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: option})
 		}

@@ -8,6 +8,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var symbolVersion = &Rule{
@@ -34,7 +35,7 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 		return &cause{key: library.Path + "\x00" + f.Version, describe: func(g group) account {
 			has := "It does not have " + cxxname.Readable(f.Symbol) + " at any version."
 			if len(definitions) > 0 {
-				has = "It has " + cxxname.Readable(f.Symbol) + " at " + list(distinct(definitions, func(d objfile.Symbol) string { return cmp.Or(d.Version, "no version") }), 4) + "."
+				has = "It has " + cxxname.Readable(f.Symbol) + " at " + prose.List(distinct(definitions, func(d objfile.Symbol) string { return cmp.Or(d.Version, "no version") }), 4) + "."
 			}
 			reason := fmt.Sprintf("%s lacks %s at version %s", q.fileName(library.Path), g.subject(), f.Version)
 			if f.Version == "" {

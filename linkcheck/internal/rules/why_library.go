@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 func (q question) aboutTarget(name string) []Answer {
@@ -125,7 +126,7 @@ func (q question) describe(kind, name string, item *graph.Target, inputs []*link
 		if len(a.Chain) == 0 {
 			a.Summary += ": no edge leads to it"
 			if users := distinct(q.graph.To(item), func(e *graph.Edge) string { return e.From.Name }); len(users) > 0 {
-				a.Notes = append(a.Notes, "It is linked by "+list(users, 5)+".")
+				a.Notes = append(a.Notes, "It is linked by "+prose.List(users, 5)+".")
 			}
 		}
 		if q.link != nil && q.isPartial() && len(a.Chain) > 0 {
@@ -243,7 +244,7 @@ func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) 
 		}
 	}
 	if users = distinct(users, func(name string) string { return name }); len(users) > 0 {
-		a.Notes = append(a.Notes, "Used by "+list(users, 4)+".")
+		a.Notes = append(a.Notes, "Used by "+prose.List(users, 4)+".")
 	}
 	pulls := q.replay.Pulls()
 	if at := slices.IndexFunc(pulls, func(pull linker.Pull) bool { return holds(pull.Member) }); at >= 0 {

@@ -15,6 +15,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 // knownSymbols yields, with repeats, the names that the project defines and those that the link has met.
@@ -154,7 +155,7 @@ func (q question) describeSymbol(symbol string) Answer {
 		}
 	}
 	if len(users) > 0 {
-		a.Notes = append(a.Notes, "Used by "+list(users, 4)+".")
+		a.Notes = append(a.Notes, "Used by "+prose.List(users, 4)+".")
 	} else if q.replay != nil && !q.replay.Partial && place.Object == nil {
 		a.Notes = append(a.Notes, "Nothing in the link refers to it.")
 	}
@@ -196,7 +197,7 @@ func (q question) describeAbsent(a *Answer, shown string) {
 	}
 	first := definers[0]
 	a.Chain = q.route(first.target)
-	a.Notes = append(a.Notes, "Defined by "+list(distinct(definers, func(p provider) string { return q.definedBy(&p) }), 4)+".")
+	a.Notes = append(a.Notes, "Defined by "+prose.List(distinct(definers, func(p provider) string { return q.definedBy(&p) }), 4)+".")
 	switch stops := a.Chain.Stops(); {
 	case len(stops) > 0:
 		a.Notes = append(a.Notes, stopNote(stops[0]))

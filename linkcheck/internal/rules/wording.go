@@ -2,23 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/prose"
 )
-
-// list joins up to limit names as "a, b and c", and counts the rest.
-func list(names []string, limit int) string {
-	if len(names) > limit+1 {
-		names = append(slices.Clone(names[:limit]), fmt.Sprintf("%d more", len(names)-limit))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
 
 func count(n int, noun string) string {
 	if n == 1 {
@@ -73,7 +62,7 @@ func (q *inquiry) uses(g group) string {
 	if len(users) > 1 {
 		verb = " use "
 	}
-	return list(users, 3) + verb + readable(sorted(g.symbols()))
+	return prose.List(users, 3) + verb + readable(sorted(g.symbols()))
 }
 
 func nameOf(target *graph.Target) string {
