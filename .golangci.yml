@@ -49,3 +49,6 @@ formatters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+
+run:
+  build-tags: [manual]
