@@ -45,10 +45,14 @@ var dropMarks = strings.NewReplacer(linkOnlyMark, "", objectsMark, "")
 // A property can name itself, or name others many times over.
 const maxEvaluations = 1000
 
+// maxProduced bounds the bytes that all expressions of one item give, as each $<JOIN> can multiply them.
+const maxProduced = 16 << 20
+
 type evaluator struct {
 	*Context
 	result      Result
 	evaluations int
+	produced    int
 }
 
 // Evaluate returns the link items that text stands for.
@@ -109,8 +113,14 @@ func (e *evaluator) call(x *expression) string {
 		}
 		args[len(args)-1] += part.Text + e.call(part.Call)
 	}
+	if name == "JOIN" && strings.Count(args[0], ";")*len(strings.Join(args[1:], ",")) > maxProduced {
+		return e.guess(unknown)
+	}
 	for _, family := range []func(string, []string, bool) (string, bool){e.wrapper, e.query, logic, textual} {
 		if value, ok := family(name, args, x.HasArgs); ok {
+			if e.produced += len(value); e.produced > maxProduced {
+				break
+			}
 			return value
 		}
 	}

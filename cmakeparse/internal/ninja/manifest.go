@@ -13,6 +13,8 @@ import (
 const (
 	maxIncludes  = 64
 	maxExpansion = 64 << 20
+	// maxSubstituted bounds all that variables add while a manifest is read, as each line can double one.
+	maxSubstituted = 256 << 20
 )
 
 // Statement is one build statement.
@@ -27,10 +29,11 @@ type Statement struct {
 
 // Manifest is a build.ninja with all that it includes.
 type Manifest struct {
-	Statements []*Statement
-	variables  map[string]string
-	rules      map[string]map[string]string
-	includes   int
+	Statements  []*Statement
+	variables   map[string]string
+	rules       map[string]map[string]string
+	includes    int
+	substituted int
 }
 
 // Parse reads the named manifest through read.
@@ -68,13 +71,16 @@ func (m *Manifest) include(name string, read func(string) (string, error)) error
 			}
 			m.Statements, bindings = append(m.Statements, statement), statement.bindings
 		case keyword == "include" || keyword == "subninja":
-			if err := m.include(expand(strings.TrimSpace(tail), m.variable), read); err != nil {
+			if err := m.include(expand(strings.TrimSpace(tail), m.substitute), read); err != nil {
 				return err
 			}
 		case assigns:
-			m.variables[key] = expand(value, m.variable)
+			m.variables[key] = expand(value, m.substitute)
 		default:
 			return fmt.Errorf("%s:%d: not a Ninja statement", name, number)
+		}
+		if m.substituted > maxSubstituted {
+			return fmt.Errorf("%s:%d: variables expand to more than the limit of %d MiB", name, number, maxSubstituted>>20)
 		}
 		text, number = rest, number+lines
 	}
@@ -85,6 +91,14 @@ func (m *Manifest) include(name string, read func(string) (string, error)) error
 func (m *Manifest) HasRule(name string) bool { return m.rules[name]["command"] != "" }
 
 func (m *Manifest) variable(name string) string { return m.variables[name] }
+
+// substitute is variable for use while reading.
+func (m *Manifest) substitute(name string) string {
+	if m.substituted += len(m.variables[name]); m.substituted > maxSubstituted {
+		return ""
+	}
+	return m.variables[name]
+}
 
 // logicalLine cuts one line off text, joining those that end in an escaped newline.
 func logicalLine(text string) (line, rest string, lines int) {
@@ -130,7 +144,7 @@ func (m *Manifest) statement(text string) *Statement {
 			s.Rule, list = word, &s.Inputs
 		default:
 			// Ninja puts paths in canonical form, in $in and $out too.
-			*list = append(*list, path.Clean(expand(word, m.variable)))
+			*list = append(*list, path.Clean(expand(word, m.substitute)))
 		}
 		if end < len(text) && text[end] == ':' {
 			rule, list = []string{}, &rule
@@ -143,6 +157,7 @@ func (m *Manifest) statement(text string) *Statement {
 // Variable returns a variable as the statement's rule would see it.
 func (s *Statement) Variable(name string) string {
 	budget := 1000 // rule variables can refer to each other
+	open := map[string]bool{}
 	var lookup func(string) string
 	lookup = func(name string) string {
 		switch name {
@@ -157,9 +172,11 @@ func (s *Statement) Variable(name string) string {
 			return expand(value, s.manifest.variable)
 		}
 		if value, ok := s.manifest.rules[s.Rule][name]; ok {
-			if budget--; budget < 0 {
+			if budget--; budget < 0 || open[name] {
 				return ""
 			}
+			open[name] = true
+			defer delete(open, name)
 			return expand(value, lookup)
 		}
 		return s.manifest.variables[name]

@@ -4,6 +4,7 @@ package words
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -51,6 +52,21 @@ var ErrSubstitution = errors.New("it uses shell substitution")
 // The shell parser recurses on these, and a generated command has no use for many.
 const maxNesting = 1000
 
+const maxFrames = 10_000
+
+var errTooDeep = errors.New("its commands are nested or chained too deeply")
+
+// shallowReader fails when called from too deep a stack. The shell parser has no limit of its own and
+// recurses on too many constructs to count beforehand, but it reads only a little at a time.
+type shallowReader struct{ text *strings.Reader }
+
+func (r shallowReader) Read(buffer []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return r.text.Read(buffer)
+}
+
 // Shell returns the simple commands of a shell line, in order.
 func Shell(line string, getenv func(string) string) ([][]string, error) {
 	var commands [][]string
@@ -63,13 +79,22 @@ func Shell(line string, getenv func(string) string) ([][]string, error) {
 	if strings.Count(line, "$(")+strings.Count(line, "((")+strings.Count(line, "${") > maxNesting {
 		return nil, ErrSubstitution
 	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(line), "")
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(shallowReader{strings.NewReader(line)}, "")
 	if err != nil {
 		return nil, fmt.Errorf("the shell cannot read it: %w", err)
 	}
+	depth := 0 // a chain of && is parsed in a loop, but makes a deep tree
 	syntax.Walk(file, func(node syntax.Node) bool {
 		call, ok := node.(*syntax.CallExpr)
-		if !ok {
+		switch {
+		case node == nil:
+			depth--
+			return true
+		case depth == maxFrames:
+			err = errTooDeep
+			return false
+		case !ok:
+			depth++
 			return true
 		}
 		var command []string

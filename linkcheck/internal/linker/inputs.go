@@ -16,6 +16,7 @@ import (
 // Scripts name scripts two or three deep at most; these bounds stop one that names itself.
 const (
 	maxScriptDepth = 16
+	maxScripts     = 1 << 14
 	maxInputs      = 1 << 20
 )
 
@@ -187,8 +188,8 @@ func (l *Link) openScript(in *Input, file *objfile.Other, depth int) {
 		l.badInput(in.Path, "is empty")
 		return
 	}
-	if depth == maxScriptDepth || len(l.Inputs) > maxInputs {
-		l.err = fmt.Errorf("%s: linker scripts name each other more than %d deep", in.Path, maxScriptDepth)
+	if l.scripts++; depth == maxScriptDepth || l.scripts > maxScripts || len(l.Inputs) > maxInputs {
+		l.err = fmt.Errorf("%s: linker scripts name each other more than %d deep or %d times", in.Path, maxScriptDepth, maxScripts)
 		return
 	}
 	script, err := ldscript.Parse(file.Text)

@@ -29,6 +29,7 @@ type Link struct {
 	entry   string
 	// optimised is set once the compiler has had the bytecode, and takes no more.
 	optimised bool
+	scripts   int // how many were opened
 	versions  *ldscript.VersionScript
 	exports   *ldscript.VersionScript // the dynamic lists
 

@@ -33,6 +33,12 @@ func bareName(part string) string {
 	return strings.ReplaceAll(part, " ", "")
 }
 
+// The work on a statement, and on a nest of scopes, grows with the square of its size.
+const (
+	maxStatement = 2000
+	maxScopes    = 100
+)
+
 type definition struct {
 	name []string
 	line int
@@ -93,7 +99,7 @@ func outlineOf(f *file) *outline {
 
 func (o *outline) read(t token) {
 	switch {
-	case t.text == "{" && (o.skipping > 0 || o.parens > 0):
+	case t.text == "{" && (o.skipping > 0 || o.parens > 0 || len(o.scopes) == maxScopes):
 		o.skipping++
 	case t.text == "}" && o.skipping > 0:
 		o.skipping--
@@ -111,7 +117,9 @@ func (o *outline) read(t token) {
 	case strings.Contains(t.text, "NAMESPACE") && strings.Contains(t.text, "BEGIN") && t.kind == identifier:
 		o.opensByMacro = true
 	default:
-		o.statement = append(o.statement, t)
+		if len(o.statement) < maxStatement {
+			o.statement = append(o.statement, t)
+		}
 		switch t.text {
 		case "(":
 			o.parens++
