@@ -71,14 +71,20 @@ func (t *Tree) configure(ctx context.Context) (evidence, error) {
 	return found, err
 }
 
+// repositoryVariables tie git, in a hook, to the repository being committed to. A project's CMake code may run
+// git on others, as FetchContent does, and with these set would overwrite the index of the commit.
+var repositoryVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
+}
+
 func (t *Tree) runCMake(ctx context.Context, flags ...string) error {
 	program, dir := t.cache["CMAKE_COMMAND"], t.files.root+t.BuildDir
 	command := exec.CommandContext(ctx, program, append(flags, dir)...)
 	command.Dir, command.WaitDelay = dir, time.Second
-	// Git sets these for its hooks; they would point the project's own git calls at the wrong repository.
 	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
+		return slices.Contains(repositoryVariables, name)
 	})
 	var stderr strings.Builder
 	command.Stderr = &stderr

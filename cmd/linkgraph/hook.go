@@ -18,13 +18,6 @@ import (
 	"linkgraph/linkcheck/finding"
 )
 
-// repositoryVariables tie git to the repository being committed to. A project's CMake code may run
-// git on others, as FetchContent does, and with these set would overwrite the index of the commit.
-var repositoryVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR",
-	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
-}
-
 type hook struct {
 	con      *console
 	source   *treeFlags
@@ -47,11 +40,6 @@ With no build tree, say so and exit with 0.`,
 }
 
 func (h hook) run(ctx context.Context) error {
-	for _, name := range repositoryVariables {
-		if err := os.Unsetenv(name); err != nil {
-			return err
-		}
-	}
 	trees, err := h.trees()
 	if err != nil {
 		return err
