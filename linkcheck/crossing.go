@@ -181,14 +181,8 @@ func (x *symbolIndex) addFile(target *graph.Target, path string, depth int) {
 			x.unknown[target] = true
 			return
 		}
-		for _, list := range script.Lists {
-			for _, input := range list.Inputs {
-				named := input.Name
-				if !filepath.IsAbs(named) {
-					named = filepath.Join(filepath.Dir(path), named)
-				}
-				x.addFile(target, named, depth+1)
-			}
+		for _, named := range script.Paths(filepath.Dir(path)) {
+			x.addFile(target, named, depth+1)
 		}
 	default:
 		x.unknown[target] = true

@@ -1,6 +1,7 @@
 package ldscript
 
 import (
+	"path/filepath"
 	"strings"
 )
 
@@ -30,6 +31,22 @@ type Script struct {
 	Versions   *VersionScript
 	// Unmodelled names a command whose effect is not known here, such as SECTIONS.
 	Unmodelled string
+}
+
+// Paths returns every input as a path, taking a relative one to lie in dir. A linker also searches
+// for those; this is for callers that have no link to search with.
+func (s *Script) Paths(dir string) []string {
+	var paths []string
+	for _, list := range s.Lists {
+		for _, input := range list.Inputs {
+			path := input.Name
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 const scriptPunctuation = "(){};,="

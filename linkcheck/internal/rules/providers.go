@@ -71,17 +71,7 @@ func (q *inquiry) defines(path, symbol string) bool {
 func (q *inquiry) scriptInputs(file *objfile.Other) []string {
 	return memoised(&q.scripts, file, func() []string {
 		script, _ := ldscript.Parse(file.Text)
-		var paths []string
-		for _, inputs := range script.Lists {
-			for _, input := range inputs.Inputs {
-				if filepath.IsAbs(input.Name) {
-					paths = append(paths, input.Name)
-				} else {
-					paths = append(paths, filepath.Join(filepath.Dir(file.Path), input.Name))
-				}
-			}
-		}
-		return paths
+		return script.Paths(filepath.Dir(file.Path))
 	})
 }
 
