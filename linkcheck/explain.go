@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"linkgraph/cmakeparse"
-	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/rules"
 )
 
@@ -34,13 +33,6 @@ func Explain(ctx context.Context, tree *cmakeparse.Tree, name string, options Op
 	return explanation, report, err
 }
 
-func nameOf(target *graph.Target) string {
-	if target == nil {
-		return ""
-	}
-	return target.Name
-}
-
 func statusOf(use rules.Use) ProviderStatus {
 	switch {
 	case use.Provider == "" && use.Weak:
@@ -56,13 +48,13 @@ func statusOf(use rules.Use) ProviderStatus {
 }
 
 func byProvider(from rules.Module) Module {
-	module := Module{Name: from.Name, Target: nameOf(from.Target), FromSources: from.FromSources, Providers: []Provider{}}
+	module := Module{Name: from.Name, Target: from.Target.Name, FromSources: from.FromSources, Providers: []Provider{}}
 	for _, use := range from.Uses {
 		status := statusOf(use)
 		at := slices.IndexFunc(module.Providers, func(p Provider) bool { return p.Name == use.Provider && p.Status == status })
 		if at < 0 {
 			at = len(module.Providers)
-			module.Providers = append(module.Providers, Provider{Name: strings.Clone(use.Provider), Target: nameOf(use.ProviderTarget), Status: status})
+			module.Providers = append(module.Providers, Provider{Name: strings.Clone(use.Provider), Target: use.ProviderTarget, Status: status})
 		}
 		module.Providers[at].Symbols = append(module.Providers[at].Symbols, strings.Clone(use.Symbol))
 	}

@@ -13,6 +13,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // Editor reads the listfiles of one tree and never writes. It is safe for concurrent use.
@@ -99,30 +100,19 @@ func (e *Editor) callAt(frame graph.Frame) (call, bool) {
 
 // owns reports whether a file is the project's own, and not generated, fetched or installed.
 func (e *Editor) owns(path string) bool {
-	rest, ok := below(e.tree.SourceDir, path)
+	path = filepath.Clean(path)
+	rest, ok := fspath.Below(e.tree.SourceDir, path)
 	if !ok || strings.Contains("/"+rest, "/_deps/") || strings.Contains("/"+rest, "/CMakeFiles/") {
 		return false
 	}
 	for _, dir := range []string{e.tree.BuildDir, e.tree.CacheValue("FETCHCONTENT_BASE_DIR"), e.tree.CacheValue("CPM_SOURCE_CACHE")} {
 		// An in-source build holds the whole project, so being inside it says nothing.
-		_, holdsProject := below(dir, e.tree.SourceDir)
-		if _, inside := below(dir, path); inside && !holdsProject {
+		if dir = filepath.Clean(dir); fspath.Within(dir, path) && !fspath.Within(dir, e.tree.SourceDir) {
 			return false
 		}
 	}
-	return !linksOutside(e.tree.SourceDir, path)
-}
-
-func linksOutside(dir, path string) bool {
-	realDir, dirErr := filepath.EvalSymlinks(dir)
-	realPath, pathErr := filepath.EvalSymlinks(path)
-	_, inside := below(realDir, realPath)
-	return dirErr == nil && pathErr == nil && !inside
-}
-
-func below(dir, path string) (rest string, ok bool) {
-	rest, err := filepath.Rel(dir, path)
-	return rest, dir != "" && err == nil && filepath.IsLocal(rest)
+	target, err := filepath.EvalSymlinks(path)
+	return err != nil || fspath.Within(fspath.Resolved(e.tree.SourceDir), target)
 }
 
 func (e *Editor) edgesFrom(target *graph.Target) []*graph.Edge {

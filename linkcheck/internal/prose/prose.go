@@ -17,3 +17,11 @@ func List(names []string, limit int) string {
 	}
 	return strings.Join(names, "")
 }
+
+// Count gives a number with its noun, which must take a plain "s" in the plural.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

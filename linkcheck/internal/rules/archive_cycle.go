@@ -6,6 +6,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -56,7 +57,7 @@ func diagnoseArchiveCycle(q *inquiry, f *failure) *cause {
 
 // pulledFor reports whether a member of one archive was taken because another archive asked for it.
 func (q *inquiry) pulledFor(f *failure, asker, archive string) bool {
-	return memoised(&q.pulls, [3]string{f.home.Output, asker, archive}, func() bool {
+	return memo.Get(&q.pulls, [3]string{f.home.Output, asker, archive}, func() bool {
 		return slices.ContainsFunc(q.Detail(f.home).Pulls(), func(pull linker.Pull) bool {
 			return pull.Member.Input.Path == archive && pull.For.Input != nil && pull.For.Input.Path == asker
 		})

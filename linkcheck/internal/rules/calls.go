@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // flagSource is the command by which a flag reaches a target.
@@ -76,7 +78,7 @@ func scopeBefore(args []string) graph.Visibility {
 // reaches reports whether a directory-level command of the project ran in the target's directory or above.
 func (q *inquiry) reaches(call cmakeparse.Call, target *graph.Target) bool {
 	listfile, inner := call.Stack[len(call.Stack)-1].File, call.Stack[0].File
-	return strings.HasPrefix(target.Dir+"/", listfile[:strings.LastIndexByte(listfile, '/')+1]) && !strings.Contains(inner, "/share/cmake")
+	return fspath.Within(filepath.Dir(listfile), target.Dir) && !strings.Contains(inner, "/share/cmake")
 }
 
 // inherited says through which edges a flag came, if it came through any.

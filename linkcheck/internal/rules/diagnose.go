@@ -12,6 +12,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -48,7 +49,7 @@ func Diagnose(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, s
 			continue
 		}
 		rule, why := q.explain(failed)
-		c := memoised(&byIdentity, identity{rule, why.key, failed.phase(), failed.severity()}, func() *claim {
+		c := memo.Get(&byIdentity, identity{rule, why.key, failed.phase(), failed.severity()}, func() *claim {
 			claims = append(claims, &claim{rule: rule, cause: why})
 			return claims[len(claims)-1]
 		})

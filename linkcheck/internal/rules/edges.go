@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -99,7 +100,7 @@ func linkDirectly(targets []*graph.Target, item string) Remedy {
 func shareImported(imported *graph.Target, link Remedy) (Remedy, bool) {
 	elsewhere := func(change patch.Change) bool {
 		add, ok := change.(patch.AddLink)
-		return ok && !strings.HasPrefix(add.Target.Dir+"/", imported.Dir+"/")
+		return ok && !fspath.Within(imported.Dir, add.Target.Dir)
 	}
 	if imported == nil || !imported.Imported || imported.Dir == "" || !slices.ContainsFunc(link.Changes, elsewhere) {
 		return Remedy{}, false

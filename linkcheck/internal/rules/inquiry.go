@@ -7,6 +7,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/sourcescan"
@@ -51,19 +52,8 @@ func newInquiry(ctx context.Context, f *forecast.Forecast, editor *patch.Editor)
 	}
 }
 
-func memoised[K comparable, V any](memo *map[K]V, key K, compute func() V) V {
-	value, ok := (*memo)[key]
-	if !ok {
-		if value = compute(); *memo == nil {
-			*memo = map[K]V{}
-		}
-		(*memo)[key] = value
-	}
-	return value
-}
-
 func (q *inquiry) closure(target *graph.Target) *graph.Closure {
-	return memoised(&q.closures, target, func() *graph.Closure { return q.graph.Closure(target) })
+	return memo.Get(&q.closures, target, func() *graph.Closure { return q.graph.Closure(target) })
 }
 
 // path is nil if either target is, or if no edges lead from one to the other.
@@ -71,7 +61,7 @@ func (q *inquiry) path(from, to *graph.Target) graph.Path {
 	if from == nil || to == nil {
 		return nil
 	}
-	return memoised(&q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
+	return memo.Get(&q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
 }
 
 // rawItem finds the item that CMake turned into this word of a link line.

@@ -42,7 +42,7 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 		}
 		told.searched = distinct(f.Tried, filepath.Dir)
 		told.notes = []string{fmt.Sprintf("No %s is in the %s the linker searches (-v lists them).",
-			strings.Join(distinct(f.Tried, filepath.Base), " or "), count(len(told.searched), "place"))}
+			strings.Join(distinct(f.Tried, filepath.Base), " or "), prose.Count(len(told.searched), "place"))}
 		told.remedies = []Remedy{remedy("install it, or give its place with find_library or target_link_directories")}
 		for _, dir := range told.searched {
 			for _, file := range q.List(dir) {

@@ -34,7 +34,7 @@ func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
 	return &cause{key: key, describe: func(g group) account {
 		told := account{
 			reason: "the loader will not find " + f.Name, libraries: []string{f.Name}, searched: f.Tried, at: q.edgeTo(f.link.Target, f.user.target),
-			notes: []string{fmt.Sprintf("%s needs it, and it is in none of the %s the loader searches (-v lists them).", q.userName(f.user), count(len(f.Tried), "place"))},
+			notes: []string{fmt.Sprintf("%s needs it, and it is in none of the %s the loader searches (-v lists them).", q.userName(f.user), prose.Count(len(f.Tried), "place"))},
 		}
 		if f.Detail != "" {
 			told.reason, told.notes = "the loader cannot use "+f.Name, []string{f.Detail}

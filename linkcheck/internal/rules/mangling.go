@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -20,7 +21,7 @@ func (q *inquiry) nearMisses(f *failure) []nearMiss {
 	if !f.lacksSymbol() || cxxname.IsClassData(f.Symbol) {
 		return nil
 	}
-	return memoised(&q.misses, [2]string{f.homeTarget().Name, f.Symbol}, func() []nearMiss {
+	return memo.Get(&q.misses, [2]string{f.homeTarget().Name, f.Symbol}, func() []nearMiss {
 		wanted, base := cxxname.Parts(f.Symbol), cxxname.Base(f.Symbol)
 		var found []nearMiss
 		consider := func(name string, p provider) {

@@ -15,8 +15,9 @@ type Use struct {
 	Symbol string
 	Weak   bool
 	// Provider is a SONAME or a file name. It is empty if nothing provides the symbol.
-	Provider       string
-	ProviderTarget *graph.Target
+	Provider string
+	// ProviderTarget is empty if no target stands for the provider.
+	ProviderTarget string
 	// Indirect is set if the provider is reached only through DT_NEEDED, and NotFound if ld will not find it.
 	Indirect, NotFound bool
 }
@@ -80,9 +81,9 @@ func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *for
 	use := Use{Symbol: symbol, Weak: weak}
 	switch in := provider.Input; {
 	case provider.Object != nil:
-		use.Provider, use.ProviderTarget = filepath.Base(link.Output), link.Target
+		use.Provider, use.ProviderTarget = filepath.Base(link.Output), link.Target.Name
 	case in != nil:
-		use.Provider, use.ProviderTarget, use.Indirect = in.NeededName(), q.targetOf(in), in.NeededBy != nil
+		use.Provider, use.ProviderTarget, use.Indirect = in.NeededName(), nameOf(q.targetOf(in)), in.NeededBy != nil
 	}
 	return use
 }
@@ -91,7 +92,7 @@ func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *for
 func (q *inquiry) findIndirectly(use *Use, u user, replay *linker.Link) {
 	for _, needed := range u.shared.Needed {
 		if file := q.fileFor(needed, u); file != nil && file.Defines(use.Symbol) {
-			use.Provider, use.ProviderTarget, use.Indirect = needed, q.providerTarget(file, u), true
+			use.Provider, use.ProviderTarget, use.Indirect = needed, nameOf(q.providerTarget(file, u)), true
 			use.NotFound = isMissing(replay, needed)
 			return
 		}
@@ -117,7 +118,7 @@ func (q *inquiry) usesInSources(target *graph.Target, within *forecast.Link) []U
 		onLine := slices.ContainsFunc(outer.Inputs, func(other *linker.Input) bool { return other.Path == in.Path && other.NeededBy == nil })
 		for _, mention := range q.mentioned(target, in.Shared()) {
 			uses = append(uses, Use{
-				Symbol: mention.Name, Provider: in.NeededName(), ProviderTarget: provider,
+				Symbol: mention.Name, Provider: in.NeededName(), ProviderTarget: provider.Name,
 				Indirect: !onLine, NotFound: isMissing(outer, in.NeededName()),
 			})
 		}

@@ -7,7 +7,9 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/prose"
 )
 
 var neededNotFound = &Rule{
@@ -47,11 +49,11 @@ func diagnoseNeededNotFound(q *inquiry, f *failure) *cause {
 func (q *inquiry) describeNeeded(g group, missing *linker.MissingNeeded, provider *objfile.Shared) account {
 	first, symbols := g[0], sorted(g.symbols())
 	told := account{libraries: []string{missing.Name}, searched: missing.Tried}
-	needs := fmt.Sprintf("%s needs %s from %s: %s", q.userName(first.user), count(len(symbols), "symbol"), missing.Name, readable(symbols))
+	needs := fmt.Sprintf("%s needs %s from %s: %s", q.userName(first.user), prose.Count(len(symbols), "symbol"), missing.Name, readable(symbols))
 	if len(symbols) == 0 {
 		needs = fmt.Sprintf("%s needs %s, and --fatal-warnings makes its absence an error.", q.userName(first.user), missing.Name)
 	}
-	absent := fmt.Sprintf("No file named %s is in the %s ld searches (-v lists them).", missing.Name, count(len(missing.Tried), "place"))
+	absent := fmt.Sprintf("No file named %s is in the %s ld searches (-v lists them).", missing.Name, prose.Count(len(missing.Tried), "place"))
 	var target *graph.Target
 	if provider != nil {
 		target = q.providerTarget(provider, first.user)
@@ -116,7 +118,7 @@ func (q *inquiry) providerTarget(provider *objfile.Shared, u user) *graph.Target
 // fileFor finds a library with this SONAME, under whatever name: on the link line of the library that
 // needs it, among the project's targets, or beside that library.
 func (q *inquiry) fileFor(soname string, u user) *objfile.Shared {
-	return memoised(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
+	return memo.Get(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
 		if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
 			for _, in := range replay.Inputs {
 				if in.Shared() != nil && in.NeededName() == soname {

@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -69,7 +70,7 @@ func (q *inquiry) defines(path, symbol string) bool {
 }
 
 func (q *inquiry) scriptInputs(file *objfile.Other) []string {
-	return memoised(&q.scripts, file, func() []string {
+	return memo.Get(&q.scripts, file, func() []string {
 		script, _ := ldscript.Parse(file.Text)
 		return script.Paths(filepath.Dir(file.Path))
 	})
@@ -80,7 +81,7 @@ func (q *inquiry) providerFor(f *failure) *provider {
 	if !f.lacksSymbol() {
 		return nil
 	}
-	return memoised(&q.providers, f, func() *provider { return q.knownProvider(f) })
+	return memo.Get(&q.providers, f, func() *provider { return q.knownProvider(f) })
 }
 
 func (q *inquiry) knownProvider(f *failure) *provider {
@@ -138,7 +139,7 @@ func (q *inquiry) providerOnDisk(f *failure) *provider {
 }
 
 func (q *inquiry) searchDirs(f *failure) []string {
-	return memoised(&q.searchPaths, f.home, func() []string {
+	return memo.Get(&q.searchPaths, f.home, func() []string {
 		replay := q.Detail(f.home)
 		if replay == nil {
 			return nil
@@ -149,7 +150,7 @@ func (q *inquiry) searchDirs(f *failure) []string {
 
 // librariesIn lists what -l could find in a directory, shared libraries first.
 func (q *inquiry) librariesIn(dir string) []string {
-	return memoised(&q.libraries, dir, func() []string {
+	return memo.Get(&q.libraries, dir, func() []string {
 		var paths []string
 		for _, suffix := range []string{".so", ".a"} {
 			for _, name := range q.List(dir) {

@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/sourcescan"
 )
@@ -54,7 +55,7 @@ func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []so
 	if target == nil || provider == nil {
 		return nil
 	}
-	return memoised(&q.mentions, [2]string{target.Name, provider.Path}, func() []sourcescan.Mention {
+	return memo.Get(&q.mentions, [2]string{target.Name, provider.Path}, func() []sourcescan.Mention {
 		units := q.uncompiled(target)
 		if len(units) == 0 {
 			return nil
@@ -126,7 +127,7 @@ func (q *inquiry) definitionIn(file, symbol string) int {
 
 // uncompiledProviders searches the libraries that a build, stopping at its first failure, has not reached.
 func (q *inquiry) uncompiledProviders(symbol string) []provider {
-	return memoised(&q.unbuilt, symbol, func() []provider {
+	return memo.Get(&q.unbuilt, symbol, func() []provider {
 		var found []provider
 		for _, product := range q.Tree.Products {
 			at := slices.IndexFunc(product.Units, func(unit *cmakeparse.Unit) bool {

@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // staleness says why the evidence for a failure is out of date, or returns "".
@@ -41,7 +42,7 @@ func (q *inquiry) staleness(f *failure) string {
 
 // ingredients returns the products that a target is made from or loads, itself included.
 func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
-	return memoised(&q.madeFrom, target, func() []*cmakeparse.Product {
+	return memo.Get(&q.madeFrom, target, func() []*cmakeparse.Product {
 		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
 		reach := func(t *graph.Target) {
 			if t != nil && !seen[t] {
@@ -61,7 +62,7 @@ func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
 }
 
 func (q *inquiry) editedIn(product *cmakeparse.Product) string {
-	return memoised(&q.edited, product, func() string { return q.EditedBefore(product) })
+	return memo.Get(&q.edited, product, func() string { return q.EditedBefore(product) })
 }
 
 // symbolEditor matches the tools that rename symbols or merge archives. Saving debug information does neither.
@@ -69,7 +70,7 @@ var symbolEditor = regexp.MustCompile(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|obj
 
 // rewritten reports whether a step tied to an archive gives it other symbols than its objects have.
 func (q *inquiry) rewritten(product *cmakeparse.Product) bool {
-	return product.Target.Type == graph.StaticLibrary && memoised(&q.postProcessed, product, func() bool {
+	return product.Target.Type == graph.StaticLibrary && memo.Get(&q.postProcessed, product, func() bool {
 		return slices.ContainsFunc(q.Tree.Calls, func(call cmakeparse.Call) bool {
 			return call.Stack[0].Command == "add_custom_command" && len(call.Args) > 2 && call.Args[0] == "TARGET" &&
 				call.Args[1] == product.Target.Name && symbolEditor.MatchString(strings.Join(call.Args[2:], " "))
@@ -78,7 +79,7 @@ func (q *inquiry) rewritten(product *cmakeparse.Product) bool {
 }
 
 func (q *inquiry) reflagged(product *cmakeparse.Product) []*cmakeparse.Unit {
-	return memoised(&q.flagsChanged, product, func() []*cmakeparse.Unit {
+	return memo.Get(&q.flagsChanged, product, func() []*cmakeparse.Unit {
 		return slices.DeleteFunc(slices.Clone(product.Units), func(unit *cmakeparse.Unit) bool { return !q.Tree.FlagsChanged(unit) })
 	})
 }

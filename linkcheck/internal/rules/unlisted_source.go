@@ -8,6 +8,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 var unlistedSource = &Rule{
@@ -76,8 +77,8 @@ func (q *inquiry) nearestOwner(file string, f *failure) *graph.Target {
 	best, longest := f.homeTarget(), -1
 	for _, product := range q.ingredients(f.homeTarget()) {
 		for _, unit := range product.Units {
-			dir := filepath.Dir(unit.Source) + "/"
-			if strings.HasPrefix(file, dir) && (len(dir) > longest || len(dir) == longest && best.Type == graph.Executable) {
+			dir := filepath.Dir(unit.Source)
+			if fspath.Within(dir, file) && (len(dir) > longest || len(dir) == longest && best.Type == graph.Executable) {
 				best, longest = product.Target, len(dir)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -32,11 +33,7 @@ func (q question) aboutTarget(name string) []Answer {
 func (q question) sameFile(a, b string) bool {
 	first, _ := q.Locate(a)
 	second, _ := q.Locate(b)
-	if resolved, err := filepath.EvalSymlinks(first); err == nil && first != second {
-		other, _ := filepath.EvalSymlinks(second)
-		return resolved == other
-	}
-	return first == second
+	return first == second || fspath.Resolved(first) == fspath.Resolved(second)
 }
 
 // nearestItem returns the matching node with the best route, or nil.

@@ -123,7 +123,7 @@ func (q question) aboutSymbol(name string) []Answer {
 	}
 	if more := len(symbols) - len(answers); more > 0 {
 		last := &answers[len(answers)-1]
-		last.Notes = append(last.Notes, fmt.Sprintf("%s also matches %s; give the parameters to choose one.", name, count(more, "other symbol")))
+		last.Notes = append(last.Notes, fmt.Sprintf("%s also matches %s; give the parameters to choose one.", name, prose.Count(more, "other symbol")))
 	}
 	return answers
 }

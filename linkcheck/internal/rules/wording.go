@@ -9,13 +9,6 @@ import (
 	"linkgraph/linkcheck/internal/prose"
 )
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // readable lists symbols demangled, as many as fit a few lines.
 func readable(symbols []string) string {
 	const room = 240
@@ -37,7 +30,7 @@ func (g group) subject() string {
 	if len(symbols) == 1 {
 		return cxxname.Readable(symbols[0])
 	}
-	return count(len(symbols), "symbol")
+	return prose.Count(len(symbols), "symbol")
 }
 
 // verb agrees with subject.

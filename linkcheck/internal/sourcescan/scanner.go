@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // Unit is a source file and how it is compiled.
@@ -34,7 +36,7 @@ type Scanner struct {
 	files map[string]func() *file
 }
 
-// New returns a scanner that follows includes only into the roots.
+// New returns a scanner that follows includes only into the roots, which are clean paths.
 func New(roots []string, read func(path string) (string, error)) *Scanner {
 	return &Scanner{roots: slices.Clone(roots), read: read, files: map[string]func() *file{}}
 }
@@ -89,8 +91,5 @@ func (s *Scanner) load(path string) *file {
 }
 
 func (s *Scanner) owns(path string) bool {
-	return slices.ContainsFunc(s.roots, func(root string) bool {
-		rest, err := filepath.Rel(root, path)
-		return root != "" && err == nil && filepath.IsLocal(rest)
-	})
+	return slices.ContainsFunc(s.roots, func(root string) bool { return fspath.Within(root, path) })
 }

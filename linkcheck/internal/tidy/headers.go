@@ -10,6 +10,8 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -30,7 +32,7 @@ type sourceText struct {
 }
 
 func (s *survey) scan(path string) *sourceText {
-	return remember(&s.includes, path, func() *sourceText {
+	return memo.Get(&s.includes, path, func() *sourceText {
 		text, err := s.Store.Text(path)
 		found := &sourceText{unknown: err != nil}
 		for line := range strings.Lines(text) {
@@ -67,7 +69,7 @@ type reading struct {
 }
 
 func (s *survey) readBy(t *graph.Target) *reading {
-	return remember(&s.reading, t, func() *reading {
+	return memo.Get(&s.reading, t, func() *reading {
 		read, headers, sources := &reading{}, map[string]bool{}, map[string]bool{}
 		var dirs []string
 		for _, unit := range s.ProductOf(t).Units {
@@ -83,8 +85,8 @@ func (s *survey) readBy(t *graph.Target) *reading {
 			sources[filepath.Clean(unit.Source)] = true
 		}
 		for _, file := range slices.Collect(maps.Keys(headers)) {
-			generated := isUnder(s.Tree.BuildDir, file)
-			if !generated && !isUnder(s.Tree.SourceDir, file) {
+			generated := fspath.Within(s.Tree.BuildDir, file)
+			if !generated && !fspath.Within(s.Tree.SourceDir, file) {
 				continue
 			}
 			read.fragile = read.fragile || !sources[file] && strings.Contains(s.declared.customSteps, filepath.Base(file))
@@ -100,10 +102,6 @@ func (s *survey) readBy(t *graph.Target) *reading {
 		read.headers = slices.Collect(maps.Keys(headers))
 		return read
 	})
-}
-
-func isUnder(dir, path string) bool {
-	return len(path) > len(dir) && path[len(dir)] == '/' && strings.HasPrefix(path, dir)
 }
 
 func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
@@ -122,8 +120,8 @@ func (s *survey) headerTest(t *graph.Target) func(header string) bool {
 		stems[stem(filepath.Base(source))] = true
 	}
 	return func(header string) bool {
-		return stems[stem(filepath.Base(header))] && isUnder(s.Tree.SourceDir, header) ||
-			slices.ContainsFunc(dirs, func(dir string) bool { return isUnder(dir, header) })
+		return stems[stem(filepath.Base(header))] && fspath.Within(s.Tree.SourceDir, header) ||
+			slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(dir, header) })
 	}
 }
 
@@ -139,7 +137,7 @@ type publicHeaders struct {
 }
 
 func (s *survey) offeredBy(t *graph.Target) *publicHeaders {
-	return remember(&s.offered, t, func() *publicHeaders {
+	return memo.Get(&s.offered, t, func() *publicHeaders {
 		public := &publicHeaders{identifiers: map[string]bool{}}
 		dirs := s.declared.includeDirs(t)
 		files, complete := s.headersOf(t, dirs)
@@ -192,7 +190,7 @@ func (s *survey) headersOf(t *graph.Target, dirs []string) (files []string, comp
 				complete = false
 				return fs.SkipAll
 			case !entry.IsDir():
-				if isHeader(path) && (filepath.Ext(path) != "" || !isUnder(s.Tree.BuildDir, path)) {
+				if isHeader(path) && (filepath.Ext(path) != "" || !fspath.Within(s.Tree.BuildDir, path)) {
 					files = append(files, path)
 				}
 			case path != dir+"/" && (path == s.Tree.BuildDir || entry.Name() == "CMakeFiles" || strings.HasPrefix(entry.Name(), ".")):

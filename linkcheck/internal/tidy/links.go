@@ -9,6 +9,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -26,7 +27,7 @@ type linkFacts struct {
 
 // factsOf returns nil unless the link is known to work and its output to load.
 func (s *survey) factsOf(link *forecast.Link) *linkFacts {
-	return remember(&s.links, link, func() *linkFacts {
+	return memo.Get(&s.links, link, func() *linkFacts {
 		replay := s.Detail(link)
 		if replay == nil || replay.Partial || len(replay.Problems)+len(replay.Missing)+len(replay.Unmodelled) > 0 ||
 			link.Process == nil || link.Process.Partial || len(link.Process.Missing) > 0 {
@@ -55,7 +56,7 @@ func isLibrary(in *linker.Input) bool {
 
 // itemsOf returns the nodes of the graph that may have put an input on a link line.
 func (s *survey) itemsOf(in *linker.Input) reach {
-	return remember(&s.items, in, func() reach {
+	return memo.Get(&s.items, in, func() reach {
 		names := []string{in.Spelled, strings.TrimPrefix(in.Spelled, "-l")}
 		if in.Script != "" {
 			name := stem(strings.TrimPrefix(filepath.Base(in.Script), "lib"))

@@ -2,6 +2,7 @@ package tidy
 
 import (
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -62,7 +63,7 @@ func (p plan) reach(g *graph.Graph, v view) reach {
 // compare returns what the accepted changes leave of a closure, and what they take from it.
 func (s *survey) compare(v view) (kept, lost reach) {
 	kept, lost = s.accepted.reach(s.graph, v), reach{}
-	for t := range remember(&s.written, v, func() reach { return plan(nil).reach(s.graph, v) }) {
+	for t := range memo.Get(&s.written, v, func() reach { return plan(nil).reach(s.graph, v) }) {
 		if !kept[t] {
 			lost[t] = true
 		}

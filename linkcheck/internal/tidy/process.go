@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -99,7 +100,7 @@ func (s *survey) unlinked(output *objfile.Shared) []string {
 
 // overlaps reports whether a library defines something that the link or another library does too.
 func (s *survey) overlaps(facts *linkFacts, name string, all map[string]*objfile.Shared) bool {
-	return remember(&facts.overlaps, name, func() bool {
+	return memo.Get(&facts.overlaps, name, func() bool {
 		for export := range all[name].Exports() {
 			if isInline(&export) || export.Absolute || slices.Contains(linkerMade, export.Name) {
 				continue

@@ -8,6 +8,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -61,7 +62,7 @@ func (s *survey) fileDefines(path, name string) bool {
 
 // filesOf returns the libraries that an item puts on a link line, or nil if that is unknown.
 func (s *survey) filesOf(t *graph.Target) []string {
-	return remember(&s.files, t, func() []string {
+	return memo.Get(&s.files, t, func() []string {
 		if t.Type != graph.RawName && t.File != "" {
 			return []string{t.File}
 		}
@@ -103,7 +104,7 @@ func (s *survey) usesSymbolOf(t, other *graph.Target) bool {
 
 // isInert reports whether loading a shared library is known to run none of its code.
 func (s *survey) isInert(library *objfile.Shared) bool {
-	return remember(&s.inert, library.Path, func() bool {
+	return memo.Get(&s.inert, library.Path, func() bool {
 		target := s.TargetAt(library.Path)
 		if s.ProductOf(target) == nil {
 			return hasOnlyStartFiles(library.Path)

@@ -15,6 +15,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -146,7 +147,7 @@ func (s *survey) try(e *graph.Edge, c change) {
 
 // isFresh reports whether the target's objects and dependency files are all there and up to date.
 func (s *survey) isFresh(t *graph.Target) bool {
-	return remember(&s.fresh, t, func() bool {
+	return memo.Get(&s.fresh, t, func() bool {
 		product := s.ProductOf(t)
 		if product == nil {
 			return true
@@ -163,15 +164,4 @@ func (s *survey) isFresh(t *graph.Target) bool {
 			return source != t && source.Type == graph.ObjectLibrary && !s.isFresh(source)
 		})
 	})
-}
-
-func remember[K comparable, V any](memo *map[K]V, key K, compute func() V) V {
-	value, ok := (*memo)[key]
-	if !ok {
-		if value = compute(); *memo == nil {
-			*memo = map[K]V{}
-		}
-		(*memo)[key] = value
-	}
-	return value
 }

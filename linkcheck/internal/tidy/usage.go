@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // requirement is one value of one INTERFACE_ property, named without that prefix.
@@ -98,6 +99,6 @@ func (s *survey) harmsCompile(t *graph.Target) bool {
 		}
 	}
 	return slices.ContainsFunc(s.lostRequirements(v, kept, lost), func(r requirement) bool {
-		return !r.isDirectory() || slices.ContainsFunc(read.headers, func(header string) bool { return isUnder(r.value, header) })
+		return !r.isDirectory() || slices.ContainsFunc(read.headers, func(header string) bool { return fspath.Within(r.value, header) })
 	})
 }
