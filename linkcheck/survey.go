@@ -2,10 +2,10 @@ package linkcheck
 
 import (
 	"context"
-	"slices"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/crossing"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/rules"
 )
@@ -24,15 +24,16 @@ func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Tar
 	survey := &Survey{Crossings: map[*graph.Edge][]string{}, Modules: map[*graph.Target]Module{}}
 	err := analyse(ctx, tree, options, func(a *analysis) error {
 		survey.Report = *a.report()
-		index := newSymbolIndex(a.Forecast)
+		index := crossing.NewIndex(a.Forecast)
 		var links []*forecast.Link
 		for _, target := range targets {
 			if product := a.ProductOf(target); product != nil && ctx.Err() == nil {
-				index.addCrossings(survey.Crossings, product)
-				links = append(links, a.LinkOf(target))
+				index.Add(survey.Crossings, product)
+			}
+			if link := a.LinkOf(target); link != nil {
+				links = append(links, link)
 			}
 		}
-		links = slices.DeleteFunc(links, func(link *forecast.Link) bool { return link == nil })
 		for module := range rules.OwnModules(ctx, a.Forecast, links) {
 			survey.Modules[module.Target] = byProvider(module)
 		}

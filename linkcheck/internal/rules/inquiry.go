@@ -7,6 +7,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
@@ -34,8 +35,8 @@ type memos struct {
 	bySONAME     map[[2]string]*objfile.Shared
 	definitions  map[string][]provider
 	providers    map[*failure]*provider
-	libraries    map[string][]string
-	scripts      map[*objfile.Other][]string
+	libraryFiles map[string][]string
+	opened       map[string]library.Library
 	misses       map[[2]string][]nearMiss
 	pulls        map[[3]string]bool
 	searchPaths  map[*forecast.Link][]string

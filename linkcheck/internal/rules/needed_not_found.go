@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
@@ -133,20 +134,10 @@ func (q *inquiry) fileFor(soname string, u user) *objfile.Shared {
 			}
 		}
 		for _, candidate := range append(candidates, filepath.Join(filepath.Dir(u.path), soname)) {
-			if shared, ok := q.fileAt(candidate).(*objfile.Shared); ok && (shared.SONAME == soname || filepath.Base(candidate) == soname) {
+			if shared, ok := library.FileAt(q.Forecast, candidate).(*objfile.Shared); ok && (shared.SONAME == soname || filepath.Base(candidate) == soname) {
 				return shared
 			}
 		}
 		return nil
 	})
-}
-
-// fileAt returns nil if there is no readable file.
-func (q *inquiry) fileAt(path string) objfile.File {
-	if path, ok := q.Locate(path); ok {
-		if file, err := q.Open(path); err == nil {
-			return file
-		}
-	}
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
-	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
@@ -51,29 +50,6 @@ func (q *inquiry) projectDefinitions() map[string][]provider {
 		}
 	}
 	return q.definitions
-}
-
-// defines reports whether a library on disk offers a symbol, looking through a linker script.
-func (q *inquiry) defines(path, symbol string) bool {
-	switch file := q.fileAt(path).(type) {
-	case *objfile.Shared:
-		return slices.ContainsFunc(file.Definitions(nil, symbol, objfile.Hash(symbol)), func(d objfile.Symbol) bool { return !d.NonDefault })
-	case *objfile.Archive:
-		return file.Definer(symbol) != nil
-	case *objfile.Other:
-		return slices.ContainsFunc(q.scriptInputs(file), func(input string) bool {
-			_, nested := q.fileAt(input).(*objfile.Other)
-			return !nested && q.defines(input, symbol)
-		})
-	}
-	return false
-}
-
-func (q *inquiry) scriptInputs(file *objfile.Other) []string {
-	return memo.Get(&q.scripts, file, func() []string {
-		script, _ := ldscript.Parse(file.Text)
-		return script.Paths(filepath.Dir(file.Path))
-	})
 }
 
 // providerFor returns the best of the project's libraries and named files that define the symbol, or nil.
@@ -150,7 +126,7 @@ func (q *inquiry) searchDirs(f *failure) []string {
 
 // librariesIn lists what -l could find in a directory, shared libraries first.
 func (q *inquiry) librariesIn(dir string) []string {
-	return memo.Get(&q.libraries, dir, func() []string {
+	return memo.Get(&q.libraryFiles, dir, func() []string {
 		var paths []string
 		for _, suffix := range []string{".so", ".a"} {
 			for _, name := range q.List(dir) {

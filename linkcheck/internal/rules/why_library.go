@@ -8,6 +8,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -204,7 +205,7 @@ func (q question) sonameOf(t *graph.Target) string {
 	if t.File == "" || t.Type == graph.StaticLibrary {
 		return ""
 	}
-	if shared, ok := q.fileAt(t.File).(*objfile.Shared); ok {
+	if shared, ok := library.FileAt(q.Forecast, t.File).(*objfile.Shared); ok {
 		return shared.SONAME
 	}
 	return ""

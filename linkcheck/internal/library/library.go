@@ -1,0 +1,73 @@
+// Package library says what a file on a link line defines, whatever its format.
+package library
+
+import (
+	"path/filepath"
+	"slices"
+
+	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/ldscript"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Library is the binaries that one path stands for: the file itself, or those that a linker script names.
+type Library struct {
+	binaries []objfile.File
+	// Incomplete is set if some file could not be read, so that it may define more than Defines says.
+	Incomplete bool
+}
+
+// Open reads a library as the finished build leaves it. One that is absent defines nothing.
+func Open(f *forecast.Forecast, path string) Library {
+	var l Library
+	l.add(f, path, map[*objfile.Other]bool{})
+	return l
+}
+
+func (l *Library) add(f *forecast.Forecast, path string, scripts map[*objfile.Other]bool) {
+	switch file := FileAt(f, path).(type) {
+	case *objfile.Shared, *objfile.Archive, *objfile.Object:
+		l.binaries = append(l.binaries, file)
+	case *objfile.Other:
+		if scripts[file] {
+			return // a script may name itself
+		}
+		scripts[file] = true
+		script, err := ldscript.Parse(file.Text)
+		if err != nil || len(script.Lists) == 0 {
+			l.Incomplete = true
+			return
+		}
+		for _, named := range script.Paths(filepath.Dir(file.Path)) {
+			l.add(f, named, scripts)
+		}
+	default:
+		l.Incomplete = true
+	}
+}
+
+// Defines reports whether a reference with no version could take the symbol from the library.
+// Libraries can be huge, so they are asked for each name and never listed.
+func (l Library) Defines(symbol string) bool {
+	return slices.ContainsFunc(l.binaries, func(file objfile.File) bool {
+		switch file := file.(type) {
+		case *objfile.Shared:
+			return slices.ContainsFunc(file.Definitions(nil, symbol, objfile.Hash(symbol)), func(d objfile.Symbol) bool { return !d.NonDefault })
+		case *objfile.Archive:
+			return file.Definer(symbol) != nil
+		case *objfile.Object:
+			return file.Definition(symbol) != nil
+		}
+		return false
+	})
+}
+
+// FileAt returns the one file at a path, or nil if there is none to read.
+func FileAt(f *forecast.Forecast, path string) objfile.File {
+	if path, ok := f.Locate(path); ok {
+		if file, err := f.Open(path); err == nil {
+			return file
+		}
+	}
+	return nil
+}
