@@ -145,11 +145,11 @@ func (g *Graph) To(t *Target) []*Edge { return g.in[t.id] }
 // Find returns the node with this name or alias, or nil.
 func (g *Graph) Find(name string) *Target { return g.byName[name] }
 
-// directed returns the edges that keep accepts as a gonum graph.
-func (g *Graph) directed(keep func(*Edge) bool) *simple.DirectedGraph {
+// directed returns the graph in gonum's form, which allows no edge from a node to itself.
+func (g *Graph) directed() *simple.DirectedGraph {
 	directed := simple.NewDirectedGraph()
 	for _, e := range g.edges {
-		if e.From != e.To && keep(e) {
+		if e.From != e.To {
 			directed.SetEdge(simple.Edge{F: simple.Node(e.From.id), T: simple.Node(e.To.id)})
 		}
 	}

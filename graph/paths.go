@@ -186,7 +186,7 @@ func (g *Graph) Inheritors(e *Edge) []*Target {
 // Cycles returns the groups of targets that depend on each other.
 func (g *Graph) Cycles() [][]*Target {
 	var cycles [][]*Target
-	for _, component := range topo.TarjanSCC(g.directed(func(*Edge) bool { return true })) {
+	for _, component := range topo.TarjanSCC(g.directed()) {
 		if len(component) < 2 {
 			continue
 		}

@@ -24,14 +24,17 @@ type Rule struct {
 // Rules lists every rule, sorted by name.
 func Rules() []Rule {
 	var all []Rule
+	add := func(command, name, summary, explanation string) {
+		all = append(all, Rule{Name: name, Command: command, Summary: summary, Explanation: strings.ReplaceAll(explanation, "\n", " ")})
+	}
 	for _, rule := range rules.All {
-		all = append(all, Rule{Name: rule.Name, Command: "check", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
+		add("check", rule.Name, rule.Summary, rule.Explanation)
 	}
 	for _, rule := range tidy.All {
-		all = append(all, Rule{Name: rule.Name, Command: "check --tidy", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
+		add("check --tidy", rule.Name, rule.Summary, rule.Explanation)
 	}
 	for _, rule := range audit.All {
-		all = append(all, Rule{Name: rule.Name, Command: "audit", Summary: rule.Summary, Explanation: strings.ReplaceAll(rule.Explanation, "\n", " ")})
+		add("audit", rule.Name, rule.Summary, rule.Explanation)
 	}
 	slices.SortFunc(all, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
 	return all

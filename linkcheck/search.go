@@ -74,14 +74,15 @@ func (s *search) text(t *trial, path string) (string, error) {
 // judge checks every target, selected or not: a patch may break none of them.
 func (s *search) judge(tree *cmakeparse.Tree, t *trial) (*trial, error) {
 	request := request{tree: tree, options: s.options.Options, store: s.store, read: func(path string) (string, error) { return s.text(t, path) }}
-	if request.options.Targets = nil; tree != s.tree {
+	request.options.Targets = nil
+	if tree != s.tree {
 		request.unpatched, request.options.Progress = s.tree, nil
 	}
 	return t, request.run(s.ctx, func(a *analysis) error {
 		t.diagnoses, t.report, t.failures = a.diagnoses, a.report(), map[rules.Failure]bool{}
 		for i := range t.diagnoses {
 			// A new loose end breaks nothing, unless it is what was to be mended.
-			if d := &t.diagnoses[i]; d.Severity != finding.Note && (d.Rule != "underlinked-library" || s.wants(d)) {
+			if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.LooseEnd || s.wants(d)) {
 				for _, failure := range d.Failures {
 					t.failures[failure] = true
 				}
@@ -165,19 +166,8 @@ func (t *trial) firstBeyond(tolerated map[rules.Failure]bool) *rules.Diagnosis {
 
 // apply returns nil and a reason if the patched project cannot be judged.
 func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string, err error) {
-	next = &trial{texts: map[string]string{}, steps: append(slices.Clone(from.steps), fix.Title)}
-	maps.Copy(next.texts, from.texts)
-	byFile := map[string][]finding.Edit{}
-	for _, edit := range fix.Edits {
-		path := filepath.Join(s.tree.SourceDir, edit.File)
-		byFile[path] = append(byFile[path], edit)
-	}
-	for path, edits := range byFile {
-		text, err := s.text(from, path)
-		if err != nil {
-			return nil, "", err
-		}
-		next.texts[path] = patch.Apply(text, edits)
+	if next, err = s.edit(from, fix); err != nil {
+		return nil, "", err
 	}
 	if s.options.Trying != nil {
 		s.options.Trying(fix.Title)
@@ -201,6 +191,25 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 		return nil, "then " + name + " cannot be judged until more is compiled", nil
 	}
 	return next, "", nil
+}
+
+// edit returns a trial with one more fix, not yet judged.
+func (s *search) edit(from *trial, fix finding.Fix) (*trial, error) {
+	next := &trial{texts: map[string]string{}, steps: append(slices.Clone(from.steps), fix.Title)}
+	maps.Copy(next.texts, from.texts)
+	byFile := map[string][]finding.Edit{}
+	for _, edit := range fix.Edits {
+		path := filepath.Join(s.tree.SourceDir, edit.File)
+		byFile[path] = append(byFile[path], edit)
+	}
+	for path, edits := range byFile {
+		text, err := s.text(from, path)
+		if err != nil {
+			return nil, err
+		}
+		next.texts[path] = patch.Apply(text, edits)
+	}
+	return next, nil
 }
 
 // lostVerdict names a target that was judged from its objects and no longer is. Its failures would

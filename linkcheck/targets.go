@@ -3,13 +3,10 @@ package linkcheck
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/rules"
 )
 
@@ -68,24 +65,4 @@ func selectTargets(tree *cmakeparse.Tree, names []string) (map[string]bool, erro
 		}
 	}
 	return selected, nil
-}
-
-// Locator gives the frames of call stacks their columns. It reads each listfile once.
-type Locator struct{ editor *patch.Editor }
-
-// NewLocator returns a Locator for the listfiles of a tree.
-func NewLocator(tree *cmakeparse.Tree) Locator { return Locator{patch.NewEditor(tree, readText)} }
-
-// Locate returns the place of each frame, innermost first.
-func (l Locator) Locate(stack graph.Stack) []finding.Location {
-	locations := make([]finding.Location, 0, len(stack))
-	for _, frame := range stack {
-		locations = append(locations, l.editor.Locate(frame))
-	}
-	return locations
-}
-
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	return string(data), err
 }

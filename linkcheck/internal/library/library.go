@@ -34,10 +34,7 @@ func (l *Library) add(f *forecast.Forecast, path string, scripts map[*objfile.Ot
 		}
 		scripts[file] = true
 		script, err := ldscript.Parse(file.Text)
-		if err != nil || len(script.Lists) == 0 {
-			l.Incomplete = true
-			return
-		}
+		l.Incomplete = l.Incomplete || err != nil || len(script.Lists) == 0
 		for _, named := range script.Paths(filepath.Dir(file.Path)) {
 			l.add(f, named, scripts)
 		}

@@ -7,10 +7,10 @@ import (
 	"linkgraph/graph"
 )
 
-// written returns how a command spells the argument that CMake expanded to item: "${FLAGS}", say.
+// asWritten returns how a command spells the argument that CMake expanded to item: "${FLAGS}", say.
 // With inList it also accepts an argument that expanded to more. It returns item if it cannot tell.
 // The trace has one argument for each one written, so the two line up.
-func (e *Editor) written(frame graph.Frame, item string, inList bool) string {
+func (e *Editor) asWritten(frame graph.Frame, item string, inList bool) string {
 	c, ok := e.callAt(frame)
 	if !ok || indexOf(c.Command, item) >= 0 {
 		return item
@@ -28,10 +28,10 @@ func (e *Editor) written(frame graph.Frame, item string, inList bool) string {
 	return item
 }
 
-// writtenAlone is written for an edit, which must not take other items with it.
-func (e *Editor) writtenAlone(stack graph.Stack, item string) string {
+// asWrittenAlone is asWritten for an edit, which must not take other items with it.
+func (e *Editor) asWrittenAlone(stack graph.Stack, item string) string {
 	if len(stack) == 0 {
 		return item
 	}
-	return e.written(stack[0], item, false)
+	return e.asWritten(stack[0], item, false)
 }

@@ -95,7 +95,3 @@ func linkStatements(target *graph.Target, name string, scope graph.Visibility, i
 	}
 	return statements
 }
-
-func appendProperty(target, property, value string) statement {
-	return statement{"set_property", []string{"TARGET", target, "APPEND", "PROPERTY", property, value}}
-}

@@ -62,7 +62,7 @@ func (e *Editor) Excerpt(frame graph.Frame, item string, keyword bool, label str
 		return nil
 	}
 	start, end := c.Start, c.Start+len(c.Name)
-	if at := mentionOf(c.Command, e.written(frame, item, true)); at >= 0 {
+	if at := mentionOf(c.Command, e.asWritten(frame, item, true)); at >= 0 {
 		if scope := scopeOf(c.Command, at); keyword && scope >= 0 {
 			at = scope
 		}

@@ -25,7 +25,7 @@ func (c ReplaceItem) apply(p *plan) bool {
 	if d == nil {
 		return false
 	}
-	at := indexOf(d.Command, p.writtenAlone(c.Stack, c.Old))
+	at := indexOf(d.Command, p.asWrittenAlone(c.Stack, c.Old))
 	switch {
 	case at < 0:
 		return false

@@ -31,7 +31,7 @@ func (c MakePublic) apply(p *plan) bool {
 		return p.addLinkCall(edge.From, graph.Public, quoteExpanded(c.item()), edge.Stack)
 	}
 	// An inferred edge has the target's own name where the author may have written an alias.
-	for _, name := range append([]string{p.writtenAlone(edge.Stack, c.item())}, edge.To.Aliases...) {
+	for _, name := range append([]string{p.asWrittenAlone(edge.Stack, c.item())}, edge.To.Aliases...) {
 		if d.rescope(name, graph.Public) {
 			return true
 		}
@@ -74,7 +74,7 @@ func (c Rescope) describe(e *Editor) string {
 
 func (c Rescope) apply(p *plan) bool {
 	d := p.draftAt(c.Stack)
-	return d != nil && d.Is(linkLibraries, linkOptions) && d.rescope(p.writtenAlone(c.Stack, c.Item), c.To)
+	return d != nil && d.Is(linkLibraries, linkOptions) && d.rescope(p.asWrittenAlone(c.Stack, c.Item), c.To)
 }
 
 // rescope leaves the draft as it was if it fails.

@@ -28,19 +28,19 @@ func diagnoseArchiveCycle(q *inquiry, f *failure) *cause {
 	if early == nil || late == nil || early == late || early.Type.IsRaw() || late.Type.IsRaw() || !q.pulledFor(f, in.Path, f.origin.path) {
 		return nil
 	}
-	return &cause{key: early.Name + "\x00" + late.Name, describe: func(g group) account {
+	return &cause{key: keyOf(early.Name, late.Name), describe: func(g group) account {
 		told := q.describeTooEarly(g, in)
 		told.reason = fmt.Sprintf("the archives %s and %s use each other", early.Name, late.Name)
 		told.notes, told.remedies = []string{q.uses(g)}, nil
 		var declare []patch.Change
 		for _, pair := range [][2]*graph.Target{{late, early}, {early, late}} {
 			if !q.closure(pair[0]).Has(pair[1]) {
-				declare = append(declare, linkDirectly(pair[:1], q.spelling(pair[1])).Changes...)
+				declare = append(declare, linkDirectly(pair[:1], q.spelling(pair[1])).changes...)
 			}
 		}
 		if len(declare) > 0 {
 			told.notes = append(told.notes, "CMake repeats archives on the link line only when their cycle is declared.")
-			told.remedies = []Remedy{remedy("declare the cycle", declare...)}
+			told.remedies = []remedy{newRemedy("declare the cycle", declare...)}
 			return told
 		}
 		told.notes = append(told.notes, "The cycle is declared, but CMake does not repeat it often enough.")
@@ -49,7 +49,7 @@ func diagnoseArchiveCycle(q *inquiry, f *failure) *cause {
 			if late.Imported {
 				property = "IMPORTED_" + property
 			}
-			told.remedies = append(told.remedies, remedy("repeat the cycle "+times+" times", patch.SetProperty{Target: late, Name: property, Value: times}))
+			told.remedies = append(told.remedies, newRemedy("repeat the cycle "+times+" times", patch.SetProperty{Target: late, Name: property, Value: times}))
 		}
 		return told
 	}}

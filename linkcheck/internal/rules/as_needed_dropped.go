@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/patch"
 )
 
 var asNeededDropped = &Rule{
@@ -34,30 +32,4 @@ func diagnoseAsNeeded(q *inquiry, f *failure) *cause {
 		told.notes = []string{q.uses(g), fmt.Sprintf("%s defines %s, but comes earlier on the link line, where nothing needs it yet.", q.fileName(in.Path), g.it())}
 		return told
 	}}
-}
-
-// describeTooEarly finds what puts a library before its users, and how to have it come after them.
-func (q *inquiry) describeTooEarly(g group, in *linker.Input) account {
-	home := g[0].homeTarget()
-	told := account{libraries: []string{in.Spelled}}
-	p := &provider{target: q.targetOf(in), path: in.Path}
-	if p.target != nil && q.closure(home).Has(p.target) {
-		route := q.closure(home).Path(p.target)
-		edge := route[len(route)-1]
-		told.at = blame{stack: edge.Stack, item: edge.Item, label: "comes too early"}
-		told.remedies = []Remedy{linkDirectly(q.consumers(g, p.target), q.spelling(p.target))}
-		if user := g[0].origin.target; user != nil && user.Imported && user != p.target {
-			told.remedies = slices.Insert(told.remedies, 0, linkDirectly([]*graph.Target{user}, q.spelling(p.target)))
-		}
-		return told
-	}
-	item := q.itemFor(p, g[0])
-	link := linkDirectly(q.consumers(g, p.target), item)
-	if source := q.sourceOf(home, in.Spelled); source.stack != nil {
-		told.at, told.at.label = source.blame, "linker flags come before the object files"
-		move := append([]patch.Change{patch.RemoveFlag{Stack: source.stack, Flag: in.Spelled}}, link.Changes...)
-		told.remedies = append(told.remedies, remedy("move "+item+" from the linker flags to the libraries", move...))
-	}
-	told.remedies = append(told.remedies, link)
-	return told
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path/filepath"
 	"slices"
 
 	"linkgraph/graph"
@@ -21,14 +22,17 @@ func definitionOf(target *graph.Target) blame {
 	return blame{stack: target.Defined}
 }
 
+func itemOf(edge *graph.Edge, label string) blame {
+	return blame{stack: edge.Stack, item: edge.Item, label: label}
+}
+
 // edgeTo blames the last edge on the way to a target, or else its definition.
 func (q *inquiry) edgeTo(from, to *graph.Target) blame {
 	route := q.path(from, to)
 	if len(route) == 0 {
 		return definitionOf(to)
 	}
-	edge := route[len(route)-1]
-	return blame{stack: edge.Stack, item: edge.Item}
+	return itemOf(route[len(route)-1], "")
 }
 
 // lastLinkOf blames the target's last target_link_libraries, or else its definition.
@@ -47,4 +51,16 @@ func stopsHere(edge *graph.Edge) blame {
 		label = "not linked into " + edge.From.Name + " itself"
 	}
 	return blame{stack: edge.Stack, item: edge.Item, keyword: true, label: label}
+}
+
+// originOfFile finds the command that put a missing or unusable file on the line.
+func (q *inquiry) originOfFile(f *failure) blame {
+	item := q.rawItem(f.Name)
+	if item == nil && filepath.IsAbs(f.Name) {
+		item = q.TargetAt(f.Name)
+	}
+	if at := q.edgeTo(f.link.Target, item); at.item != "" {
+		return at
+	}
+	return q.sourceOf(f.link.Target, f.Name).blame
 }

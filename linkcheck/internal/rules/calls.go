@@ -28,7 +28,7 @@ func (q *inquiry) sourceOf(target *graph.Target, text string) flagSource {
 		if item.Type == graph.RawFlag && strings.Contains(item.Name, text) {
 			route := closure.Path(item)
 			edge := route[len(route)-1]
-			return flagSource{blame: blame{stack: edge.Stack, item: edge.Item}, owner: edge.From, route: route[:len(route)-1]}
+			return flagSource{blame: itemOf(edge, ""), owner: edge.From, route: route[:len(route)-1]}
 		}
 	}
 	var found flagSource

@@ -22,7 +22,7 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	first := q.userAt(f.Other)
-	return &cause{key: q.userName(first) + "\x00" + first.path + "\x00" + q.userName(f.user) + "\x00" + f.user.path, describe: func(g group) account {
+	return &cause{key: keyOf(q.userName(first), first.path, q.userName(f.user), f.user.path), describe: func(g group) account {
 		where := func(u user) string {
 			if u.target == nil {
 				return q.userName(u)
@@ -32,7 +32,7 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		told := account{
 			reason: g.subject() + g.verb(" is", " are") + " defined twice", at: definitionOf(f.user.target),
 			notes:    []string{fmt.Sprintf("Both %s and %s define %s.", where(first), where(f.user), readable(sorted(g.symbols()))), chain(q.path(f.link.Target, f.user.target))},
-			remedies: []Remedy{remedy("keep one definition: compile the file in one target only, or make a definition in a header inline, static or extern")},
+			remedies: []remedy{newRemedy("keep one definition: compile the file in one target only, or make a definition in a header inline, static or extern")},
 		}
 		if first.target != nil && first.target != f.user.target {
 			told.related = []relation{{"the other definition is in " + first.target.Name, first.target.Defined}}
@@ -46,8 +46,8 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		if holder := f.user.target; first.object != nil && first.object == f.user.object && holder != nil && holder.Type == graph.ObjectLibrary {
 			for _, edge := range q.graph.To(holder) {
 				if edge.From == f.link.Target {
-					told.at = blame{stack: edge.Stack, item: edge.Item, label: "is in an archive too"}
-					told.remedies = append([]Remedy{remedy("take "+holder.Name+" from the archive only", patch.ReplaceItem{Stack: edge.Stack, Old: edge.Item})}, told.remedies...)
+					told.at = itemOf(edge, "is in an archive too")
+					told.remedies = append([]remedy{newRemedy("take "+holder.Name+" from the archive only", patch.ReplaceItem{Stack: edge.Stack, Old: edge.Item})}, told.remedies...)
 				}
 			}
 		}

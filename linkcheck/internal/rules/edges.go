@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,6 +40,14 @@ func (q *inquiry) pathSpelling(path string) string {
 	return path
 }
 
+// fileSpelling names a file by its target, if it has one.
+func (q *inquiry) fileSpelling(path string, target *graph.Target) string {
+	if target != nil {
+		return q.spelling(target)
+	}
+	return q.pathSpelling(path)
+}
+
 // stops returns the edges that keep a provider off the link lines of some targets, nearest the provider first.
 func (q *inquiry) stops(from []*graph.Target, provider *graph.Target) []*graph.Edge {
 	var edges []*graph.Edge
@@ -48,7 +57,7 @@ func (q *inquiry) stops(from []*graph.Target, provider *graph.Target) []*graph.E
 			edges = append(edges, stops[len(stops)-1-i])
 		}
 	}
-	return distinct(edges, func(e *graph.Edge) *graph.Edge { return e })
+	return unique(edges)
 }
 
 func otherStops(stops []*graph.Edge) []relation {
@@ -60,7 +69,7 @@ func otherStops(stops []*graph.Edge) []relation {
 }
 
 // passOn opens every stop for linking only.
-func (q *inquiry) passOn(stops []*graph.Edge) Remedy {
+func (q *inquiry) passOn(stops []*graph.Edge) remedy {
 	var changes []patch.Change
 	for _, edge := range stops {
 		if edge.Own() {
@@ -70,41 +79,81 @@ func (q *inquiry) passOn(stops []*graph.Edge) Remedy {
 			changes = append(changes, patch.MakePublic{Edge: edge})
 		}
 	}
-	return remedy(fmt.Sprintf("pass %s on to whatever links %s", stops[0].To.Name, stops[0].From.Name), changes...)
+	return newRemedy(fmt.Sprintf("pass %s on to whatever links %s", stops[0].To.Name, stops[0].From.Name), changes...)
 }
 
-func makePublic(stops []*graph.Edge) Remedy {
+func makePublic(stops []*graph.Edge) remedy {
 	var changes []patch.Change
 	var titles []string
 	for _, edge := range stops {
 		changes, titles = append(changes, patch.MakePublic{Edge: edge}), append(titles, edge.To.Name+" PUBLIC in "+edge.From.Name)
 	}
-	return remedy("make "+strings.Join(titles, ", and "), changes...)
+	return newRemedy("make "+strings.Join(titles, ", and "), changes...)
 }
 
 // linkDirectly adds an item to each of some targets.
-func linkDirectly(targets []*graph.Target, item string) Remedy {
+func linkDirectly(targets []*graph.Target, item string) remedy {
 	var changes []patch.Change
 	for _, target := range targets {
-		visibility := graph.Private
-		if target.Imported || target.Type == graph.InterfaceLibrary {
-			visibility = graph.Interface
-		}
-		changes = append(changes, patch.AddLink{Target: target, Visibility: visibility, Item: item})
+		changes = append(changes, patch.AddLink{Target: target, Visibility: graph.Private, Item: item})
 	}
-	return remedy(fmt.Sprintf("link %s to %s", prose.List(names(targets), 3), item), changes...)
+	return newRemedy(fmt.Sprintf("link %s to %s", prose.List(names(targets), 3), item), changes...)
 }
 
 // shareImported extends a remedy that names an imported target outside the directory that imports it.
 // Unless it is GLOBAL, it has no meaning there.
-func shareImported(imported *graph.Target, link Remedy) (Remedy, bool) {
+func shareImported(imported *graph.Target, link remedy) (remedy, bool) {
 	elsewhere := func(change patch.Change) bool {
 		add, ok := change.(patch.AddLink)
 		return ok && !fspath.Within(imported.Dir, add.Target.Dir)
 	}
-	if imported == nil || !imported.Imported || imported.Dir == "" || !slices.ContainsFunc(link.Changes, elsewhere) {
-		return Remedy{}, false
+	if imported == nil || !imported.Imported || imported.Dir == "" || !slices.ContainsFunc(link.changes, elsewhere) {
+		return remedy{}, false
 	}
 	global := patch.SetProperty{Target: imported, Name: "IMPORTED_GLOBAL", Value: "TRUE"}
-	return remedy(fmt.Sprintf("make %s global, and %s", imported.Name, link.Title), append([]patch.Change{global}, link.Changes...)...), true
+	return newRemedy(fmt.Sprintf("make %s global, and %s", imported.Name, link.title), append([]patch.Change{global}, link.changes...)...), true
+}
+
+// itemFor is how a listfile should name a provider.
+func (q *inquiry) itemFor(p *provider, f *failure) string {
+	if p.target == nil && slices.Contains(q.searchDirs(f), filepath.Dir(p.path)) {
+		return bareName(p.path)
+	}
+	return q.fileSpelling(p.path, p.target)
+}
+
+// consumers returns the targets that should link a provider: those whose code uses it. An object
+// library's objects go only into the file of the target that links it, so then it is that target.
+func (q *inquiry) consumers(g group, p *graph.Target) []*graph.Target {
+	return distinct(g, func(f *failure) *graph.Target {
+		choices := []*graph.Target{f.origin.target, q.TargetAt(f.origin.path), f.homeTarget()}
+		if p != nil && p.Type == graph.ObjectLibrary {
+			choices = choices[1:]
+		}
+		for _, choice := range choices {
+			if q.builds(choice) && choice != p && (choice.Type != graph.ObjectLibrary || p == nil || p.Type != graph.ObjectLibrary) && !q.closesCycle(choice, p) {
+				return choice
+			}
+		}
+		return f.link.Target
+	})
+}
+
+// closesCycle reports whether an edge would make a cycle that CMake rejects: any but one among archives.
+func (q *inquiry) closesCycle(from, to *graph.Target) bool {
+	return slices.ContainsFunc(q.path(to, from), func(e *graph.Edge) bool {
+		return e.From.Type != graph.StaticLibrary || e.To.Type != graph.StaticLibrary
+	})
+}
+
+// keepLoaded makes a library a direct DT_NEEDED of programs that do not call it themselves.
+func (q *inquiry) keepLoaded(programs []*graph.Target, provider *graph.Target, item string) remedy {
+	keep := newRemedy("have " + prose.List(names(programs), 3) + " load " + item + " directly")
+	for _, program := range programs {
+		if !q.closure(program).Has(provider) {
+			keep.changes = append(keep.changes, linkDirectly([]*graph.Target{program}, item).changes...)
+		}
+		keep.changes = append(keep.changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: "LINKER:--no-as-needed"})
+	}
+	return keep
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"path/filepath"
 	"slices"
 
 	"linkgraph/graph"
@@ -46,14 +45,6 @@ type failure struct {
 	mention *finding.Location
 }
 
-// user is the object or shared library that has the failing reference.
-type user struct {
-	path   string
-	target *graph.Target // nil for a file that no target stands for
-	object *objfile.Object
-	shared *objfile.Shared
-}
-
 func (f *failure) homeTarget() *graph.Target { return f.home.Target }
 
 // originKey is the same for all the objects of one target.
@@ -84,56 +75,11 @@ func (f *failure) severity() finding.Severity {
 // lacksSymbol reports whether the failure is a reference with no definition in reach.
 func (f *failure) lacksSymbol() bool { return f.Kind == linker.Undefined && f.Symbol != "" }
 
-func (q *inquiry) userAt(place linker.Place) user {
-	if place.Input == nil {
-		return user{}
-	}
-	u := user{path: place.Input.Path, object: place.Object, shared: place.Input.Shared()}
-	if u.object != nil {
-		// An archive's member may have been compiled by an object library.
-		if compiled, ok := q.ObjectAt(u.object.Path); ok {
-			u.target = compiled.Product.Target
-			return u
-		}
-	}
-	u.target = q.targetOf(place.Input)
-	return u
-}
-
-// targetOf also finds the raw item behind a -l option.
-func (q *inquiry) targetOf(in *linker.Input) *graph.Target {
-	if target := q.TargetAt(in.Path); target != nil {
-		return target
-	}
-	if in.Script != "" {
-		if target := q.TargetAt(in.Script); target != nil {
-			return target
-		}
-		return q.rawItem(linkName(in.Script))
-	}
-	return q.rawItem(in.Spelled)
-}
-
-// userName names the source file behind an object, or else the file itself.
-func (q *inquiry) userName(u user) string {
-	switch {
-	case u.object != nil:
-		if compiled, ok := q.ObjectAt(u.object.Path); ok {
-			return q.Tree.Relative(compiled.Unit.Source)
-		}
-		return filepath.Base(u.object.Path)
-	case u.path == "":
-		return "the link line"
-	}
-	return q.fileName(u.path)
-}
-
-// fileName gives a library of the project its unversioned name.
-func (q *inquiry) fileName(path string) string {
-	if product := q.ProductOf(q.TargetAt(path)); product != nil && product.NameLink != "" {
-		path = product.NameLink
-	}
-	return filepath.Base(path)
+// declaredHidden reports whether the reference itself rules out a definition in another file.
+func (f *failure) declaredHidden() bool {
+	return f.origin.object != nil && slices.ContainsFunc(f.origin.object.Symbols, func(s objfile.Symbol) bool {
+		return s.Name == f.Symbol && s.Visibility != objfile.Default
+	})
 }
 
 // group is the failures that share a cause. It is never empty.
@@ -147,20 +93,4 @@ func (g group) targets() []*graph.Target {
 	return distinct(g, func(f *failure) *graph.Target { return f.link.Target })
 }
 
-// distinct maps items, and drops zero values and repeats.
-func distinct[T any, K comparable](items []T, key func(T) K) []K {
-	var zero K
-	keys, seen := []K{}, map[K]bool{zero: true}
-	for _, item := range items {
-		if k := key(item); !seen[k] {
-			seen[k], keys = true, append(keys, k)
-		}
-	}
-	return keys
-}
-
-func sorted(names []string) []string {
-	names = distinct(names, func(name string) string { return name })
-	slices.Sort(names)
-	return names
-}
+func (g group) homes() []*graph.Target { return distinct(g, (*failure).homeTarget) }

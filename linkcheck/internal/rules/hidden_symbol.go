@@ -8,7 +8,6 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -33,7 +32,7 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 			return account{
 				reason: g.subject() + g.verb(" is", " are") + " declared hidden, so no shared library can provide " + g.it(),
 				at:     definitionOf(f.origin.target), notes: []string{q.uses(g)},
-				remedies: []Remedy{remedy("declare " + g.it() + " with default visibility, outside any `#pragma GCC visibility push(hidden)`")},
+				remedies: []remedy{newRemedy("declare " + g.it() + " with default visibility, outside any `#pragma GCC visibility push(hidden)`")},
 			}
 		}}
 	}
@@ -43,19 +42,12 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 				return account{
 					reason: fmt.Sprintf("%s does not export %s", q.fileName(in.Path), g.subject()), at: q.edgeTo(f.homeTarget(), target),
 					notes: []string{q.uses(g), q.Tree.Relative(in.Path) + " holds the code, but as " + g.verb("a local symbol.", "local symbols.")}, libraries: []string{in.NeededName()},
-					remedies: []Remedy{remedy("use the library's public interface, or link its static form")},
+					remedies: []remedy{newRemedy("use the library's public interface, or link its static form")},
 				}
 			}}
 		}
 	}
 	return nil
-}
-
-// declaredHidden reports whether the reference itself rules out a definition in another file.
-func (f *failure) declaredHidden() bool {
-	return f.origin.object != nil && slices.ContainsFunc(f.origin.object.Symbols, func(s objfile.Symbol) bool {
-		return s.Name == f.Symbol && s.Visibility != objfile.Default
-	})
 }
 
 // concealer finds a library or program, among those the failing target is built from, that has the
@@ -84,24 +76,7 @@ func (q *inquiry) concealer(f *failure) (*forecast.Link, linker.Resolution) {
 func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Resolution) account {
 	definer := q.userAt(where.Place)
 	told := account{reason: fmt.Sprintf("%s does not export %s", link.Target.Name, g.subject()), at: definitionOf(link.Target)}
-	var source flagSource
-	var how, advice string
-	switch where.Concealment {
-	case linker.ByVersionScript:
-		source, how = q.sourceOf(link.Target, "version-script"), "the version script "+q.Tree.Relative(strings.Join(link.Line.VersionScripts, ", "))
-		advice = "list " + g.it() + " under global: in the version script"
-	case linker.ByExcludeLibs:
-		source, how = q.sourceOf(link.Target, "exclude-libs"), "--exclude-libs"
-		advice = "name in --exclude-libs only the archives that should be hidden"
-	default:
-		how, advice = "a visibility attribute or pragma", "mark "+g.it()+` with __attribute__((visibility("default"))) or the project's export macro`
-		if compiled, ok := q.ObjectAt(where.Place.Object.Path); ok && slices.Contains(compiled.Unit.Flags, "-fvisibility=hidden") {
-			how = "-fvisibility=hidden"
-			if source = q.sourceOf(definer.target, how); source.stack == nil {
-				source = q.sourceOf(definer.target, "_VISIBILITY_PRESET")
-			}
-		}
-	}
+	source, how, advice := q.concealment(link, where, g.it())
 	if source.stack != nil {
 		told.at, told.at.label = source.blame, "hides "+g.it()
 	}
@@ -110,7 +85,7 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 		source.inherited("The option"),
 	}
 	if len(source.route) > 0 && where.Concealment != linker.ByVisibility {
-		told.remedies = append(told.remedies, remedy("make the option PRIVATE in "+source.owner.Name, patch.Rescope{Stack: source.stack, Item: source.item, To: graph.Private}))
+		told.remedies = append(told.remedies, newRemedy("make the option PRIVATE in "+source.owner.Name, patch.Rescope{Stack: source.stack, Item: source.item, To: graph.Private}))
 	}
 	// An archive's hidden symbols are still there for whoever links the archive itself.
 	if holder := q.targetOf(where.Place.Input); holder != nil && !holder.Type.IsLinked() && holder.Type != graph.ObjectLibrary {
@@ -118,6 +93,28 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 	} else if definer.target != nil && definer.target.Type == graph.ObjectLibrary {
 		told.remedies = append(told.remedies, linkDirectly(q.consumers(g, definer.target), q.spelling(definer.target)))
 	}
-	told.remedies = append(told.remedies, remedy(advice))
+	told.remedies = append(told.remedies, newRemedy(advice))
 	return told
+}
+
+// concealment says what hides a definition, which command asks for that, and how to undo it.
+func (q *inquiry) concealment(link *forecast.Link, where linker.Resolution, it string) (source flagSource, how, advice string) {
+	switch where.Concealment {
+	case linker.ByVersionScript:
+		source, how = q.sourceOf(link.Target, "version-script"), "the version script "+q.Tree.Relative(strings.Join(link.Line.VersionScripts, ", "))
+		advice = "list " + it + " under global: in the version script"
+	case linker.ByExcludeLibs:
+		source, how = q.sourceOf(link.Target, "exclude-libs"), "--exclude-libs"
+		advice = "name in --exclude-libs only the archives that should be hidden"
+	default:
+		how, advice = "a visibility attribute or pragma", "mark "+it+` with __attribute__((visibility("default"))) or the project's export macro`
+		if compiled, ok := q.ObjectAt(where.Place.Object.Path); ok && slices.Contains(compiled.Unit.Flags, "-fvisibility=hidden") {
+			how = "-fvisibility=hidden"
+			definer := q.userAt(where.Place)
+			if source = q.sourceOf(definer.target, how); source.stack == nil {
+				source = q.sourceOf(definer.target, "_VISIBILITY_PRESET")
+			}
+		}
+	}
+	return source, how, advice
 }

@@ -14,7 +14,7 @@ changes the exit code.`,
 		}
 		return &cause{key: f.Name, describe: func(group) account {
 			blamed := f.user.target
-			if stub := q.fileFor(f.Name, f.user); stub != nil && q.path(f.link.Target, q.providerTarget(stub, f.user)) != nil {
+			if stub := q.withSONAME(f.Name, f.user); stub != nil && q.path(f.link.Target, q.providerTarget(stub, f.user)) != nil {
 				blamed = q.providerTarget(stub, f.user)
 			}
 			return account{

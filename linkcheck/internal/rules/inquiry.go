@@ -2,12 +2,12 @@ package rules
 
 import (
 	"context"
-	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/library"
+	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
@@ -65,22 +65,34 @@ func (q *inquiry) path(from, to *graph.Target) graph.Path {
 	return memo.Get(&q.paths, [2]*graph.Target{from, to}, func() graph.Path { return q.graph.Path(from, to) })
 }
 
-// rawItem finds the item that CMake turned into this word of a link line.
-func (q *inquiry) rawItem(word string) *graph.Target {
-	for _, name := range []string{word, strings.TrimPrefix(word, "-l")} {
-		if item := q.graph.Find(name); item != nil && item.Type.IsRaw() {
-			return item
-		}
+// builds reports whether the project itself makes the target.
+func (q *inquiry) builds(target *graph.Target) bool { return q.ProductOf(target) != nil }
+
+// inputs returns nothing for a link that cannot be replayed.
+func (q *inquiry) inputs(link *forecast.Link) []*linker.Input {
+	if replay := q.Detail(link); replay != nil {
+		return replay.Inputs
 	}
 	return nil
 }
 
-// linkName returns "-lz" for /usr/lib/libz.so.
-func linkName(path string) string {
-	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
-	name, _, _ = strings.Cut(strings.TrimSuffix(name, ".a"), ".so")
-	return "-l" + name
+// ingredients returns the products that a target is made from or loads, itself included.
+func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
+	return memo.Get(&q.madeFrom, target, func() []*cmakeparse.Product {
+		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
+		reach := func(t *graph.Target) {
+			if t != nil && !seen[t] {
+				seen[t], reached = true, append(reached, t)
+			}
+		}
+		for i := 0; i < len(reached); i++ {
+			for _, edge := range q.graph.From(reached[i]) {
+				reach(edge.To)
+			}
+			for _, source := range q.Sources(reached[i]) {
+				reach(source)
+			}
+		}
+		return distinct(reached, q.ProductOf)
+	})
 }
-
-// builds reports whether the project itself makes the target.
-func (q *inquiry) builds(target *graph.Target) bool { return q.ProductOf(target) != nil }

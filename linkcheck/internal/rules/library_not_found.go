@@ -29,7 +29,7 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 			return account{
 				reason: "a linker script names a file that does not exist", at: q.edgeTo(f.link.Target, q.targetOf(&linker.Input{Path: script.Path, Script: script.Path})),
 				notes: []string{script.Path + " is a linker script. It names " + prose.List(missing, 4) + "."}, libraries: missing, searched: f.Tried,
-				remedies: []Remedy{remedy("correct the paths in the script, or link the real files in its place")},
+				remedies: []remedy{newRemedy("correct the paths in the script, or link the real files in its place")},
 			}
 		}}
 	}
@@ -37,13 +37,13 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 		told := account{reason: f.Name + " is not found", libraries: []string{f.Name}, at: q.originOfFile(f)}
 		name, searched := strings.CutPrefix(f.Name, "-l")
 		if !searched {
-			told.remedies = []Remedy{remedy("correct the path, or install the file; a path that find_library cached stays until its entry is removed")}
+			told.remedies = []remedy{newRemedy("correct the path, or install the file; a path that find_library cached stays until its entry is removed")}
 			return told
 		}
 		told.searched = distinct(f.Tried, filepath.Dir)
 		told.notes = []string{fmt.Sprintf("No %s is in the %s the linker searches (-v lists them).",
 			strings.Join(distinct(f.Tried, filepath.Base), " or "), prose.Count(len(told.searched), "place"))}
-		told.remedies = []Remedy{remedy("install it, or give its place with find_library or target_link_directories")}
+		told.remedies = []remedy{newRemedy("install it, or give its place with find_library or target_link_directories")}
 		for _, dir := range told.searched {
 			for _, file := range q.List(dir) {
 				if strings.HasPrefix(file, "lib"+name+".so") {
@@ -55,21 +55,9 @@ func diagnoseNotFound(q *inquiry, f *failure) *cause {
 		for _, target := range q.graph.Targets() {
 			if target.File != "" && linkName(target.File) == f.Name && told.at.item != "" {
 				item := q.spelling(target)
-				told.remedies = append([]Remedy{remedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}, told.remedies...)
+				told.remedies = append([]remedy{newRemedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}, told.remedies...)
 			}
 		}
 		return told
 	}}
-}
-
-// originOfFile finds the command that put a missing or unusable file on the line.
-func (q *inquiry) originOfFile(f *failure) blame {
-	item := q.rawItem(f.Name)
-	if item == nil && filepath.IsAbs(f.Name) {
-		item = q.TargetAt(f.Name)
-	}
-	if at := q.edgeTo(f.link.Target, item); at.item != "" {
-		return at
-	}
-	return q.sourceOf(f.link.Target, f.Name).blame
 }

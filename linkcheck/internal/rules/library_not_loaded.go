@@ -8,7 +8,6 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -29,7 +28,7 @@ func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
 	}
 	key := f.Name
 	if f.user.target != f.link.Target {
-		key += "\x00" + f.user.path
+		key = keyOf(f.Name, f.user.path)
 	}
 	return &cause{key: key, describe: func(g group) account {
 		told := account{
@@ -41,7 +40,7 @@ func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
 			return told
 		}
 		dir := q.directoryOf(f)
-		if file := q.fileFor(f.Name, f.user); file != nil {
+		if file := q.withSONAME(f.Name, f.user); file != nil {
 			provider := q.providerTarget(file, f.user)
 			if route := q.path(f.link.Target, provider); route != nil {
 				told.at, told.notes = q.edgeTo(f.link.Target, provider), append(told.notes, chain(route))
@@ -51,7 +50,7 @@ func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
 			}
 		}
 		if dir == "" {
-			told.remedies = []Remedy{remedy("install " + f.Name + ", or list it as host-provided in the settings")}
+			told.remedies = []remedy{newRemedy("install " + f.Name + ", or list it as host-provided in the settings")}
 		} else {
 			q.adviseRunPath(&told, g, dir)
 		}
@@ -62,7 +61,7 @@ func diagnoseNotLoaded(q *inquiry, f *failure) *cause {
 // directoryOf returns where the library is, if it is anywhere the build knows of.
 func (q *inquiry) directoryOf(f *failure) string {
 	dirs := []string{filepath.Dir(f.user.path)}
-	if file := q.fileFor(f.Name, f.user); file != nil {
+	if file := q.withSONAME(f.Name, f.user); file != nil {
 		dirs = append(dirs, filepath.Dir(file.Path))
 	}
 	for _, object := range f.process.Objects {
@@ -89,7 +88,7 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 				told.at, setting = source.blame, source.item
 			}
 			told.notes = append(told.notes, fmt.Sprintf("It is in %s, but %s keeps that out of the run path.", dir, setting))
-			told.remedies = []Remedy{remedy("turn " + setting + " off (CMAKE_SKIP_INSTALL_RPATH affects installed files only), or run with LD_LIBRARY_PATH=" + dir)}
+			told.remedies = []remedy{newRemedy("turn " + setting + " off (CMAKE_SKIP_INSTALL_RPATH affects installed files only), or run with LD_LIBRARY_PATH=" + dir)}
 			return
 		}
 	}
@@ -104,40 +103,15 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 	if q.LinkOf(f.user.target) != nil {
 		needers := distinct(g, func(f *failure) *graph.Target { return f.user.target })
 		told.notes = append(told.notes, "It is in "+dir+", which is not in the run path.")
-		told.remedies = []Remedy{remedy("add its directory to the run path of "+prose.List(names(needers), 3), addPath(needers)...)}
+		told.remedies = []remedy{newRemedy("add its directory to the run path of "+prose.List(names(needers), 3), addPath(needers)...)}
 		return
 	}
 	told.notes = append(told.notes, fmt.Sprintf("It is in %s. A DT_RUNPATH serves only the file that has it, and %s has none that leads there.", dir, q.userName(f.user)))
-	inherit := remedy("write the run path as DT_RPATH, which libraries inherit", addPath(g.targets())...)
+	inherit := newRemedy("write the run path as DT_RPATH, which libraries inherit", addPath(g.targets())...)
 	for _, target := range g.targets() {
-		inherit.Changes = append(inherit.Changes, patch.AddLinkOption{Target: target, Visibility: graph.Private, Option: "LINKER:--disable-new-dtags"})
+		inherit.changes = append(inherit.changes, patch.AddLinkOption{Target: target, Visibility: graph.Private, Option: "LINKER:--disable-new-dtags"})
 	}
 	path := filepath.Join(dir, f.Name)
-	item, provider := q.pathSpelling(path), q.TargetAt(path)
-	if provider != nil {
-		item = q.spelling(provider)
-	}
-	told.remedies = []Remedy{inherit, q.keepLoaded(g.targets(), provider, item)}
-}
-
-// keepLoaded makes a library a direct DT_NEEDED of programs that do not call it themselves.
-func (q *inquiry) keepLoaded(programs []*graph.Target, provider *graph.Target, item string) Remedy {
-	keep := remedy("have " + prose.List(names(programs), 3) + " load " + item + " directly")
-	for _, program := range programs {
-		if !q.closure(program).Has(provider) {
-			keep.Changes = append(keep.Changes, linkDirectly([]*graph.Target{program}, item).Changes...)
-		}
-		keep.Changes = append(keep.Changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: "LINKER:--no-as-needed"})
-	}
-	return keep
-}
-
-func placesTried(places []loader.Place) []string {
-	return distinct(places, func(place loader.Place) string {
-		text := fmt.Sprintf("%s (%s)", place.Dir, place.Rule)
-		if place.Skipped != "" {
-			text += ": " + place.Skipped
-		}
-		return text
-	})
+	provider := q.TargetAt(path)
+	told.remedies = []remedy{inherit, q.keepLoaded(g.targets(), provider, q.fileSpelling(path, provider))}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,11 +13,6 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 )
-
-func (q *inquiry) loadedUser(object *loader.Object) user {
-	path, _ := q.Locate(object.Path)
-	return user{path: path, target: q.TargetAt(path), shared: object.Shared}
-}
 
 // loadFailures lists what keeps a program that links from starting.
 func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
@@ -86,7 +82,7 @@ func editsRunPath(call cmakeparse.Call) bool {
 
 func (q *inquiry) mayComeFromMissing(process *loader.Process, unresolved loader.Unresolved) bool {
 	return slices.ContainsFunc(process.Missing, func(missing loader.Missing) bool {
-		file := q.fileFor(missing.Name, q.loadedUser(missing.By[0]))
+		file := q.withSONAME(missing.Name, q.loadedUser(missing.By[0]))
 		return !q.HostProvided(missing.Name) || file == nil || file.Defines(unresolved.Symbol.Name)
 	})
 }
@@ -97,11 +93,21 @@ func (q *inquiry) reallyNeeds(u user, soname string) bool {
 	if !u.shared.Partial {
 		return true
 	}
-	file := q.fileFor(soname, u)
+	file := q.withSONAME(soname, u)
 	if file == nil {
 		return false
 	}
 	provider := q.TargetAt(file.Path)
 	direct := slices.ContainsFunc(q.graph.From(u.target), func(e *graph.Edge) bool { return e.To == provider })
 	return q.builds(provider) && direct || len(q.mentioned(u.target, file)) > 0
+}
+
+func placesTried(places []loader.Place) []string {
+	return distinct(places, func(place loader.Place) string {
+		text := fmt.Sprintf("%s (%s)", place.Dir, place.Rule)
+		if place.Skipped != "" {
+			text += ": " + place.Skipped
+		}
+		return text
+	})
 }

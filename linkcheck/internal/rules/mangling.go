@@ -7,7 +7,6 @@ import (
 
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/memo"
-	"linkgraph/linkcheck/internal/objfile"
 )
 
 // nearMiss is a definition with the same qualified name as a missing symbol, but another mangling.
@@ -34,18 +33,8 @@ func (q *inquiry) nearMisses(f *failure) []nearMiss {
 		}
 		for _, in := range q.inputs(f.home) {
 			p := provider{target: q.targetOf(in), path: in.Path}
-			if p.target == nil || q.builds(p.target) {
-				continue
-			}
-			switch file := in.File.(type) {
-			case *objfile.Shared:
-				for export := range file.Exports() {
-					consider(export.Name, p)
-				}
-			case *objfile.Archive:
-				for _, entry := range file.Index() {
-					consider(entry.Name, p)
-				}
+			if p.target != nil && !q.builds(p.target) {
+				eachOffered(in.File, func(name string) { consider(name, p) })
 			}
 		}
 		slices.SortFunc(found, func(a, b nearMiss) int { return strings.Compare(a.name, b.name) })
@@ -61,9 +50,9 @@ func (q *inquiry) nearMissCause(f *failure, accept func(name string) bool, reaso
 		return nil
 	}
 	miss := &misses[at]
-	return &cause{key: miss.key() + "\x00" + nameOf(f.origin.target), describe: func(g group) account {
+	return &cause{key: keyOf(miss.key(), nameOf(f.origin.target)), describe: func(g group) account {
 		told := account{
-			reason: reason, at: q.edgeTo(f.homeTarget(), miss.target), remedies: []Remedy{remedy(advice)},
+			reason: reason, at: q.edgeTo(f.homeTarget(), miss.target), remedies: []remedy{newRemedy(advice)},
 			notes: []string{q.uses(g), fmt.Sprintf("%s defines %s instead.", q.definedBy(&miss.provider), cxxname.Readable(miss.name))},
 		}
 		if miss.path != "" {

@@ -21,12 +21,12 @@ func diagnoseMissingEdge(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	user := q.consumers(group{f}, p.target)[0]
-	return &cause{key: user.Name + "\x00" + p.key(), describe: func(g group) account {
+	return &cause{key: keyOf(user.Name, p.key()), describe: func(g group) account {
 		item := q.itemFor(p, f)
 		told := account{
 			reason: user.Name + " does not link " + item, at: q.lastLinkOf(user),
 			notes:    []string{q.uses(g), q.definesIt(p, g), chain(q.path(f.link.Target, user))},
-			remedies: []Remedy{linkDirectly(q.consumers(g, p.target), item), linkDirectly(g.homes(), item), linkDirectly(g.targets(), item)},
+			remedies: []remedy{linkDirectly(q.consumers(g, p.target), item), linkDirectly(g.homes(), item), linkDirectly(g.targets(), item)},
 		}
 		if global, ok := shareImported(p.target, told.remedies[0]); ok {
 			told.remedies = append(told.remedies, global)

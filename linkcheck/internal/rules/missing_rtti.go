@@ -35,7 +35,7 @@ func diagnoseRTTI(q *inquiry, f *failure) *cause {
 		told := account{
 			reason: q.definedBy(&p) + " was compiled without type information", at: q.edgeTo(f.homeTarget(), p.target),
 			notes:    []string{q.uses(g), "The class's vtable is there, but -fno-rtti left its typeinfo out."},
-			remedies: []Remedy{remedy("compile both sides with -fno-rtti (make the option PUBLIC), or both without")},
+			remedies: []remedy{newRemedy("compile both sides with -fno-rtti (make the option PUBLIC), or both without")},
 		}
 		if q.builds(p.target) {
 			if source := q.sourceOf(p.target, "-fno-rtti"); source.stack != nil {

@@ -44,13 +44,13 @@ func diagnoseRuntime(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	if option := instrumentationOption(f.Symbol); option != "" {
-		return &cause{key: option + "\x00" + f.originKey(), describe: func(g group) account { return q.describeInstrumentation(g, option) }}
+		return &cause{key: keyOf(option, f.originKey()), describe: func(g group) account { return q.describeInstrumentation(g, option) }}
 	}
 	for _, name := range runtimeLibraries {
 		for _, dir := range q.searchDirs(f) {
 			for _, suffix := range []string{".so", ".a"} {
 				if q.defines(filepath.Join(dir, "lib"+name+suffix), f.Symbol) {
-					return &cause{key: name + "\x00" + f.originKey(), describe: func(g group) account { return q.describeRuntime(g, name) }}
+					return &cause{key: keyOf(name, f.originKey()), describe: func(g group) account { return q.describeRuntime(g, name) }}
 				}
 			}
 		}
@@ -67,12 +67,12 @@ func (q *inquiry) describeRuntime(g group, name string) account {
 	if name == "stdc++" && q.Tree.CacheValue("CMAKE_CXX_COMPILER") != "" {
 		told.notes = append(told.notes, "CMake sees no C++ in this link, so it runs the C driver, which adds no C++ runtime.")
 		if user != nil && user.Imported && user.Type == graph.StaticLibrary {
-			told.remedies = append(told.remedies, remedy("tell CMake that "+user.Name+" holds C++",
+			told.remedies = append(told.remedies, newRemedy("tell CMake that "+user.Name+" holds C++",
 				patch.SetProperty{Target: user, Name: "IMPORTED_LINK_INTERFACE_LANGUAGES", Value: "CXX"}))
 		}
-		asCXX := remedy("link " + prose.List(names(g.homes()), 3) + " as C++")
+		asCXX := newRemedy("link " + prose.List(names(g.homes()), 3) + " as C++")
 		for _, home := range g.homes() {
-			asCXX.Changes = append(asCXX.Changes, patch.SetProperty{Target: home, Name: "LINKER_LANGUAGE", Value: "CXX"})
+			asCXX.changes = append(asCXX.changes, patch.SetProperty{Target: home, Name: "LINKER_LANGUAGE", Value: "CXX"})
 		}
 		told.remedies = append(told.remedies, asCXX)
 	}
@@ -99,17 +99,17 @@ func (q *inquiry) describeInstrumentation(g group, option string) account {
 		at := slices.Index(call.Args, option)
 		if at > 0 && call.Stack[0].Command == "target_link_options" && q.ownerOf(call) == user && scopeBefore(call.Args[:at]) == graph.Private {
 			told.at = blame{stack: call.Stack, item: option, keyword: true, label: "stops here"}
-			told.remedies = []Remedy{remedy("pass the option on to whatever links "+user.Name, patch.Rescope{Stack: call.Stack, Item: option, To: graph.Public})}
+			told.remedies = []remedy{newRemedy("pass the option on to whatever links "+user.Name, patch.Rescope{Stack: call.Stack, Item: option, To: graph.Public})}
 		}
 	}
 	for _, targets := range [][]*graph.Target{q.consumers(g, nil), g.targets()} {
-		add := remedy("link " + prose.List(names(targets), 3) + " with " + option)
+		add := newRemedy("link " + prose.List(names(targets), 3) + " with " + option)
 		for _, target := range targets {
 			visibility := graph.Public
 			if target.Type == graph.Executable {
 				visibility = graph.Private
 			}
-			add.Changes = append(add.Changes, patch.AddLinkOption{Target: target, Visibility: visibility, Option: option})
+			add.changes = append(add.changes, patch.AddLinkOption{Target: target, Visibility: visibility, Option: option})
 		}
 		told.remedies = append(told.remedies, add)
 	}

@@ -24,17 +24,17 @@ func diagnoseMisspelt(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	at := q.originOfFile(f)
-	var remedies []Remedy
+	var remedies []remedy
 	nearest := ""
 	for _, candidate := range Resembling(q.graph, name) {
-		if kind := candidate.Target.Type; candidate.Distance > min(2, len(name)/4) || kind == graph.Executable || kind == graph.ModuleLibrary || candidate.Target == f.link.Target {
+		if kind := candidate.target.Type; candidate.Distance > min(2, len(name)/4) || kind == graph.Executable || kind == graph.ModuleLibrary || candidate.target == f.link.Target {
 			continue
 		}
 		if nearest == "" {
 			nearest = candidate.Name
 		}
 		if candidate.Name != at.item {
-			remedies = append(remedies, remedy("link "+candidate.Name, patch.ReplaceItem{Stack: at.stack, Old: at.item, New: candidate.Name}))
+			remedies = append(remedies, newRemedy("link "+candidate.Name, patch.ReplaceItem{Stack: at.stack, Old: at.item, New: candidate.Name}))
 		}
 	}
 	if nearest == "" || at.item == "" {
@@ -46,7 +46,7 @@ func diagnoseMisspelt(q *inquiry, f *failure) *cause {
 		told.notes = []string{"CMake passes it to the linker as " + f.Name + ", which finds no such library."}
 		if nearest == at.item {
 			told.reason = "the imported target " + name + " is not visible in this directory"
-			told.remedies = []Remedy{remedy("import it in a directory above both, or with GLOBAL")}
+			told.remedies = []remedy{newRemedy("import it in a directory above both, or with GLOBAL")}
 		}
 		return told
 	}}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"iter"
 	"path/filepath"
 	"slices"
 
@@ -62,6 +63,23 @@ func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []M
 	return modules
 }
 
+// OwnModules yields the first of Modules for each link. Listing the rest would repeat every library
+// once for each link that has it.
+func OwnModules(ctx context.Context, f *forecast.Forecast, links []*forecast.Link) iter.Seq[Module] {
+	return func(yield func(Module) bool) {
+		q := newInquiry(ctx, f, nil)
+		for _, link := range links {
+			replay := f.Detail(link)
+			if replay == nil {
+				continue
+			}
+			if ctx.Err() != nil || !yield(q.ownModule(link, replay)) {
+				return
+			}
+		}
+	}
+}
+
 func (q *inquiry) ownModule(link *forecast.Link, replay *linker.Link) Module {
 	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial}
 	for reference := range replay.References() {
@@ -91,7 +109,7 @@ func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *for
 // findIndirectly looks among the library's own DT_NEEDED entries, which the link did not open.
 func (q *inquiry) findIndirectly(use *Use, u user, replay *linker.Link) {
 	for _, needed := range u.shared.Needed {
-		if file := q.fileFor(needed, u); file != nil && file.Defines(use.Symbol) {
+		if file := q.withSONAME(needed, u); file != nil && file.Defines(use.Symbol) {
 			use.Provider, use.ProviderTarget, use.Indirect = needed, nameOf(q.providerTarget(file, u)), true
 			use.NotFound = isMissing(replay, needed)
 			return

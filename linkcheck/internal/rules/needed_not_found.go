@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -32,7 +30,7 @@ func diagnoseNeededNotFound(q *inquiry, f *failure) *cause {
 	for i := range f.link.Troubled.Missing {
 		missing := &f.link.Troubled.Missing[i]
 		direct := slices.Contains(f.user.shared.Needed, missing.Name)
-		file := q.fileFor(missing.Name, q.userAt(linker.Place{Input: missing.By}))
+		file := q.withSONAME(missing.Name, q.userAt(linker.Place{Input: missing.By}))
 		if f.Kind == linker.NeededNotFound && f.Name == missing.Name || f.lacksSymbol() && file != nil && file.Defines(f.Symbol) {
 			best, provider = missing, file
 			break
@@ -44,7 +42,7 @@ func diagnoseNeededNotFound(q *inquiry, f *failure) *cause {
 	if best == nil {
 		return nil
 	}
-	return &cause{key: best.Name + "\x00" + f.user.path, describe: func(g group) account { return q.describeNeeded(g, best, provider) }}
+	return &cause{key: keyOf(best.Name, f.user.path), describe: func(g group) account { return q.describeNeeded(g, best, provider) }}
 }
 
 func (q *inquiry) describeNeeded(g group, missing *linker.MissingNeeded, provider *objfile.Shared) account {
@@ -71,28 +69,15 @@ func (q *inquiry) describeNeeded(g group, missing *linker.MissingNeeded, provide
 	}
 	if stops := q.stops(g.targets(), target); len(stops) > 0 {
 		told.at, told.related = stopsHere(stops[0]), otherStops(stops)
-		told.remedies = []Remedy{q.passOn(stops), makePublic(stops)}
+		told.remedies = []remedy{q.passOn(stops), makePublic(stops)}
 	} else if len(route) > 0 {
-		last := route[len(route)-1]
-		told.at = blame{stack: last.Stack, item: last.Item, label: "needs " + missing.Name}
+		told.at = itemOf(route[len(route)-1], "needs "+missing.Name)
 	}
 	if provider == nil {
-		told.remedies = []Remedy{remedy("install " + missing.Name + ", or link the library that has this SONAME")}
+		told.remedies = []remedy{newRemedy("install " + missing.Name + ", or link the library that has this SONAME")}
 		return told
 	}
-	item := q.pathSpelling(provider.Path)
-	if target != nil {
-		item = q.spelling(target)
-	}
-	if owner := first.user.target; owner != nil && owner.Imported && q.path(owner, target) == nil {
-		// The imported target does not declare the dependency; once it does, it must also get through.
-		declare := linkDirectly([]*graph.Target{owner}, item)
-		if stops := q.stops(g.targets(), owner); len(stops) > 0 {
-			declare.Changes = append(declare.Changes, q.passOn(stops).Changes...)
-		}
-		told.remedies = append(told.remedies, declare)
-	}
-	told.remedies = append(told.remedies, linkDirectly(g.targets(), item))
+	told.remedies = append(told.remedies, q.linkNeeded(g, target, q.fileSpelling(provider.Path, target))...)
 	return told
 }
 
@@ -104,40 +89,16 @@ func (q *inquiry) routeThrough(from, user, provider *graph.Target) graph.Path {
 	return q.path(from, user)
 }
 
-// providerTarget also finds the raw -l item by which the user's own link got the library.
-func (q *inquiry) providerTarget(provider *objfile.Shared, u user) *graph.Target {
-	if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
-		for _, in := range replay.Inputs {
-			if in.Shared() == provider {
-				return q.targetOf(in)
-			}
+// linkNeeded returns the ways to put a library on the failing lines by a new edge.
+func (q *inquiry) linkNeeded(g group, target *graph.Target, item string) []remedy {
+	var remedies []remedy
+	if owner := g[0].user.target; owner != nil && owner.Imported && q.path(owner, target) == nil {
+		// The imported target does not declare the dependency; once it does, it must also get through.
+		declare := linkDirectly([]*graph.Target{owner}, item)
+		if stops := q.stops(g.targets(), owner); len(stops) > 0 {
+			declare.changes = append(declare.changes, q.passOn(stops).changes...)
 		}
+		remedies = append(remedies, declare)
 	}
-	return q.TargetAt(provider.Path)
-}
-
-// fileFor finds a library with this SONAME, under whatever name: on the link line of the library that
-// needs it, among the project's targets, or beside that library.
-func (q *inquiry) fileFor(soname string, u user) *objfile.Shared {
-	return memo.Get(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
-		if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
-			for _, in := range replay.Inputs {
-				if in.Shared() != nil && in.NeededName() == soname {
-					return in.Shared()
-				}
-			}
-		}
-		var candidates []string
-		for _, target := range q.graph.Targets() {
-			if target.File != "" && target.Type != graph.StaticLibrary && target.Type != graph.Executable {
-				candidates = append(candidates, target.File, filepath.Join(filepath.Dir(target.File), soname))
-			}
-		}
-		for _, candidate := range append(candidates, filepath.Join(filepath.Dir(u.path), soname)) {
-			if shared, ok := library.FileAt(q.Forecast, candidate).(*objfile.Shared); ok && (shared.SONAME == soname || filepath.Base(candidate) == soname) {
-				return shared
-			}
-		}
-		return nil
-	})
+	return append(remedies, linkDirectly(g.targets(), item))
 }

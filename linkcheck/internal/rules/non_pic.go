@@ -35,19 +35,19 @@ func diagnoseNonPIC(q *inquiry, f *failure) *cause {
 		told := account{
 			reason: name + " is not position-independent", at: q.edgeTo(f.link.Target, target),
 			notes:    []string{fmt.Sprintf("%s has the relocation %s against %s.", q.userName(f.user), f.Detail, readable([]string{f.Symbol})), chain(q.path(f.link.Target, target))},
-			remedies: []Remedy{remedy("rebuild " + name + " with -fPIC, or link its shared form")},
+			remedies: []remedy{newRemedy("rebuild " + name + " with -fPIC, or link its shared form")},
 		}
 		compiled, ours := q.ObjectAt(f.user.object.Path)
 		if !ours {
 			return told
 		}
 		told.at = definitionOf(target)
-		told.remedies = []Remedy{remedy("compile "+name+" as position-independent code", patch.SetProperty{Target: target, Name: "POSITION_INDEPENDENT_CODE", Value: "ON"})}
+		told.remedies = []remedy{newRemedy("compile "+name+" as position-independent code", patch.SetProperty{Target: target, Name: "POSITION_INDEPENDENT_CODE", Value: "ON"})}
 		for _, flag := range []string{"-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE"} {
 			if source := q.sourceOf(target, flag); slices.Contains(compiled.Unit.Flags, flag) && source.stack != nil {
 				told.at, told.notes = source.blame, append(told.notes, source.inherited(flag))
-				drop := remedy("drop "+flag, patch.RemoveFlag{Stack: source.stack, Flag: flag})
-				drop.Changes = append(drop.Changes, told.remedies[0].Changes...)
+				drop := newRemedy("drop "+flag, patch.RemoveFlag{Stack: source.stack, Flag: flag})
+				drop.changes = append(drop.changes, told.remedies[0].changes...)
 				told.remedies = append(told.remedies, drop)
 			}
 		}

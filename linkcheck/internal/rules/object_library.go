@@ -21,12 +21,12 @@ func diagnoseObjectLibrary(q *inquiry, f *failure) *cause {
 	}
 	route := q.closure(f.homeTarget()).Path(p.target)
 	edge := route[len(route)-1]
-	return &cause{key: edge.From.Name + "\x00" + p.key(), describe: func(g group) account {
+	return &cause{key: keyOf(edge.From.Name, p.key()), describe: func(g group) account {
 		return account{
 			reason: fmt.Sprintf("the objects of %s do not pass through %s", p.target.Name, edge.From.Name),
-			at:     blame{stack: edge.Stack, item: edge.Item, label: "passes on settings, not objects"},
+			at:     itemOf(edge, "passes on settings, not objects"),
 			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)},
-			remedies: []Remedy{
+			remedies: []remedy{
 				linkDirectly(q.consumers(g, p.target), q.spelling(p.target)), linkDirectly(g.homes(), q.spelling(p.target)),
 			},
 		}

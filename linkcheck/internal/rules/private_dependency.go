@@ -31,7 +31,7 @@ func diagnosePrivate(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	edge := q.stops([]*graph.Target{from}, p.target)[0]
-	return &cause{key: edge.From.Name + "\x00" + edge.To.Name + "\x00" + p.key(), describe: func(g group) account {
+	return &cause{key: keyOf(edge.From.Name, edge.To.Name, p.key()), describe: func(g group) account {
 		stops := q.stops(distinct(g, func(f *failure) *graph.Target { return f.origin.target }), p.target)
 		direct, public := linkDirectly(q.consumers(g, p.target), q.spelling(p.target)), makePublic(stops)
 		told := account{
@@ -40,14 +40,14 @@ func diagnosePrivate(q *inquiry, f *failure) *cause {
 		}
 		switch {
 		case !edge.Own() && edge.From.Type == graph.Executable:
-			told.remedies = []Remedy{remedy("link it to "+edge.From.Name+" itself", patch.Rescope{Stack: edge.Stack, Item: edge.Item, To: graph.Private}), direct}
+			told.remedies = []remedy{newRemedy("link it to "+edge.From.Name+" itself", patch.Rescope{Stack: edge.Stack, Item: edge.Item, To: graph.Private}), direct}
 		case !edge.Own() || !slices.ContainsFunc(g, q.namesItself):
 			// The use comes from a header, so the dependency is part of that library's interface.
-			told.remedies = []Remedy{public, direct}
-		case len(direct.Changes) > len(public.Changes):
-			told.remedies = []Remedy{public, direct} // the smaller edit
+			told.remedies = []remedy{public, direct}
+		case len(direct.changes) > len(public.changes):
+			told.remedies = []remedy{public, direct} // the smaller edit
 		default:
-			told.remedies = []Remedy{direct, public}
+			told.remedies = []remedy{direct, public}
 		}
 		return told
 	}}

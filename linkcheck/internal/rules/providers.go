@@ -3,12 +3,9 @@ package rules
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
-	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -52,6 +49,17 @@ func (q *inquiry) projectDefinitions() map[string][]provider {
 	return q.definitions
 }
 
+// prebuiltProviders searches the files that the project names and does not build.
+func (q *inquiry) prebuiltProviders(symbol string) []provider {
+	var found []provider
+	for _, target := range q.graph.Targets() {
+		if target.File != "" && !q.builds(target) && target.Type != graph.Executable && q.defines(target.File, symbol) {
+			found = append(found, provider{target: target, path: target.File})
+		}
+	}
+	return found
+}
+
 // providerFor returns the best of the project's libraries and named files that define the symbol, or nil.
 func (q *inquiry) providerFor(f *failure) *provider {
 	if !f.lacksSymbol() {
@@ -65,11 +73,7 @@ func (q *inquiry) knownProvider(f *failure) *provider {
 		usable := p.target.Type != graph.Executable && p.target.Type != graph.ModuleLibrary && p.target != f.origin.target
 		return !usable || p.target.Type == graph.SharedLibrary && !q.LinkOf(p.target).Result.Defines(f.Symbol)
 	})
-	for _, target := range q.graph.Targets() {
-		if target.File != "" && !q.builds(target) && target.Type != graph.Executable && q.defines(target.File, f.Symbol) {
-			candidates = append(candidates, provider{target: target, path: target.File})
-		}
-	}
+	candidates = append(candidates, q.prebuiltProviders(f.Symbol)...)
 	if other := f.Other.Input; other != nil && other.Shared() != nil && q.targetOf(other) == nil {
 		if item := q.rawItem(linkName(other.Path)); item != nil {
 			candidates = append(candidates, provider{target: item, path: other.Path})
@@ -113,84 +117,3 @@ func (q *inquiry) providerOnDisk(f *failure) *provider {
 	}
 	return nil
 }
-
-func (q *inquiry) searchDirs(f *failure) []string {
-	return memo.Get(&q.searchPaths, f.home, func() []string {
-		replay := q.Detail(f.home)
-		if replay == nil {
-			return nil
-		}
-		return distinct(replay.SearchDirs, func(dir string) string { return q.Store.Canonical(dir + "/.") })
-	})
-}
-
-// librariesIn lists what -l could find in a directory, shared libraries first.
-func (q *inquiry) librariesIn(dir string) []string {
-	return memo.Get(&q.libraryFiles, dir, func() []string {
-		var paths []string
-		for _, suffix := range []string{".so", ".a"} {
-			for _, name := range q.List(dir) {
-				if strings.HasPrefix(name, "lib") && strings.HasSuffix(name, suffix) {
-					paths = append(paths, filepath.Join(dir, name))
-				}
-			}
-		}
-		return paths
-	})
-}
-
-// itemFor is how a listfile should name a provider.
-func (q *inquiry) itemFor(p *provider, f *failure) string {
-	switch {
-	case p.target != nil:
-		return q.spelling(p.target)
-	case slices.Contains(q.searchDirs(f), filepath.Dir(p.path)):
-		return linkName(p.path)[2:]
-	}
-	return q.pathSpelling(p.path)
-}
-
-// definedBy says where the provider's definition is.
-func (q *inquiry) definedBy(p *provider) string {
-	switch {
-	case p.unit != nil:
-		return p.target.Name + " (" + q.Tree.Relative(p.unit.Source) + ")"
-	case p.target != nil && !p.target.Type.IsRaw():
-		return p.target.Name + " (" + q.Tree.Relative(p.path) + ")"
-	}
-	return q.Tree.Relative(p.path)
-}
-
-// inputs returns nothing for a link that cannot be replayed.
-func (q *inquiry) inputs(link *forecast.Link) []*linker.Input {
-	if replay := q.Detail(link); replay != nil {
-		return replay.Inputs
-	}
-	return nil
-}
-
-// consumers returns the targets that should link a provider: those whose code uses it. An object
-// library's objects go only into the file of the target that links it, so then it is that target.
-func (q *inquiry) consumers(g group, p *graph.Target) []*graph.Target {
-	return distinct(g, func(f *failure) *graph.Target {
-		choices := []*graph.Target{f.origin.target, q.TargetAt(f.origin.path), f.homeTarget()}
-		if p != nil && p.Type == graph.ObjectLibrary {
-			choices = choices[1:]
-		}
-		for _, choice := range choices {
-			if q.builds(choice) && choice != p && (choice.Type != graph.ObjectLibrary || p == nil || p.Type != graph.ObjectLibrary) && !q.closesCycle(choice, p) {
-				return choice
-			}
-		}
-		return f.link.Target
-	})
-}
-
-// closesCycle reports whether an edge would make a cycle that CMake rejects: any but one among archives.
-func (q *inquiry) closesCycle(from, to *graph.Target) bool {
-	return slices.ContainsFunc(q.path(to, from), func(e *graph.Edge) bool {
-		return e.From.Type != graph.StaticLibrary || e.To.Type != graph.StaticLibrary
-	})
-}
-
-func (g group) homes() []*graph.Target { return distinct(g, (*failure).homeTarget) }

@@ -22,7 +22,7 @@ func diagnoseRejectedOption(q *inquiry, f *failure) *cause {
 		if f.stage == byLinker {
 			return account{
 				reason: "the linker has no option " + f.Name, at: q.sourceOf(f.link.Target, f.Name).blame,
-				remedies: []Remedy{remedy("remove the option, or choose a linker that has it")},
+				remedies: []remedy{newRemedy("remove the option, or choose a linker that has it")},
 			}
 		}
 		option := "-fuse-ld"
@@ -31,7 +31,7 @@ func diagnoseRejectedOption(q *inquiry, f *failure) *cause {
 		}
 		told := account{reason: f.Detail, at: q.sourceOf(f.link.Target, option).blame}
 		if strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "-f") {
-			told.remedies = []Remedy{remedy("if the option is meant for the linker, pass it as -Wl," + option)}
+			told.remedies = []remedy{newRemedy("if the option is meant for the linker, pass it as -Wl," + option)}
 		}
 		return told
 	}}

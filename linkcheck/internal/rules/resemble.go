@@ -13,7 +13,7 @@ import (
 // Resemblance is a target whose name or alias is some edits away from a given one.
 type Resemblance struct {
 	Name     string
-	Target   *graph.Target
+	target   *graph.Target
 	Distance int
 }
 
@@ -37,7 +37,7 @@ func Resembling(g *graph.Graph, name string) []Resemblance {
 				distance = min(distance, containing)
 			}
 			if distance < best.Distance {
-				best = Resemblance{Name: candidate, Target: target, Distance: distance}
+				best = Resemblance{Name: candidate, target: target, Distance: distance}
 			}
 		}
 		found = append(found, best)

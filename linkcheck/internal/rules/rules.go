@@ -3,6 +3,8 @@
 package rules
 
 import (
+	"strings"
+
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/patch"
@@ -36,6 +38,8 @@ type cause struct {
 	describe func(group) account
 }
 
+func keyOf(parts ...string) string { return strings.Join(parts, "\x00") }
+
 // account is what a rule has to say about a group of failures.
 type account struct {
 	// reason completes the headline "app will not link with GNU ld: ...". It may be empty.
@@ -46,7 +50,7 @@ type account struct {
 	searched  []string
 	related   []relation
 	places    []finding.Related // outside the listfiles
-	remedies  []Remedy
+	remedies  []remedy
 }
 
 type relation struct {
@@ -54,12 +58,12 @@ type relation struct {
 	stack   graph.Stack
 }
 
-// Remedy is one way to mend a cause. With no changes it is advice for a person.
-type Remedy struct {
-	Title   string
-	Changes []patch.Change
+// remedy is one way to mend a cause. With no changes it is advice for a person.
+type remedy struct {
+	title   string
+	changes []patch.Change
 }
 
-func remedy(title string, changes ...patch.Change) Remedy {
-	return Remedy{Title: title, Changes: changes}
+func newRemedy(title string, changes ...patch.Change) remedy {
+	return remedy{title: title, changes: changes}
 }

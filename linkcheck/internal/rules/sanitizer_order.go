@@ -41,11 +41,11 @@ func diagnoseSanitizerOrder(q *inquiry, f *failure) *cause {
 			reason: f.Name + " is not the first library loaded", libraries: []string{f.Name}, at: q.edgeTo(f.link.Target, f.user.target),
 			notes: []string{q.userName(f.user) + " needs it.", chain(q.path(f.link.Target, f.user.target))},
 		}
-		direct := remedy("link " + prose.List(names(g.targets()), 3) + " with " + option)
+		direct := newRemedy("link " + prose.List(names(g.targets()), 3) + " with " + option)
 		for _, program := range g.targets() {
-			direct.Changes = append(direct.Changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: option})
+			direct.changes = append(direct.changes, patch.AddLinkOption{Target: program, Visibility: graph.Private, Option: option})
 		}
-		told.remedies = []Remedy{direct}
+		told.remedies = []remedy{direct}
 		return told
 	}}
 }

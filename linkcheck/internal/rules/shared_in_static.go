@@ -23,10 +23,10 @@ func diagnoseSharedInStatic(q *inquiry, f *failure) *cause {
 			reason: q.fileName(f.user.path) + " is a shared library, but the link is static", libraries: []string{f.User.Input.Spelled},
 			at: q.edgeTo(f.link.Target, f.user.target), notes: []string{chain(q.path(f.link.Target, f.user.target))},
 			related:  []relation{{"the link is made static here", static.stack}},
-			remedies: []Remedy{remedy("link its static form: set CMAKE_FIND_LIBRARY_SUFFIXES to .a before find_library, and clear the cached result")},
+			remedies: []remedy{newRemedy("link its static form: set CMAKE_FIND_LIBRARY_SUFFIXES to .a before find_library, and clear the cached result")},
 		}
 		if q.builds(f.user.target) {
-			told.remedies = []Remedy{remedy("build " + f.user.target.Name + " as STATIC, or link dynamically")}
+			told.remedies = []remedy{newRemedy("build " + f.user.target.Name + " as STATIC, or link dynamically")}
 		}
 		return told
 	}}

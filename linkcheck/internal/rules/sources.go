@@ -36,7 +36,7 @@ func (q *inquiry) likelyFailures(link *forecast.Link) []*failure {
 			if !slices.Contains(shared.Needed, missing.Name) {
 				continue
 			}
-			provider := q.fileFor(missing.Name, u)
+			provider := q.withSONAME(missing.Name, u)
 			for _, imported := range shared.Imports {
 				if !imported.Weak && (provider == nil && !shared.Partial || provider != nil && provider.Defines(imported.Name)) {
 					add(imported.Name, imported.Version, nil)
@@ -100,10 +100,10 @@ func (q *inquiry) uncompiled(target *graph.Target) []sourcescan.Unit {
 			}
 			scanned := sourcescan.Unit{Source: unit.Source, Defines: slices.Clone(unit.Defines), IncludeDirs: slices.Clone(unit.IncludeDirs)}
 			for _, flag := range unit.Flags {
-				if len(flag) > 2 && flag[:2] == "-D" {
-					scanned.Defines = append(scanned.Defines, flag[2:])
-				} else if len(flag) > 2 && flag[:2] == "-I" {
-					scanned.IncludeDirs = append(scanned.IncludeDirs, flag[2:])
+				if define, ok := strings.CutPrefix(flag, "-D"); ok && define != "" {
+					scanned.Defines = append(scanned.Defines, define)
+				} else if dir, ok := strings.CutPrefix(flag, "-I"); ok && dir != "" {
+					scanned.IncludeDirs = append(scanned.IncludeDirs, dir)
 				}
 			}
 			units = append(units, scanned)

@@ -11,6 +11,7 @@ import (
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
 // staleness says why the evidence for a failure is out of date, or returns "".
@@ -38,27 +39,6 @@ func (q *inquiry) staleness(f *failure) string {
 		}
 	}
 	return ""
-}
-
-// ingredients returns the products that a target is made from or loads, itself included.
-func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
-	return memo.Get(&q.madeFrom, target, func() []*cmakeparse.Product {
-		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
-		reach := func(t *graph.Target) {
-			if t != nil && !seen[t] {
-				seen[t], reached = true, append(reached, t)
-			}
-		}
-		for i := 0; i < len(reached); i++ {
-			for _, edge := range q.graph.From(reached[i]) {
-				reach(edge.To)
-			}
-			for _, source := range q.Sources(reached[i]) {
-				reach(source)
-			}
-		}
-		return distinct(reached, q.ProductOf)
-	})
 }
 
 func (q *inquiry) editedIn(product *cmakeparse.Product) string {
@@ -96,7 +76,7 @@ func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
 	case object == f.user.object && isCompilerMade(f.Symbol):
 		return true
 	}
-	if definition := object.Definition(f.Symbol); definition != nil && definition.Visibility != 0 {
+	if definition := object.Definition(f.Symbol); definition != nil && definition.Visibility != objfile.Default {
 		return true
 	}
 	if class, ok := strings.CutPrefix(f.Symbol, "_ZTI"); ok && (object == f.user.object || object.Definition("_ZTV"+class) != nil) {

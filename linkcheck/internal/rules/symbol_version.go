@@ -32,7 +32,7 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 		if !lacksNode && (len(definitions) == 0 || slices.ContainsFunc(definitions, fits)) {
 			continue
 		}
-		return &cause{key: library.Path + "\x00" + f.Version, describe: func(g group) account {
+		return &cause{key: keyOf(library.Path, f.Version), describe: func(g group) account {
 			has := "It does not have " + cxxname.Readable(f.Symbol) + " at any version."
 			if len(definitions) > 0 {
 				has = "It has " + cxxname.Readable(f.Symbol) + " at " + prose.List(distinct(definitions, func(d objfile.Symbol) string { return cmp.Or(d.Version, "no version") }), 4) + "."
@@ -44,7 +44,7 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 			return account{
 				reason: reason, at: q.edgeTo(f.link.Target, cmp.Or(q.TargetAt(library.Path), f.user.target)),
 				notes: []string{q.uses(g), "The library is " + q.Tree.Relative(library.Path) + ". " + has}, libraries: []string{library.SONAME},
-				remedies: []Remedy{remedy(fmt.Sprintf("use the release of %s that %s was built against", q.fileName(library.Path), q.userName(f.user)))},
+				remedies: []remedy{newRemedy(fmt.Sprintf("use the release of %s that %s was built against", q.fileName(library.Path), q.userName(f.user)))},
 			}
 		}}
 	}

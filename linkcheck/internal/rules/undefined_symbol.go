@@ -20,17 +20,17 @@ if the program has no main.`,
 func unexplained(q *inquiry, f *failure) *cause {
 	if definers := q.projectDefinitions()[f.Symbol]; len(definers) > 0 {
 		p := &definers[0]
-		return &cause{key: f.originKey() + "\x00" + p.key(), describe: func(g group) account { return q.describeUnlinkable(g, p) }}
+		return &cause{key: keyOf(f.originKey(), p.key()), describe: func(g group) account { return q.describeUnlinkable(g, p) }}
 	}
 	// Symbols share a finding only if the same hint is true of them all.
 	hint, advice := q.hint(f)
-	return &cause{key: f.originKey() + "\x00\x00" + hint, describe: func(g group) account {
+	return &cause{key: keyOf(f.originKey(), "", hint), describe: func(g group) account {
 		if advice == "" {
 			advice = "define " + g.it() + ", or install and link the library that does"
 		}
 		return account{
 			reason: "nothing defines " + g.subject(), at: definitionOf(f.origin.target),
-			notes: []string{q.uses(g), chain(q.path(f.link.Target, f.origin.target)), hint}, remedies: []Remedy{remedy(advice)},
+			notes: []string{q.uses(g), chain(q.path(f.link.Target, f.origin.target)), hint}, remedies: []remedy{newRemedy(advice)},
 		}
 	}}
 }
@@ -48,11 +48,11 @@ func (q *inquiry) describeUnlinkable(g group, p *provider) account {
 	if f.link.Target.Type == graph.ModuleLibrary && f.stage == byLooseEnd && p.target.Type == graph.Executable {
 		told.reason, told.notes[1] = p.target.Name+" does not export "+g.it(), q.definesIt(p, g)
 		if p.symbol.Visibility == objfile.Default {
-			told.remedies = []Remedy{remedy("have "+p.target.Name+" export its symbols to the modules it loads",
+			told.remedies = []remedy{newRemedy("have "+p.target.Name+" export its symbols to the modules it loads",
 				patch.SetProperty{Target: p.target, Name: "ENABLE_EXPORTS", Value: "ON"})}
 		}
 	}
-	told.remedies = append(told.remedies, remedy("move the definition into a library that both targets link"))
+	told.remedies = append(told.remedies, newRemedy("move the definition into a library that both targets link"))
 	return told
 }
 

@@ -37,7 +37,7 @@ func diagnoseUnlisted(q *inquiry, f *failure) *cause {
 			return account{
 				reason: shown + " is in no target", at: definitionOf(owner), notes: []string{q.uses(g)},
 				places:   []finding.Related{{Message: "the definition", Location: finding.Location{File: shown, Line: line, Column: 1}}},
-				remedies: []Remedy{remedy("add " + shown + " to the sources of " + owner.Name)},
+				remedies: []remedy{newRemedy("add " + shown + " to the sources of " + owner.Name)},
 			}
 		}}
 	}

@@ -34,7 +34,7 @@ func diagnoseUnreadableLTO(q *inquiry, f *failure) *cause {
 				return account{
 					reason: "lld cannot read GCC's LTO objects", at: q.sourceOf(link.Target, "-fuse-ld").blame,
 					notes:    []string{q.uses(g), q.userName(q.userAt(linker.Place{Input: in, Object: object})) + " is compiled to bytecode only, so lld sees no symbols in it."},
-					remedies: []Remedy{remedy("compile with -ffat-lto-objects or without LTO, or use a linker that loads GCC's plugin")},
+					remedies: []remedy{newRemedy("compile with -ffat-lto-objects or without LTO, or use a linker that loads GCC's plugin")},
 				}
 			}}
 		}

@@ -24,7 +24,7 @@ func diagnoseVersionScript(q *inquiry, f *failure) *cause {
 		return account{
 			reason: readable([]string{f.Symbol}) + " " + f.Detail, at: source.blame,
 			notes:    []string{others, source.inherited("The script")},
-			remedies: []Remedy{remedy("make the version script match what this configuration compiles")},
+			remedies: []remedy{newRemedy("make the version script match what this configuration compiles")},
 		}
 	}}
 }

@@ -9,6 +9,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
 // Answer is linkcheck.Answer, which documents it. It holds no mapped memory.
@@ -145,4 +146,54 @@ func (q question) addPulls(a *Answer, member linker.Place) {
 	if a.References, whole = q.pullChain(member); whole {
 		a.Notes = append(a.Notes, "--whole-archive brings in members whether or not anything refers to them.")
 	}
+}
+
+// nearestItem returns the matching node with the best route, or nil.
+func (q question) nearestItem(match func(*graph.Target) bool) *graph.Target {
+	matches := slices.DeleteFunc(slices.Clone(q.graph.Targets()), func(t *graph.Target) bool { return t == q.root || !match(t) })
+	if len(matches) == 0 {
+		return nil
+	}
+	size := len(q.graph.Targets())
+	cost := func(t *graph.Target) int {
+		if route := q.route(t); len(route) > 0 {
+			return len(route.Stops())*size + len(route)
+		}
+		return size * size
+	}
+	return slices.MinFunc(matches, func(a, b *graph.Target) int { return cost(a) - cost(b) })
+}
+
+func stopNote(e *graph.Edge) string {
+	if !e.Own() {
+		return fmt.Sprintf("%s links %s as INTERFACE, which is only for what links %[1]s.", e.From.Name, e.To.Name)
+	}
+	return fmt.Sprintf("%s links %s as %s, so it goes no further.", e.From.Name, e.To.Name, e.Visibility)
+}
+
+// originOf says how an input that no edge brings got onto the line.
+func (q question) originOf(a *Answer, in *linker.Input) string {
+	if target := q.TargetAt(in.Path); q.builds(target) && !isLibraryFile(in) {
+		return "its objects are among the sources"
+	}
+	word := in.Spelled
+	if in.Script != "" {
+		word = linkName(in.Script)
+	}
+	written := slices.ContainsFunc(q.link.Link.Args, func(arg string) bool { return slices.Contains(strings.Split(arg, ","), word) })
+	if !written && in.Script != "" && !q.fileTest(word)(in.Path) {
+		return "the linker script " + q.Tree.Relative(in.Script) + " names it"
+	}
+	if !written {
+		return "the compiler driver adds it"
+	}
+	source := q.sourceOf(q.root, word)
+	a.Chain, a.Origin = source.route, source.stack
+	return "a link option, a flag variable or CMake itself adds " + word
+}
+
+func isLibraryFile(in *linker.Input) bool {
+	_, object := in.File.(*objfile.Object)
+	_, pending := in.File.(objfile.Pending)
+	return !object && !pending
 }

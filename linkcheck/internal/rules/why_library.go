@@ -8,10 +8,8 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
-	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
-	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -37,22 +35,6 @@ func (q question) sameFile(a, b string) bool {
 	return first == second || fspath.Resolved(first) == fspath.Resolved(second)
 }
 
-// nearestItem returns the matching node with the best route, or nil.
-func (q question) nearestItem(match func(*graph.Target) bool) *graph.Target {
-	matches := slices.DeleteFunc(slices.Clone(q.graph.Targets()), func(t *graph.Target) bool { return t == q.root || !match(t) })
-	if len(matches) == 0 {
-		return nil
-	}
-	size := len(q.graph.Targets())
-	cost := func(t *graph.Target) int {
-		if route := q.route(t); len(route) > 0 {
-			return len(route.Stops())*size + len(route)
-		}
-		return size * size
-	}
-	return slices.MinFunc(matches, func(a, b *graph.Target) int { return cost(a) - cost(b) })
-}
-
 // fileTest matches files against m, -lm, libm, libm.so.6 or a path.
 func (q question) fileTest(name string) func(path string) bool {
 	if strings.Contains(name, "/") {
@@ -66,11 +48,11 @@ func (q question) fileTest(name string) func(path string) bool {
 	short := strings.TrimPrefix(strings.TrimPrefix(name, "-l"), ":")
 	return func(path string) bool {
 		base := filepath.Base(strings.TrimPrefix(path, "-l"))
-		bare := linkName(base)[2:]
+		bare := bareName(base)
 		return path != "" && (base == short || bare == short || "lib"+bare == short ||
 			strings.HasSuffix(short, ".so") && strings.HasPrefix(base, short+".") ||
 			// A bare item stands for whichever file the linker finds.
-			base == bare && strings.HasPrefix(short, "lib") && linkName(short)[2:] == bare)
+			base == bare && strings.HasPrefix(short, "lib") && bareName(short) == bare)
 	}
 }
 
@@ -138,91 +120,6 @@ func (q question) describe(kind, name string, item *graph.Target, inputs []*link
 	return a
 }
 
-func stopNote(e *graph.Edge) string {
-	if !e.Own() {
-		return fmt.Sprintf("%s links %s as INTERFACE, which is only for what links %[1]s.", e.From.Name, e.To.Name)
-	}
-	return fmt.Sprintf("%s links %s as %s, so it goes no further.", e.From.Name, e.To.Name, e.Visibility)
-}
-
-// originOf says how an input that no edge brings got onto the line.
-func (q question) originOf(a *Answer, in *linker.Input) string {
-	if target := q.TargetAt(in.Path); q.builds(target) && !isLibraryFile(in) {
-		return "its objects are among the sources"
-	}
-	word := in.Spelled
-	if in.Script != "" {
-		word = linkName(in.Script)
-	}
-	written := slices.ContainsFunc(q.link.Link.Args, func(arg string) bool { return slices.Contains(strings.Split(arg, ","), word) })
-	if !written && in.Script != "" && !q.fileTest(word)(in.Path) {
-		return "the linker script " + q.Tree.Relative(in.Script) + " names it"
-	}
-	if !written {
-		return "the compiler driver adds it"
-	}
-	source := q.sourceOf(q.root, word)
-	a.Chain, a.Origin = source.route, source.stack
-	return "a link option, a flag variable or CMake itself adds " + word
-}
-
-func isLibraryFile(in *linker.Input) bool {
-	_, object := in.File.(*objfile.Object)
-	_, pending := in.File.(objfile.Pending)
-	return !object && !pending
-}
-
-// neededChain returns the shortest run of DT_NEEDED entries from the output to a matching library.
-func (q question) neededChain(matches func(string) bool) []string {
-	if q.link == nil || q.link.Process == nil {
-		return nil
-	}
-	type step struct {
-		shared *objfile.Shared
-		names  []string
-	}
-	seen := map[string]bool{}
-	for queue := []step{{q.link.Result, []string{filepath.Base(q.link.Output)}}}; len(queue) > 0; queue = queue[1:] {
-		for _, name := range queue[0].shared.Needed {
-			loaded, names := q.link.Process.Loaded(name), append(slices.Clone(queue[0].names), name)
-			if matches(name) || loaded != nil && matches(loaded.Shared.Path) || loaded == nil && q.isSONAMEOf(name, matches) {
-				return names
-			}
-			if loaded != nil && !seen[name] {
-				seen[name], queue = true, append(queue, step{loaded.Shared, names})
-			}
-		}
-	}
-	return nil
-}
-
-// isSONAMEOf recognises a stub, which has a SONAME that no file is named after.
-func (q question) isSONAMEOf(name string, matches func(string) bool) bool {
-	return slices.ContainsFunc(q.graph.Targets(), func(t *graph.Target) bool { return matches(t.File) && q.sonameOf(t) == name })
-}
-
-func (q question) sonameOf(t *graph.Target) string {
-	if t.File == "" || t.Type == graph.StaticLibrary {
-		return ""
-	}
-	if shared, ok := library.FileAt(q.Forecast, t.File).(*objfile.Shared); ok {
-		return shared.SONAME
-	}
-	return ""
-}
-
-// carrierOf returns the last library in a DT_NEEDED chain that some edges lead to.
-func (q question) carrierOf(needed []string) *graph.Target {
-	for _, name := range slices.Backward(needed[1:]) {
-		if loaded := q.link.Process.Loaded(name); loaded != nil {
-			if target := q.TargetAt(loaded.Shared.Path); len(q.route(target)) > 0 {
-				return target
-			}
-		}
-	}
-	return nil
-}
-
 // addUse adds what the link takes from the inputs.
 func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) {
 	if q.replay == nil {
@@ -241,7 +138,7 @@ func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) 
 			a.Symbols, users = append(a.Symbols, reference.Symbol.Name), append(users, q.placeName(reference.User))
 		}
 	}
-	if users = distinct(users, func(name string) string { return name }); len(users) > 0 {
+	if users = unique(users); len(users) > 0 {
 		a.Notes = append(a.Notes, "Used by "+prose.List(users, 4)+".")
 	}
 	pulls := q.replay.Pulls()

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/linker"
@@ -27,18 +25,10 @@ func (q question) knownSymbols() iter.Seq[string] {
 			emit(name)
 		}
 		for _, in := range q.inputs(q.link) {
-			switch file := in.File.(type) {
-			case *objfile.Shared:
-				for export := range file.Exports() {
-					emit(export.Name)
-				}
-			case *objfile.Archive:
-				for _, entry := range file.Index() {
-					emit(entry.Name)
-				}
-			case *objfile.Object:
-				for i := range file.Symbols {
-					emit(file.Symbols[i].Name)
+			eachOffered(in.File, emit)
+			if object, ok := in.File.(*objfile.Object); ok {
+				for i := range object.Symbols {
+					emit(object.Symbols[i].Name)
 				}
 			}
 		}
@@ -87,12 +77,7 @@ func (q question) symbolsNamed(name string) []string {
 
 // definersOf returns the project's targets and the libraries it names that define a symbol, nearest first.
 func (q question) definersOf(symbol string) []provider {
-	found := slices.Clone(q.projectDefinitions()[symbol])
-	for _, target := range q.graph.Targets() {
-		if target.File != "" && !q.builds(target) && target.Type != graph.Executable && q.defines(target.File, symbol) {
-			found = append(found, provider{target: target, path: target.File})
-		}
-	}
+	found := slices.Concat(q.projectDefinitions()[symbol], q.prebuiltProviders(symbol))
 	if len(found) == 0 {
 		found = slices.Clone(q.uncompiledProviders(symbol))
 	}
@@ -213,42 +198,4 @@ func (q question) describeAbsent(a *Answer, shown string) {
 	default:
 		a.Notes = append(a.Notes, "That library is on the link line, but the linker had no reference to the symbol when it read it.")
 	}
-}
-
-// nearest returns the few targets, libraries and symbols whose names are most like this one.
-func (q question) nearest(name string) []string {
-	const most, longest = 3, 200
-	typed, _, _ := strings.Cut(strings.ToLower(name[:min(len(name), longest)]), "(")
-	limit := len(typed)/3 + 1
-	distances := map[string]int{}
-	consider := func(candidate string) {
-		if len(candidate) >= len(typed)-limit && len(candidate) <= len(typed)+limit {
-			if distance := levenshtein.ComputeDistance(typed, strings.ToLower(candidate)); distance <= limit {
-				distances[candidate] = distance
-			}
-		}
-	}
-	for _, target := range q.graph.Targets() {
-		for _, candidate := range append([]string{target.Name}, target.Aliases...) {
-			consider(candidate)
-		}
-	}
-	for _, in := range q.inputsWhere(isLibraryFile) {
-		consider(filepath.Base(in.Path))
-		consider(linkName(in.Path))
-		if in.Shared() != nil {
-			consider(in.NeededName())
-		}
-	}
-	for symbol := range q.knownSymbols() {
-		if !cxxname.IsMangled(symbol) || cxxname.IsMangled(name) {
-			consider(symbol)
-		} else if parts := cxxname.Parts(symbol); strings.EqualFold(parts[len(parts)-1], typed) {
-			distances[strings.Join(parts, "::")] = 0
-		} else {
-			consider(strings.Join(parts, "::"))
-		}
-	}
-	names := slices.SortedFunc(maps.Keys(distances), func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })
-	return names[:min(most, len(names))]
 }

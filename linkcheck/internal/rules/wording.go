@@ -81,3 +81,14 @@ func chain(path graph.Path) string {
 	}
 	return text.String()
 }
+
+// definedBy says where the provider's definition is.
+func (q *inquiry) definedBy(p *provider) string {
+	switch {
+	case p.unit != nil:
+		return p.target.Name + " (" + q.Tree.Relative(p.unit.Source) + ")"
+	case p.target != nil && !p.target.Type.IsRaw():
+		return p.target.Name + " (" + q.Tree.Relative(p.path) + ")"
+	}
+	return q.Tree.Relative(p.path)
+}

@@ -28,23 +28,23 @@ func diagnoseWrapper(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	edge := stops[0]
-	return &cause{key: edge.From.Name + "\x00" + p.key(), describe: func(g group) account {
+	return &cause{key: keyOf(edge.From.Name, p.key()), describe: func(g group) account {
 		direct := linkDirectly(q.consumers(g, p.target), q.spelling(p.target))
 		told := account{
 			reason: fmt.Sprintf("%s leaves out the part of %s that defines %s", edge.From.Name, p.target.Name, g.subject()),
-			at:     blame{stack: edge.Stack, item: edge.Item, label: "only the members that " + edge.From.Name + " uses"},
-			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)}, remedies: []Remedy{direct},
+			at:     itemOf(edge, "only the members that "+edge.From.Name+" uses"),
+			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)}, remedies: []remedy{direct},
 		}
 		if !q.Tree.CMakeAtLeast("3.24") {
 			return told
 		}
-		whole := remedy("put all of "+p.target.Name+" into "+edge.From.Name,
+		whole := newRemedy("put all of "+p.target.Name+" into "+edge.From.Name,
 			patch.ReplaceItem{Stack: edge.Stack, Old: edge.Item, New: "$<LINK_LIBRARY:WHOLE_ARCHIVE," + edge.Item + ">"})
 		// A library that takes nothing from the archive can only be there to pass it on.
 		if slices.ContainsFunc(q.inputs(q.LinkOf(edge.From)), func(in *linker.Input) bool { return q.TargetAt(in.Path) == p.target && in.Pulled > 0 }) {
-			told.remedies = []Remedy{direct, whole}
+			told.remedies = []remedy{direct, whole}
 		} else {
-			told.remedies = []Remedy{whole, direct}
+			told.remedies = []remedy{whole, direct}
 		}
 		return told
 	}}

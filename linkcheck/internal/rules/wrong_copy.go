@@ -24,11 +24,17 @@ func diagnoseWrongCopy(q *inquiry, f *failure) *cause {
 	if !f.lacksSymbol() {
 		return nil
 	}
-	if f.process != nil {
-		if why := q.wrongCopyLoaded(f); why != nil {
-			return why
-		}
+	if why := q.wrongCopyLoaded(f); why != nil {
+		return why
 	}
+	if why := q.wrongCopyByName(f); why != nil {
+		return why
+	}
+	return q.wrongCopyNeeded(f)
+}
+
+// wrongCopyByName recognises a -l option that finds another file first.
+func (q *inquiry) wrongCopyByName(f *failure) *cause {
 	for _, in := range q.inputs(f.home) {
 		if !strings.HasPrefix(in.Spelled, "-l") || in.Script != "" || q.defines(in.Path, f.Symbol) {
 			continue
@@ -41,24 +47,6 @@ func diagnoseWrongCopy(q *inquiry, f *failure) *cause {
 			}
 		}
 	}
-	for _, in := range q.inputs(f.link) {
-		if in.NeededBy == nil || in.Shared().Defines(f.Symbol) {
-			continue
-		}
-		if right := q.fileFor(in.Spelled, f.user); right != nil && right.Defines(f.Symbol) {
-			return &cause{key: in.Path, describe: func(g group) account {
-				target := q.TargetAt(right.Path)
-				told := account{
-					reason: "ld finds the wrong " + in.Spelled, at: q.edgeTo(f.link.Target, target), libraries: []string{in.Spelled},
-					notes: []string{q.uses(g), fmt.Sprintf("Following DT_NEEDED, ld comes to %s first. The copy that has %s is %s.", in.Path, g.it(), right.Path)},
-				}
-				if stops := q.stops(g.targets(), target); len(stops) > 0 {
-					told.remedies = []Remedy{q.passOn(stops)}
-				}
-				return told
-			}}
-		}
-	}
 	return nil
 }
 
@@ -68,10 +56,7 @@ func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) acc
 		reason: in.Spelled + " finds the wrong copy", libraries: []string{in.Spelled}, searched: q.searchDirs(g[0]),
 		notes: []string{q.uses(g), fmt.Sprintf("%s wins because its directory is searched first. The copy that has %s is %s.", in.Path, g.it(), right)},
 	}
-	item := q.pathSpelling(right)
-	if target := q.TargetAt(right); target != nil {
-		item = q.spelling(target)
-	}
+	item := q.fileSpelling(right, q.TargetAt(right))
 	for _, dir := range []string{filepath.Dir(in.Path), q.Tree.Relative(filepath.Dir(in.Path))} {
 		if source := q.sourceOf(home, dir); source.stack != nil && told.related == nil {
 			told.related = []relation{{"this directory comes first", source.stack}}
@@ -79,16 +64,42 @@ func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) acc
 	}
 	if told.at = q.edgeTo(home, q.rawItem(in.Spelled)); told.at.item != "" {
 		told.at.label = "is searched for by name"
-		told.remedies = []Remedy{remedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}
+		told.remedies = []remedy{newRemedy("link "+item+" itself, not a name", patch.ReplaceItem{Stack: told.at.stack, Old: told.at.item, New: item})}
 	}
 	told.remedies = append(told.remedies, linkDirectly(g.homes(), item))
 	return told
 }
 
+// wrongCopyNeeded recognises the same in GNU ld's search for a DT_NEEDED entry.
+func (q *inquiry) wrongCopyNeeded(f *failure) *cause {
+	for _, in := range q.inputs(f.link) {
+		if in.NeededBy == nil || in.Shared().Defines(f.Symbol) {
+			continue
+		}
+		if right := q.withSONAME(in.Spelled, f.user); right != nil && right.Defines(f.Symbol) {
+			return &cause{key: in.Path, describe: func(g group) account {
+				target := q.TargetAt(right.Path)
+				told := account{
+					reason: "ld finds the wrong " + in.Spelled, at: q.edgeTo(f.link.Target, target), libraries: []string{in.Spelled},
+					notes: []string{q.uses(g), fmt.Sprintf("Following DT_NEEDED, ld comes to %s first. The copy that has %s is %s.", in.Path, g.it(), right.Path)},
+				}
+				if stops := q.stops(g.targets(), target); len(stops) > 0 {
+					told.remedies = []remedy{q.passOn(stops)}
+				}
+				return told
+			}}
+		}
+	}
+	return nil
+}
+
 // wrongCopyLoaded recognises a library that had the symbol at link time, while the loader takes another file.
 func (q *inquiry) wrongCopyLoaded(f *failure) *cause {
+	if f.process == nil {
+		return nil
+	}
 	for _, needed := range f.user.shared.Needed {
-		right := q.fileFor(needed, f.user)
+		right := q.withSONAME(needed, f.user)
 		at := slices.IndexFunc(f.process.Objects, func(o *loader.Object) bool { return o.Name == needed })
 		if at < 0 || right == nil || right == f.process.Objects[at].Shared || !right.Defines(f.Symbol) {
 			continue
@@ -98,7 +109,7 @@ func (q *inquiry) wrongCopyLoaded(f *failure) *cause {
 			return account{
 				reason: "the loader finds the wrong " + needed, at: q.edgeTo(f.link.Target, q.TargetAt(right.Path)), libraries: []string{needed},
 				notes:    []string{q.uses(g), fmt.Sprintf("%s wins through %s. The copy that has %s is %s.", loaded.Path, loaded.Found.Rule, g.it(), right.Path)},
-				remedies: []Remedy{remedy(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(right.Path), loaded.Found.Dir))},
+				remedies: []remedy{newRemedy(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(right.Path), loaded.Found.Dir))},
 			}
 		}}
 	}

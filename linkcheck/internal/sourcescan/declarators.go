@@ -9,6 +9,8 @@ func indexOf(words []token, texts ...string) int {
 	return slices.IndexFunc(words, func(t token) bool { return slices.Contains(texts, t.text) })
 }
 
+func holds(words []token, texts ...string) bool { return indexOf(words, texts...) >= 0 }
+
 func before(words []token, texts ...string) []token {
 	if at := indexOf(words, texts...); at >= 0 {
 		return words[:at]

@@ -79,10 +79,6 @@ func skipGroup(tokens []token, open int) int {
 	return len(tokens)
 }
 
-func holds(tokens []token, texts ...string) bool {
-	return slices.ContainsFunc(tokens, func(t token) bool { return slices.Contains(texts, t.text) })
-}
-
 // nesting is 1 for a directive that opens a conditional, and -1 for one that closes it.
 func (p *piece) nesting() int {
 	switch p.directive {

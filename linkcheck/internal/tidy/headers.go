@@ -210,7 +210,7 @@ func (s *survey) exposes(t, other *graph.Target) bool {
 	}
 	if s.ProductOf(other) == nil {
 		for word := range public.identifiers {
-			if other.File != "" && s.fileDefines(other.File, word) {
+			if other.File != "" && s.mayDefine(other.File, word) {
 				return true
 			}
 		}

@@ -41,8 +41,7 @@ func (s *survey) factsOf(link *forecast.Link) *linkFacts {
 		}
 		for _, pull := range replay.Pulls() {
 			facts.rivals = facts.rivals || pull.Symbol != "" && len(s.itemsOf(pull.Member.Input)) > 0 && slices.ContainsFunc(replay.Inputs, func(in *linker.Input) bool {
-				_, object := in.File.(*objfile.Object)
-				return !object && in.Path != pull.Member.Input.Path && len(s.itemsOf(in)) > 0 && isLibrary(in) && s.fileDefines(in.Path, pull.Symbol)
+				return in.Path != pull.Member.Input.Path && len(s.itemsOf(in)) > 0 && isLibrary(in) && s.mayDefine(in.Path, pull.Symbol)
 			})
 		}
 		return facts
@@ -73,15 +72,6 @@ func (s *survey) itemsOf(in *linker.Input) reach {
 	})
 }
 
-func (r reach) meets(other reach) bool {
-	for t := range r {
-		if other[t] {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *survey) harmsLink(t *graph.Target) bool {
 	v := view{root: t}
 	kept, lost := s.compare(v)
@@ -93,10 +83,11 @@ func (s *survey) harmsLink(t *graph.Target) bool {
 	if slices.ContainsFunc(s.lostRequirements(v, kept, lost), func(r requirement) bool { return r.isForLinking() || r.property == "TARGET" }) {
 		return true
 	}
-	if s.LinkOf(t) == nil {
-		return false
-	}
-	facts := s.factsOf(s.LinkOf(t))
+	return s.LinkOf(t) != nil && s.harmsReplay(s.factsOf(s.LinkOf(t)), lost)
+}
+
+// harmsReplay reports whether a link may resolve or load otherwise without the lost items.
+func (s *survey) harmsReplay(facts *linkFacts, lost reach) bool {
 	if facts == nil || facts.rivals {
 		return true
 	}

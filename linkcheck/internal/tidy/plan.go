@@ -70,3 +70,12 @@ func (s *survey) compare(v view) (kept, lost reach) {
 	}
 	return kept, lost
 }
+
+func (r reach) meets(other reach) bool {
+	for t := range r {
+		if other[t] {
+			return true
+		}
+	}
+	return false
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -18,18 +19,13 @@ var (
 // process, or moves later in it, must make no difference by being there. Whether --as-needed is the
 // default depends on the distribution, so this must hold with and without what it dropped.
 func (s *survey) harmsProcess(facts *linkFacts, lost reach) bool {
-	moved := map[string]bool{}
-	for _, in := range facts.replay.Inputs {
-		if in.Shared() != nil && s.itemsOf(in).meets(lost) {
-			moved[in.NeededName()] = true
-		}
-	}
+	moved := s.sharedAmong(facts.replay, lost)
 	everything := s.loaded(facts, loading{dropped: true})
 	for _, dropped := range []bool{false, true} {
 		staying := s.loaded(facts, loading{dropped: dropped, planned: true})
 		for name, library := range s.loaded(facts, loading{dropped: dropped}) {
 			leaves := staying[name] == nil
-			if (leaves || moved[name]) && s.overlaps(facts, name, everything) {
+			if (leaves || slices.Contains(moved, name)) && s.overlaps(facts, name, everything) {
 				return true
 			}
 			if leaves && (!s.isInert(library) || s.isWanted(facts, library, staying)) {
@@ -89,9 +85,14 @@ func (s *survey) unlinked(output *objfile.Shared) []string {
 		return nil
 	}
 	_, lost := s.compare(view{root: target})
+	return s.sharedAmong(replay, lost)
+}
+
+// sharedAmong returns the DT_NEEDED names of the shared libraries that some items put on a link line.
+func (s *survey) sharedAmong(replay *linker.Link, items reach) []string {
 	var names []string
 	for _, in := range replay.Inputs {
-		if in.Shared() != nil && s.itemsOf(in).meets(lost) {
+		if in.Shared() != nil && s.itemsOf(in).meets(items) {
 			names = append(names, in.NeededName())
 		}
 	}

@@ -48,8 +48,8 @@ func isInline(symbol *objfile.Symbol) bool {
 	return (symbol.Weak || symbol.Unique) && (cxxname.IsMangled(symbol.Name) || strings.HasPrefix(symbol.Name, "DW.ref."))
 }
 
-// fileDefines is true of a file that cannot be read.
-func (s *survey) fileDefines(path, name string) bool {
+// mayDefine is true of any file whose definitions are not all known.
+func (s *survey) mayDefine(path, name string) bool {
 	located, _ := s.Locate(path)
 	switch file, _ := s.Open(located); file := file.(type) {
 	case *objfile.Shared:
@@ -95,7 +95,7 @@ func (s *survey) usesSymbolOf(t, other *graph.Target) bool {
 			continue
 		}
 		asked[symbol.Name] = true
-		if slices.ContainsFunc(files, func(path string) bool { return s.fileDefines(path, symbol.Name) }) {
+		if slices.ContainsFunc(files, func(path string) bool { return s.mayDefine(path, symbol.Name) }) {
 			return true
 		}
 	}

@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+)
+
+// distinct maps items, and drops zero values and repeats.
+func distinct[T any, K comparable](items []T, key func(T) K) []K {
+	var zero K
+	keys, seen := []K{}, map[K]bool{zero: true}
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k], keys = true, append(keys, k)
+		}
+	}
+	return keys
+}
+
+func unique[K comparable](items []K) []K { return distinct(items, func(item K) K { return item }) }
+
+func sorted(names []string) []string {
+	names = unique(names)
+	slices.Sort(names)
+	return names
+}
+
+// owned copies strings out of the files that they may point into.
+func owned(texts []string) []string {
+	copies := make([]string, len(texts))
+	for i, text := range texts {
+		copies[i] = strings.Clone(text)
+	}
+	return copies
+}
