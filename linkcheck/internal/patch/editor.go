@@ -23,8 +23,9 @@ type Editor struct {
 	// stacks are those of every definition, edge and call in the tree.
 	stacks func() []graph.Stack
 
-	mu      sync.Mutex
-	sources map[string]*source
+	mu         sync.Mutex
+	sources    map[string]*source
+	conditions map[string]conditions // by stack
 }
 
 type source struct {
@@ -35,7 +36,7 @@ type source struct {
 // NewEditor returns an editor that reads and parses each listfile at most once, when first needed.
 func NewEditor(tree *cmakeparse.Tree, read func(path string) (string, error)) *Editor {
 	return &Editor{
-		tree: tree, read: read, sources: map[string]*source{},
+		tree: tree, read: read, sources: map[string]*source{}, conditions: map[string]conditions{},
 		stacks: sync.OnceValue(func() []graph.Stack { return allStacks(tree) }),
 	}
 }

@@ -33,7 +33,7 @@ func (c AddLinkOption) describe(*Editor) string {
 func (c AddLinkOption) apply(p *plan) bool {
 	a, ok := p.anchorFor(c.Target)
 	if ok {
-		p.add(a, c.Target, c.statement(p.nameAt(a, c.Target)))
+		p.add(a, c.statement(p.nameAt(a, c.Target)))
 	}
 	return ok
 }

@@ -7,7 +7,8 @@ import (
 	"linkgraph/graph"
 )
 
-// AddLink makes a target link one more item. A ${VARIABLE} in Item is written as a reference.
+// AddLink makes a target link one more item. A ${VARIABLE} in Item is written as a reference,
+// and a target that may be absent is guarded.
 type AddLink struct {
 	Target     *graph.Target
 	Visibility graph.Visibility
@@ -21,8 +22,12 @@ func (c AddLink) describe(*Editor) string {
 }
 
 func (c AddLink) apply(p *plan) bool {
-	if len(c.After) == 0 && p.extendLinkCall(c.Target, scopeFor(c.Target, c.Visibility), quote(c.Item)) {
-		return true
+	if len(c.After) == 0 {
+		a, _ := p.anchorFor(c.Target)
+		item, needs := p.guard(quote(c.Item), c.Target, a.place)
+		if needs == nil && p.extendLinkCall(c.Target, scopeFor(c.Target, c.Visibility), item) {
+			return true
+		}
 	}
 	return p.addLinkCall(c.Target, c.Visibility, quote(c.Item), c.After)
 }
@@ -70,9 +75,13 @@ func (p *plan) addLinkCall(target *graph.Target, scope graph.Visibility, item st
 	if !ok {
 		return false
 	}
+	item, needs := p.guard(item, target, a.place)
+	if needs != nil {
+		a.needs = append(a.needs, needs)
+	}
 	// Under the old policy CMP0079, only a target's own directory may call target_link_libraries on it.
 	elsewhere := a.fetched || !inDirectory(after, target) && after[0].Command != linkLibraries
-	p.add(a, target, linkStatements(target, p.nameAt(a, target), scope, item, elsewhere)...)
+	p.add(a, linkStatements(target, p.nameAt(a, target), scope, item, elsewhere)...)
 	return true
 }
 

@@ -13,8 +13,10 @@ type anchor struct {
 	call
 	// direct is set when it is the very command asked for, and not a caller or the end of a loop.
 	direct bool
-	// guarded is set when the target may not exist there in every configuration.
-	guarded bool
+	// place is the part of the stack that is still running there. It is empty if that is unknown.
+	place graph.Stack
+	// needs lists the targets that a new command names and that may not exist there in every configuration.
+	needs []*graph.Target
 	// fetched is set when it is the line that brings in the dependency which holds the command.
 	fetched bool
 }
@@ -101,7 +103,7 @@ func (e *Editor) anchorAfter(stack graph.Stack, target *graph.Target) (anchor, b
 	if !ok {
 		return anchor{}, false
 	}
-	a.guarded = a.Is("find_package") && indexOf(a.Command, "REQUIRED") < 0 ||
+	mayBeAbsent := isOptionalPackage(a.Command) ||
 		slices.Equal(stack, target.Defined) && slices.ContainsFunc(stack[:depth], e.mayBeSkipped)
 	branch := enclosingBranch(a.Command)
 	for loop := enclosingLoop(a.Command); loop != nil; loop = enclosingLoop(loop) {
@@ -110,7 +112,12 @@ func (e *Editor) anchorAfter(stack graph.Stack, target *graph.Target) (anchor, b
 		}
 		a.Command, a.direct = loop.Closer, false
 	}
-	a.guarded = a.guarded || enclosingBranch(a.Command) != branch
+	if depth < len(stack) {
+		a.place = append(graph.Stack{a.frame()}, stack[depth+1:]...)
+	}
+	if mayBeAbsent || enclosingBranch(a.Command) != branch {
+		a.needs = []*graph.Target{target}
+	}
 	return a, true
 }
 

@@ -35,7 +35,7 @@ func (c SetProperty) apply(p *plan) bool {
 	}
 	a, ok := p.anchorAfter(stack, c.Target)
 	if ok {
-		p.add(a, c.Target, c.statement(p.nameAt(a, c.Target)))
+		p.add(a, c.statement(p.nameAt(a, c.Target)))
 	}
 	return ok
 }

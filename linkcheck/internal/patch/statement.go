@@ -27,6 +27,14 @@ func appendProperty(target, property, value string) statement {
 	return statement{"set_property", []string{"TARGET", target, "APPEND", "PROPERTY", property, value}}
 }
 
+func ifTargets(targets []*graph.Target) statement {
+	var tests []string
+	for _, target := range targets {
+		tests = append(tests, "TARGET "+quoteExpanded(target.Name))
+	}
+	return statement{"if", []string{strings.Join(tests, " AND ")}}
+}
+
 // nameAt spells a target as the anchor does, which may be ${PROJECT_NAME}.
 func (e *Editor) nameAt(a anchor, target *graph.Target) string {
 	isAnchor := func(stack graph.Stack) bool { return len(stack) > 0 && stack[0] == a.frame() }
@@ -38,7 +46,7 @@ func (e *Editor) nameAt(a anchor, target *graph.Target) string {
 }
 
 // add puts statements under an anchor, in the indentation and case of its neighbours.
-func (p *plan) add(a anchor, target *graph.Target, statements ...statement) {
+func (p *plan) add(a anchor, statements ...statement) {
 	indent, _ := indentAt(a.text, a.Start)
 	shouts := a.Name == strings.ToUpper(a.Name)
 	if file, err := p.source(a.path).parsed(); err == nil && !a.direct {
@@ -53,14 +61,14 @@ func (p *plan) add(a anchor, target *graph.Target, statements ...statement) {
 	}
 	d := p.draft(a.call)
 	inner := indent
-	if a.guarded {
+	if len(a.needs) > 0 {
 		inner += indentStep(a.text)
-		d.under = append(d.under, line(indent, statement{"if", []string{"TARGET", quoteExpanded(target.Name)}}))
+		d.under = append(d.under, line(indent, ifTargets(a.needs)))
 	}
 	for _, s := range statements {
 		d.under = append(d.under, line(inner, s))
 	}
-	if a.guarded {
+	if len(a.needs) > 0 {
 		d.under = append(d.under, line(indent, statement{name: "endif"}))
 	}
 }
