@@ -26,23 +26,23 @@ type inquiry struct {
 
 // memos keep what many failures would otherwise each work out again.
 type memos struct {
-	closures     map[*graph.Target]*graph.Closure
-	paths        map[[2]*graph.Target]graph.Path
-	madeFrom     map[*graph.Target][]*cmakeparse.Product
-	edited       map[*cmakeparse.Product]string
-	flagsChanged map[*cmakeparse.Product][]*cmakeparse.Unit
-	mentions     map[[2]string][]sourcescan.Mention
-	bySONAME     map[[2]string]*objfile.Shared
-	definitions  map[string][]provider
-	providers    map[*failure]*provider
-	libraryFiles map[string][]string
-	opened       map[string]library.Library
-	misses       map[[2]string][]nearMiss
-	pulls        map[[3]string]bool
-	searchPaths  map[*forecast.Link][]string
-	unbuilt      map[string][]provider
-	unlisted     []string
-
+	closures      map[*graph.Target]*graph.Closure
+	paths         map[[2]*graph.Target]graph.Path
+	madeFrom      map[*graph.Target][]*cmakeparse.Product
+	edited        map[*cmakeparse.Product]string
+	flagsChanged  map[*cmakeparse.Product][]*cmakeparse.Unit
+	mentions      map[[2]string][]sourcescan.Mention
+	bySONAME      map[[2]string]*objfile.Shared
+	definitions   map[string][]provider
+	providers     map[*failure]*provider
+	libraryFiles  map[string][]string
+	opened        map[string]library.Library
+	misses        map[[2]string][]nearMiss
+	pulls         map[[3]string]bool
+	searchPaths   map[*forecast.Link][]string
+	unbuilt       map[string][]provider
+	unlisted      []string
+	externals     map[string]string
 	postProcessed map[*cmakeparse.Product]bool
 }
 

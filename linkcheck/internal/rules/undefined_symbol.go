@@ -11,8 +11,8 @@ var undefinedSymbol = &Rule{
 	Name:    "undefined-symbol",
 	Summary: "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
 	Explanation: `This is what remains when no other rule finds a cause. The finding says so if the only definition is
-static or is in another program, if the symbol is a vtable whose key function has no definition, or
-if the program has no main.`,
+static, is in another program or is in the sources of an external project, if the symbol is a vtable
+whose key function has no definition, or if the program has no main.`,
 	diagnose: unexplained,
 }
 
@@ -68,6 +68,13 @@ func (q *inquiry) hint(f *failure) (hint, advice string) {
 			if object := q.Compiled(unit); object != nil && object.DefinesLocally(f.Symbol) {
 				return q.Tree.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static.", "remove static from the definition"
 			}
+		}
+	}
+	if f.lacksSymbol() {
+		if file, line := q.unlistedDefinition(f.Symbol, func(file string) bool { return q.externalProjectOf(file) != "" }); line > 0 {
+			project := q.externalProjectOf(file)
+			return q.Tree.Relative(file) + " appears to have the code, but belongs to the external project " + project + ".",
+				"link the library that " + project + " builds from it"
 		}
 	}
 	return "", ""

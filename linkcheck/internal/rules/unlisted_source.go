@@ -15,7 +15,8 @@ var unlistedSource = &Rule{
 	Name:    "unlisted-source",
 	Summary: "The definition is in a source file that no target compiles.",
 	Explanation: `A file under the source root appears to define the symbol, but no target lists it. It may be new, or
-be left out by a condition or by a glob that has not run again.`,
+be left out by a condition or by a glob that has not run again. The files of an external project
+and of a nested build tree do not count.`,
 	diagnose: diagnoseUnlisted,
 }
 
@@ -27,21 +28,29 @@ func diagnoseUnlisted(q *inquiry, f *failure) *cause {
 	if !f.lacksSymbol() || f.Symbol == "main" || len(q.projectDefinitions()[f.Symbol]) > 0 {
 		return nil
 	}
-	for _, file := range q.unlistedSources() {
-		line := q.definitionIn(file, f.Symbol)
-		if line == 0 {
-			continue
-		}
-		return &cause{key: file, describe: func(g group) account {
-			owner, shown := q.nearestOwner(file, f), q.Tree.Relative(file)
-			return account{
-				reason: shown + " is in no target", at: definitionOf(owner), notes: []string{q.uses(g)},
-				places:   []finding.Related{{Message: "the definition", Location: finding.Location{File: shown, Line: line, Column: 1}}},
-				remedies: []remedy{newRemedy("add " + shown + " to the sources of " + owner.Name)},
-			}
-		}}
+	file, line := q.unlistedDefinition(f.Symbol, func(file string) bool { return q.externalProjectOf(file) == "" })
+	if line == 0 {
+		return nil
 	}
-	return nil
+	return &cause{key: file, describe: func(g group) account {
+		owner, shown := q.nearestOwner(file, f), q.Tree.Relative(file)
+		return account{
+			reason: shown + " is in no target", at: definitionOf(owner), notes: []string{q.uses(g)},
+			places:   []finding.Related{{Message: "the definition", Location: finding.Location{File: shown, Line: line, Column: 1}}},
+			remedies: []remedy{newRemedy("add " + shown + " to the sources of " + owner.Name)},
+		}
+	}}
+}
+
+// unlistedDefinition returns the first accepted file that no target compiles and that seems to define a
+// symbol. The line is 0 if there is none.
+func (q *inquiry) unlistedDefinition(symbol string, accept func(file string) bool) (file string, line int) {
+	for _, file := range q.unlistedSources() {
+		if line := q.definitionIn(file, symbol); line > 0 && accept(file) {
+			return file, line
+		}
+	}
+	return "", 0
 }
 
 func (q *inquiry) unlistedSources() []string {

@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
+)
+
+// externalProjectOf names the external project whose folders hold a file, or returns "". A folder from
+// which the project compiles something itself, as in a superbuild, is the project's own.
+func (q *inquiry) externalProjectOf(file string) string {
+	return memo.Get(&q.externals, filepath.Dir(file), func() string {
+		for _, call := range q.Tree.Calls {
+			if name, dir := externalFolder(call); fspath.Within(dir, file) && !q.compilesFrom(dir) {
+				return name
+			}
+		}
+		return ""
+	})
+}
+
+// externalFolder recognises the commands by which ExternalProject_Add records a source or build folder.
+func externalFolder(call cmakeparse.Call) (project, dir string) {
+	args := call.Args
+	if call.Stack[0].Command != "set_property" || len(args) < 5 || args[0] != "TARGET" {
+		return "", ""
+	}
+	if property := args[len(args)-2]; property != "_EP_SOURCE_DIR" && property != "_EP_BINARY_DIR" {
+		return "", ""
+	}
+	return args[1], filepath.Clean(args[len(args)-1])
+}
+
+func (q *inquiry) compilesFrom(dir string) bool {
+	return slices.ContainsFunc(q.Tree.Products, func(product *cmakeparse.Product) bool {
+		return slices.ContainsFunc(product.Units, func(unit *cmakeparse.Unit) bool { return fspath.Within(dir, unit.Source) })
+	})
+}
