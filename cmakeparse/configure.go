@@ -32,18 +32,26 @@ func (e *ConfigureError) Error() string {
 var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
 
 // configure runs the tree's own CMake with a trace. Any other CMake would cause a rebuild.
-func (t *Tree) configure(ctx context.Context) (evidence, error) {
+func (t *Tree) configure(ctx context.Context) (found evidence, err error) {
 	query := t.files.root + filepath.Join(t.BuildDir, fileapi.QueryFile)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(query), 0o755), os.WriteFile(query, []byte(fileapi.Query), 0o644)); err != nil {
 		return evidence{}, fmt.Errorf("cannot ask CMake for its targets: %w", err)
 	}
 	traceFile := filepath.Join(filepath.Dir(query), "trace.tmp")
-	defer os.Remove(traceFile)
+	defer func() {
+		// Removing the trace first would free the room whose lack explains the failure.
+		if err != nil && ctx.Err() == nil {
+			if full := tryRoom(filepath.Dir(query)); full != nil {
+				err = t.outOfRoom(causeOf(full))
+			}
+		}
+		os.Remove(traceFile)
+	}()
 	flags, read := []string{"--trace-expand", "--trace-redirect=" + traceFile}, trace.ReadText
 	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
 		flags, read = append(flags, "--trace-format=json-v1"), trace.ReadJSON
 	}
-	err := t.runCMake(ctx, flags...)
+	err = t.runCMake(ctx, flags...)
 	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning.MatchString(failure.Output) {
 		err = t.runCMake(ctx)
 	}
@@ -51,7 +59,6 @@ func (t *Tree) configure(ctx context.Context) (evidence, error) {
 		return evidence{}, err
 	}
 
-	var found evidence
 	data, err := t.files.read(strings.TrimPrefix(traceFile, t.files.root))
 	if err == nil {
 		found.trace, err = read(bytes.NewReader(data))
@@ -82,6 +89,10 @@ func (t *Tree) runCMake(ctx context.Context, flags ...string) error {
 	program, dir := t.cache["CMAKE_COMMAND"], t.files.root+t.BuildDir
 	command := exec.CommandContext(ctx, program, append(flags, dir)...)
 	command.Dir, command.WaitDelay = dir, time.Second
+	command.Cancel = func() error {
+		endDescendants(command.Process.Pid)
+		return nil
+	}
 	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(repositoryVariables, name)
@@ -92,7 +103,9 @@ func (t *Tree) runCMake(ctx context.Context, flags ...string) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran && !exit.Exited() {
+		return fmt.Errorf("CMake did not finish configuring %s: %w", t.BuildDir, err)
+	} else if ran {
 		output := stderr.String()
 		if t.files.root != "" {
 			output = strings.ReplaceAll(output, t.files.root, "")

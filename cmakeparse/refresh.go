@@ -72,9 +72,13 @@ func (t *Tree) reconfigure(ctx context.Context, options Options, why string) err
 	if options.Notify != nil {
 		options.Notify(fmt.Sprintf("re-running CMake in %s %s", t.BuildDir, why))
 	}
+	return t.safeguarded(func() error { return t.regenerate(ctx, options) })
+}
+
+func (t *Tree) regenerate(ctx context.Context, options Options) error {
 	// CMake keeps a reply file whose name it would write again, even a damaged one.
 	for _, path := range t.entries(filepath.Join(t.BuildDir, fileapi.ReplyDir), "") {
-		if data, err := os.ReadFile(path); err == nil && !fileapi.Intact(data) {
+		if data, err := newFiles("").read(path); err != nil || !fileapi.Intact(data) {
 			_ = os.Remove(path)
 		}
 	}
