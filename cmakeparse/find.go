@@ -32,7 +32,7 @@ func FindAll(dir string) []string {
 				found = treesOf(at, treesBelow(filepath.Dir(at), 1))
 			}
 			if len(found) > 0 {
-				return found
+				return distinct(found)
 			}
 		}
 		if at == filepath.Dir(at) || exists(filepath.Join(at, ".git")) {
@@ -51,6 +51,20 @@ func Find(dir string) (string, error) {
 		return found[0], nil
 	}
 	return "", fmt.Errorf("found %d build trees; pick one with -B: %s", len(found), strings.Join(found, ", "))
+}
+
+// distinct keeps one name for each tree: its own, if that is among the links to it.
+func distinct(trees []string) []string {
+	var kept []string
+	for _, tree := range trees {
+		at := slices.IndexFunc(kept, func(other string) bool { return sameFile(tree, other) })
+		if at < 0 {
+			kept = append(kept, tree)
+		} else if info, err := os.Lstat(tree); err == nil && info.IsDir() {
+			kept[at] = tree
+		}
+	}
+	return kept
 }
 
 func exists(path string) bool {

@@ -2,6 +2,7 @@ package cmakeparse_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,6 +23,7 @@ func TestFind(t *testing.T) {
 	} {
 		writeFile(t, filepath.Join(root, tree, "CMakeCache.txt"), "CMAKE_HOME_DIRECTORY:INTERNAL="+filepath.Join(root, source)+"\n")
 	}
+	must(t, os.Symlink("out/build/debug", root+"/one/current"))
 	for from, want := range map[string]string{
 		"one": "one/out/build/debug", "one/lib/src": "one/out/build/debug",
 		"two/a": "two/a", "two/a/bin": "two/a", "beside": "beside-build",
