@@ -66,8 +66,11 @@ func openTree(files *files, dir string) (*Tree, error) {
 	if !sameFile(files.root+dir, files.root+t.BuildDir) {
 		return nil, fmt.Errorf("%s was moved or copied from %s; CMake cannot use it here, so configure it again", dir, t.BuildDir)
 	}
-	if _, err := files.stat(filepath.Join(t.SourceDir, "CMakeLists.txt")); err != nil {
+	top := filepath.Join(t.SourceDir, "CMakeLists.txt")
+	if info, err := files.stat(top); err != nil {
 		return nil, fmt.Errorf("the sources of %s were moved or deleted: %w", dir, err)
+	} else if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", top)
 	}
 	return t, t.checkSupported()
 }

@@ -2,9 +2,11 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +23,7 @@ type document struct {
 
 // Read opens a baseline. Every error names the file.
 func Read(path string) (*Baseline, error) {
-	data, err := os.ReadFile(path)
+	data, err := readBounded(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no baseline at %s; --write-baseline makes one", path)
 	} else if err != nil {
@@ -33,8 +35,11 @@ func Read(path string) (*Baseline, error) {
 	if doc.Version > formatVersion {
 		return nil, fmt.Errorf("%s is a baseline of version %d; this linkgraph reads version %d", path, doc.Version, formatVersion)
 	}
+	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		err = fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("line %d: %s takes no %s", line(wrong.Offset), cmp.Or(wrong.Field, "the top level"), wrong.Value)
 	} else if err == nil {
 		err = doc.validate()
 	}
@@ -46,6 +51,22 @@ func Read(path string) (*Baseline, error) {
 		slices.Sort(e.Symbols)
 	}
 	return &Baseline{doc.Findings}, nil
+}
+
+const maxSize = 64 << 20
+
+// readBounded takes a pipe too, as in --baseline <(git show main:known.json).
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("the baseline %s is over the limit of %d MiB", path, maxSize>>20)
+	}
+	return data, err
 }
 
 func (d document) validate() error {

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -48,10 +47,7 @@ func (c comments) ignore(found *finding.Finding) bool {
 
 // readListing returns nil if the file can ignore nothing.
 func readListing(path string) *listing {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > listfile.MaxSize {
-		return nil
-	}
-	data, err := os.ReadFile(path)
+	data, err := readRegular(path)
 	if err != nil || !directive().Match(data) {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 )
@@ -21,7 +20,7 @@ func cacheValue(buildDir, name string) string {
 	if buildDir == "" {
 		return ""
 	}
-	cache, _ := os.ReadFile(filepath.Join(buildDir, "CMakeCache.txt"))
+	cache, _ := readRegular(filepath.Join(buildDir, "CMakeCache.txt"))
 	if match := regexp.MustCompile(`(?m)^` + name + `:\w+=([^\r\n]+)`).FindSubmatch(cache); match != nil {
 		return string(match[1])
 	}
