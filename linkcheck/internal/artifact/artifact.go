@@ -5,13 +5,7 @@
 // is neither ELF nor configuration only the first 4 KiB are. An entry named with ".." is refused; absolute
 // names, and links that an entry is written through, are taken from the archive's top.
 //
-// An archive, or an image with all its layers, is refused beyond these limits:
-//
-//   - 2,000,000 entries;
-//   - 256 GiB unpacked;
-//   - 200 times its own size unpacked, not counting the first 256 MiB;
-//   - 256 elements in a name;
-//   - 8 image indexes inside each other, and 16 MiB in one index, manifest or configuration.
+// An archive, or an image with all its layers, is refused beyond the limits in docs/limits.md.
 //
 // Archives inside an archive are not opened, except the layers of an image.
 //

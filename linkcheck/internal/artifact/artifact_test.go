@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -145,11 +146,24 @@ func TestBadArchivesAreRefused(t *testing.T) {
 	wantRefused(t, tarball(t, "a->a", "a/b="), "loop")
 	wantRefused(t, tarball(t, "a=", "a/b="), "both a file and a folder")
 	wantRefused(t, tarball(t, strings.Repeat("a/", 300)+"b="), "256 elements")
+	wantRefused(t, tarball(t, strings.Repeat("a", 5000)+"="), "4095 bytes")
+	wantRefused(t, tarball(t, "a->"+strings.Repeat("./", 5000)), "4095 bytes")
+	wantRefused(t, "\x28\xb5\x2f\xfd\x00\xb0\x01\x00\x00", "zstd window")
+	var deep []string
+	for i := range 400 {
+		deep = append(deep, strconv.Itoa(i)+strings.Repeat("/d", 250)+"=")
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, err := io.WriteString(writer, tarball(t, deep...))
+	check(t, errors.Join(err, writer.Close()))
+	wantRefused(t, packed.String(), "one entry for each byte")
 }
 
 func TestLimits(t *testing.T) {
 	defer func(stated limits) { statedLimits = stated }(statedLimits)
-	statedLimits = limits{entries: 3, depth: 9, bytes: 1 << 20, ratio: 10, grace: 1000}
+	statedLimits = limits{entries: 3, depth: 9, bytes: 1 << 20, ratio: 10, grace: 1000, names: 20}
+	wantRefused(t, tarball(t, "a->0123456789", "b->0123456789"), "its names are over")
 	wantRefused(t, tarball(t, "a=", "b=", "c=", "d="), "3 entries")
 	wantRefused(t, zipped(t, "a/b/c/d="), "3 entries")
 	wantRefused(t, zipped(t, "a="+strings.Repeat("0", 1<<19)), "10 times its size")

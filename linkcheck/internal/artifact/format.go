@@ -83,8 +83,7 @@ func decompress(r io.Reader) (plain io.Reader, release func(), err error) {
 	case xzFormat:
 		plain, err = xz.NewReader(buffered)
 	case zstdFormat:
-		// The window of `zstd --long=31`.
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderMaxWindow(1<<31))
+		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderMaxWindow(largestWindow()))
 		if err != nil {
 			return nil, nil, err
 		}

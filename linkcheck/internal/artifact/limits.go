@@ -4,20 +4,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"syscall"
 )
 
 type limits struct {
 	entries, depth int
 	// The ratio of unpacked to packed bytes applies only beyond grace.
 	bytes, ratio, grace int64
+	// names bounds the bytes of all names and link targets, which stay in memory.
+	names int
 }
 
-// The package comment states these.
-var statedLimits = limits{entries: 2_000_000, depth: 256, bytes: 256 << 30, ratio: 200, grace: 256 << 20}
+// docs/limits.md states these.
+var statedLimits = limits{entries: 2_000_000, depth: 256, bytes: 256 << 30, ratio: 200, grace: 256 << 20, names: 256 << 20}
 
 const (
 	maxIndexDepth   = 8
 	maxDocumentSize = 16 << 20
+	// One short, deep name makes hundreds of folders. Beyond these, each entry needs a byte of the archive.
+	freeEntries = 10_000
 )
 
 var errLimit = errors.New("over the limit")
@@ -43,10 +48,36 @@ func (u *unpacker) countEntry() error {
 	if u.entries++; u.entries > u.limits.entries {
 		return fmt.Errorf("it is %w of %d entries", errLimit, u.limits.entries)
 	}
+	if int64(u.entries-freeEntries) > u.packed {
+		return fmt.Errorf("it is %w of one entry for each byte of its size", errLimit)
+	}
 	if u.entries%2000 == 0 {
 		u.report(fmt.Sprintf("unpacking %s: %d entries", u.name, u.entries))
 	}
 	return u.ctx.Err()
+}
+
+func (u *unpacker) countName(name string) error {
+	if len(name) >= syscall.PathMax {
+		return fmt.Errorf("the name %.40q... is %w of %d bytes", name, errLimit, syscall.PathMax-1)
+	}
+	if u.names += len(name); u.names > u.limits.names {
+		return fmt.Errorf("its names are %w of %d MiB", errLimit, u.limits.names>>20)
+	}
+	return nil
+}
+
+// largestWindow is that of `zstd --long=31`, or half of what ulimit allows. The decoder reserves all of
+// the window that a stream asks for, and Go cannot recover from a failed allocation.
+func largestWindow() uint64 {
+	window := uint64(1 << 31)
+	for _, resource := range []int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil {
+			window = min(window, limit.Cur/2)
+		}
+	}
+	return window
 }
 
 // meter charges for what is read, and stops on cancellation.

@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+
+	"github.com/klauspost/compress/zstd"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -137,6 +140,10 @@ func (a *Artifact) unpack(u *unpacker, work func() error) (err error) {
 		return nil
 	case u.ctx.Err() != nil:
 		return u.ctx.Err()
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return fmt.Errorf("cannot unpack %s: its zstd window is %w of %d MiB", a.Name, errLimit, largestWindow()>>20)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return fmt.Errorf("cannot unpack %s: there is no room in %s; make some, or set TMPDIR", a.Name, filepath.Dir(a.scratch))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return fmt.Errorf("%s is truncated: %w", a.Name, err)
 	}

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type unpacker struct {
 	progress      func(message string)
 
 	limits           limits
-	entries          int
+	entries, names   int
 	packed, unpacked int64
 
 	top *node
@@ -126,6 +127,9 @@ func (u *unpacker) folder(elements []string, create bool) (*node, error) {
 
 // add replaces what had the name, except that two folders merge.
 func (u *unpacker) add(name string, added *node) error {
+	if err := cmp.Or(u.countName(name), u.countName(added.target)); err != nil {
+		return err
+	}
 	elements, err := u.split(name)
 	if err != nil || len(elements) == 0 {
 		return err
