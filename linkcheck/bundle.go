@@ -2,6 +2,7 @@ package linkcheck
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -97,7 +98,7 @@ func (r *BundleReport) fill(ctx context.Context, dir string, assumed AuditOption
 			}
 			if !options.DryRun {
 				if err := c.make(ctx); err != nil {
-					return err
+					return fmt.Errorf("cannot copy %s to %s: %w", c.From, c.To, err)
 				}
 			}
 			r.Copies = append(r.Copies, c)
@@ -108,7 +109,7 @@ func (r *BundleReport) fill(ctx context.Context, dir string, assumed AuditOption
 	}
 }
 
-// make leaves no part of a file behind if it fails.
+// make names the copy only once it is whole, since a later run would not replace a part.
 func (c Copy) make(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -125,15 +126,16 @@ func (c Copy) make(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(c.To), 0o755); err != nil {
 		return err
 	}
-	to, err := os.OpenFile(c.To, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
+	to, err := os.OpenFile(filepath.Join(filepath.Dir(c.To), ".linkgraph-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
 	if err != nil {
 		return err
 	}
+	defer os.Remove(to.Name())
 	_, err = io.Copy(to, from)
 	if err = errors.Join(err, to.Close()); err != nil {
-		os.Remove(c.To)
+		return err
 	}
-	return err
+	return os.Rename(to.Name(), c.To)
 }
 
 func (r *BundleReport) mends(found finding.Finding) bool {
