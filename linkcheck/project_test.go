@@ -33,6 +33,12 @@ type project struct {
 func newProject(t *testing.T, files map[string]string) *project {
 	t.Helper()
 	t.Parallel()
+	return newSerialProject(t, files)
+}
+
+// newSerialProject is for a test that changes the environment.
+func newSerialProject(t *testing.T, files map[string]string) *project {
+	t.Helper()
 	p := &project{t: t, source: filepath.Join(t.TempDir(), "my projé")}
 	p.out = filepath.Join(p.source, "build")
 	for name, text := range files {

@@ -80,7 +80,7 @@ func (m *memory) recall() *Report {
 }
 
 func (m *memory) keep(report *Report, store *objfile.Store) {
-	if len(report.Findings) > 0 {
+	if len(report.Findings) > 0 || linksThroughScript(m.tree) {
 		return
 	}
 	// File times advance in ticks, so a file written just now could change again and keep its stamp.
@@ -98,4 +98,17 @@ func (m *memory) keep(report *Report, store *objfile.Store) {
 	if settled {
 		cache.Save(saved, m.key...)
 	}
+}
+
+func linksThroughScript(tree *cmakeparse.Tree) bool {
+	seen := map[string]bool{}
+	for _, product := range tree.Products {
+		if product.Link == nil || seen[product.Link.Args[0]] {
+			continue
+		}
+		if seen[product.Link.Args[0]] = true; cache.IsScript(product.Link.Args[0]) {
+			return true
+		}
+	}
+	return false
 }

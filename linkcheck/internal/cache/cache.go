@@ -56,14 +56,30 @@ func Load[T any](key ...string) (value T, ok bool) {
 	return value, err == nil
 }
 
+var pruned sync.Once
+
 // Save stores an entry if it can.
 func Save[T any](value T, key ...string) {
 	path, ok := locate(key)
 	body, err := json.Marshal(value)
 	// JSON would not bring back bytes that are not UTF-8.
 	if ok && err == nil && !bytes.Contains(body, []byte(`\ufffd`)) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		pruned.Do(func() { prune(filepath.Dir(path), maxEntries, maxBytes) })
 		_ = os.WriteFile(path, append(checksum(body), body...), 0o600)
 	}
+}
+
+// IsScript reports whether a program is a script. What a script answers must not be kept, since it may
+// depend on any variable or file.
+func IsScript(program string) bool {
+	file, err := os.OpenFile(program, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [2]byte
+	_, _ = file.Read(start[:])
+	return string(start[:]) == "#!"
 }
 
 // ChangedSince reports whether a file, which is absent if info is nil, changed after a moment.
