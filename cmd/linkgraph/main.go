@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,14 @@ const (
 // errFindings ends a command that has printed findings at the --fail-on level.
 var errFindings = errors.New("findings at the --fail-on level")
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	// Go would first collect garbage at 4 MB, and a dozen times more in a check that lasts a moment. This
+	// counts as heap and puts that off, but is never touched and so takes no memory.
+	ballast := make([]byte, 48<<20)
+	code := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
 
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

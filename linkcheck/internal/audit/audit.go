@@ -6,10 +6,7 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
@@ -146,21 +143,10 @@ func (a *auditor) load(ctx context.Context) error {
 
 // inParallel calls work with each index of names, which are for the progress line.
 func (a *auditor) inParallel(ctx context.Context, verb string, names []string, work func(i int) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			a.progressMu.Lock()
-			a.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, name))
-			a.progressMu.Unlock()
-			return objfile.Guard(func() error { return work(i) })
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return objfile.InParallel(ctx, len(names), func(i int) error {
+		a.progressMu.Lock()
+		a.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, names[i]))
+		a.progressMu.Unlock()
+		return work(i)
+	})
 }

@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // LibraryDir chooses where a bundle's new libraries go, and reports whether libraryPath lists that folder.
 func LibraryDir(bundle string, libraryPath []string) (dir string, listed bool, err error) {
-	top := resolved(bundle)
+	top := hostLocation(bundle)
 	for _, list := range libraryPath {
 		for _, entry := range filepath.SplitList(list) {
-			if isWithin(resolved(entry), top) && entry != "" && entry[0] != '$' {
+			if fspath.Within(top, hostLocation(entry)) && entry != "" && entry[0] != '$' {
 				return entry, true, nil
 			}
 		}
@@ -21,7 +23,7 @@ func LibraryDir(bundle string, libraryPath []string) (dir string, listed bool, e
 			dir = fullest
 		}
 	}
-	if !isWithin(resolved(dir), top) {
+	if !fspath.Within(top, hostLocation(dir)) {
 		return "", false, fmt.Errorf("%s leads out of the bundle; name a folder inside it with --library-path", dir)
 	}
 	return dir, false, nil
@@ -41,11 +43,11 @@ func fullestLibraryDir(bundle string) (fullest string) {
 	return fullest
 }
 
-// resolved follows the links in as much of a path of this machine as exists.
-func resolved(name string) string {
+// hostLocation follows the links in as much of a path of this machine as exists.
+func hostLocation(name string) string {
 	name, _ = filepath.Abs(name)
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		return target
 	}
-	return filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name))
+	return filepath.Join(hostLocation(filepath.Dir(name)), filepath.Base(name))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/artifact"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -95,7 +96,7 @@ func (a *auditor) preloader(s *scene, name string) string {
 	stem := []byte(strings.TrimPrefix(stemOf(name), "lib"))
 	top := a.packageOf(s.file.path)
 	for _, source := range a.texts {
-		if !strings.HasSuffix(source, ".py") || !isWithin(source, top) {
+		if !strings.HasSuffix(source, ".py") || !fspath.Within(top, source) {
 			continue
 		}
 		text, _ := a.FS.ReadFile(source)

@@ -67,7 +67,7 @@ func (a *auditor) fileArgument(m *member) string {
 	if isPacked(a.Artifact) {
 		return "./" + strings.TrimPrefix(strings.TrimPrefix(m.path, a.Top), "/")
 	}
-	if shown := a.display(m.path); !a.closed && !strings.HasPrefix(shown, "-") && resolved(shown) == m.path {
+	if shown := a.display(m.path); !a.closed && !strings.HasPrefix(shown, "-") && hostLocation(shown) == m.path {
 		return shown
 	}
 	return a.HostPath(m.path)

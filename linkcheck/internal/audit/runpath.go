@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -66,7 +67,7 @@ func (a *auditor) inBuildTree(entry string, m *member) bool {
 	if len(a.FS.List(entry)) == 0 {
 		return buildFolder.MatchString(entry)
 	}
-	for dir := path.Clean(entry); !isWithin(m.path, dir); dir = path.Dir(dir) {
+	for dir := path.Clean(entry); !fspath.Within(dir, m.path); dir = path.Dir(dir) {
 		if names := a.FS.List(dir); slices.Contains(names, "CMakeCache.txt") || slices.Contains(names, "meson-private") {
 			return true
 		}

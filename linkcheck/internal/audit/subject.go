@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/artifact"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -104,7 +105,7 @@ func (s *subject) display(name string) string {
 	}
 	// As it was typed, so that a baseline holds in another checkout.
 	for _, tree := range s.trees {
-		if isWithin(name, tree.Top) {
+		if fspath.Within(tree.Top, name) {
 			return path.Join(tree.Name, strings.TrimPrefix(name, tree.Top))
 		}
 	}
@@ -133,14 +134,10 @@ func (s *subject) locate(dir, root string) string {
 	if !s.closed {
 		return absolute
 	}
-	if top, _ := filepath.Abs(root); root != "" && isWithin(absolute, top) {
+	if top, _ := filepath.Abs(root); root != "" && fspath.Within(top, absolute) {
 		if _, err := os.Lstat(absolute); err == nil {
 			return path.Join("/", strings.TrimPrefix(absolute, top))
 		}
 	}
 	return path.Join("/", dir)
-}
-
-func isWithin(name, dir string) bool {
-	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
 }

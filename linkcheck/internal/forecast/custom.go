@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // This file finds the edits that will make a custom step write its files again.
@@ -128,10 +129,10 @@ func (e edits) behindInput(path string) string {
 		return ""
 	}
 	spelt := path
-	if rest, ok := strings.CutPrefix(path, resolved(e.Tree.BuildDir)+"/"); ok {
+	if rest, ok := fspath.Below(fspath.Resolved(e.Tree.BuildDir), path); ok {
 		spelt = filepath.Join(e.Tree.BuildDir, rest)
 	}
-	if _, generated := e.Tree.Generated(spelt); !generated && !strings.HasPrefix(spelt, e.Tree.BuildDir+"/") {
+	if _, generated := e.Tree.Generated(spelt); !generated && !fspath.Within(e.Tree.BuildDir, spelt) {
 		return ""
 	}
 	for _, product := range e.Tree.Products {

@@ -1,6 +1,8 @@
 package forecast
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,6 +13,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -72,20 +75,18 @@ func (f *Forecast) addSONAME(link *Link) {
 }
 
 func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
-	var members []*objfile.Object
-	partial := false
-	for _, path := range made.product.Members {
-		member, err := f.openObject(path)
-		if err != nil {
-			return nil, err
-		}
-		if member == nil {
-			partial = true
-		} else {
-			members = append(members, member)
-		}
+	paths := made.product.Members
+	members, errs := make([]*objfile.Object, len(paths)), make([]error, len(paths))
+	// Most links of a wave may be waiting for this one archive.
+	err := objfile.InParallel(context.Background(), len(paths), func(i int) error {
+		members[i], errs[i] = f.openObject(paths[i])
+		return nil
+	})
+	if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
+		return nil, err
 	}
-	return objfile.NewArchive(made.path, members, partial), nil
+	members = slices.DeleteFunc(members, func(member *objfile.Object) bool { return member == nil })
+	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
 }
 
 const deviceLinkObject = "/cmake_device_link.o"
@@ -214,10 +215,10 @@ func (f *Forecast) List(dir string) []string {
 
 // MayAppear reports whether a custom command or an external project could make one of these paths.
 func (f *Forecast) MayAppear(link *Link, candidates []string) bool {
-	inBuildTree := func(path string) bool { return strings.HasPrefix(filepath.Clean(path), f.Tree.BuildDir+"/") }
+	inBuildTree := func(path string) bool { return fspath.Within(f.Tree.BuildDir, filepath.Clean(path)) }
 	couldBeMade := func(path string) bool {
 		_, err := f.Store.Stat(filepath.Dir(path))
-		return inBuildTree(path) || strings.HasPrefix(path, f.Tree.SourceDir+"/") || err != nil && !strings.HasPrefix(path, "/usr/") && !strings.HasPrefix(path, "/lib")
+		return inBuildTree(path) || fspath.Within(f.Tree.SourceDir, path) || err != nil && !strings.HasPrefix(path, "/usr/") && !strings.HasPrefix(path, "/lib")
 	}
 	if link.AfterCustomStep && slices.ContainsFunc(candidates, couldBeMade) {
 		return true
@@ -256,14 +257,7 @@ func (f *Forecast) TargetAt(path string) *graph.Target {
 	if object, ok := f.objects[path]; ok {
 		return object.Product.Target
 	}
-	return f.lazy.fileOwners()[resolved(path)]
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
+	return f.lazy.fileOwners()[fspath.Resolved(path)]
 }
 
 func (f *Forecast) indexImportedFiles() map[string]*graph.Target {
@@ -273,7 +267,7 @@ func (f *Forecast) indexImportedFiles() map[string]*graph.Target {
 		if target.File == "" || f.products[target] != nil {
 			continue
 		}
-		if path := resolved(target.File); owners[path] == nil || !linked(owners[path]) && linked(target) {
+		if path := fspath.Resolved(target.File); owners[path] == nil || !linked(owners[path]) && linked(target) {
 			owners[path] = target
 		}
 	}

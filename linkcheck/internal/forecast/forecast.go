@@ -4,10 +4,7 @@ package forecast
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
@@ -41,6 +38,7 @@ type Forecast struct {
 	objects  map[string]Object  // by canonical path
 	products map[*graph.Target]*cmakeparse.Product
 	links    map[*graph.Target]*Link
+	exports  objfile.Index
 	lazy     lazyFacts
 }
 
@@ -101,17 +99,7 @@ func Run(ctx context.Context, tree *cmakeparse.Tree, store *objfile.Store, optio
 }
 
 func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, link := range links {
-		if running.Err() == nil {
-			group.Go(func() error { return objfile.Guard(func() error { return work(link) }) })
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return objfile.InParallel(ctx, len(links), func(i int) error { return work(links[i]) })
 }
 
 func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
@@ -181,13 +169,15 @@ func (f *Forecast) predict(link *Link) error {
 	link.Result = replay.Output
 	if len(replay.Problems)+len(replay.Missing)+len(replay.Unmodelled) > 0 {
 		link.Troubled, link.replay = replay, replay
+	} else {
+		replay.Release()
 	}
 	return nil
 }
 
 func (f *Forecast) setting(link *Link, id *linker.Identity) linker.Setting {
 	return linker.Setting{
-		Linker: id, Files: view{f, link}, Getenv: link.getenv, Rejected: link.rejected, Unoptimised: f.unoptimised,
+		Linker: id, Files: view{f, link}, Index: &f.exports, Getenv: link.getenv, Rejected: link.rejected, Unoptimised: f.unoptimised,
 		MayAppear: func(candidates []string) bool { return f.MayAppear(link, candidates) },
 	}
 }

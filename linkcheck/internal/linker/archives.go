@@ -136,23 +136,6 @@ func (l *Link) memberStrength(in *Input, member int32, s *symbol) int {
 	return 0
 }
 
-func (l *Link) scan(in *Input, archive *objfile.Archive) {
-	index := archive.Index()
-	for before := int32(-1); before != in.Pulled; {
-		before = in.Pulled
-		for i := range index {
-			if in.taken[index[i].Member] {
-				continue
-			}
-			for _, s := range l.indexed(&index[i]) {
-				if l.lacks(s, in, index[i].Member) {
-					l.take(in, index[i].Member, s)
-				}
-			}
-		}
-	}
-}
-
 func (l *Link) rescan(group []step) {
 	for before := -1; before != len(l.objects)+len(l.libraries) && !l.does.has(remembersArchives); {
 		before = len(l.objects) + len(l.libraries)

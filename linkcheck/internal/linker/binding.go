@@ -53,10 +53,7 @@ func (l *Link) mergeLibraryReference(s *symbol, imported *objfile.Symbol) {
 // if an object defines the symbol later. Unless the definition is weak, gold forgets here that a reference was strong.
 func (l *Link) bindReferences(in *Input) {
 	position := int32(len(l.libraries))
-	for s, definition := range l.offeredBy(in) {
-		if s.definition != nil || s.referrer == nil {
-			continue
-		}
+	for s, definition := range l.offeredBy(in, func(s *symbol) bool { return s.definition == nil && s.referrer != nil }) {
 		switch earlier := l.definingLibrary(s); {
 		case earlier == in:
 			if in.used = in.used || s.binding == strongly; s.binding == weakly || definition.Weak {
@@ -87,7 +84,7 @@ func (l *Link) isWeakImport(s *symbol, provider *Input) bool {
 
 // beatsCommon reports whether a library's definition replaces a common symbol.
 func (l *Link) beatsCommon(s *symbol, definition *objfile.Symbol) bool {
-	if s.synthetic || s.definition == nil || s.definition.Kind != objfile.Common {
+	if s.synthetic || !s.isCommon() {
 		return false
 	}
 	return l.does.has(ranksProviders) && (!s.hidden() || l.does.has(bindsHiddenToLibrary)) ||
@@ -95,7 +92,7 @@ func (l *Link) beatsCommon(s *symbol, definition *objfile.Symbol) bool {
 }
 
 func (l *Link) yieldsToLibrary(s *symbol) bool {
-	if s.definition == nil || s.definition.Kind != objfile.Common {
+	if !s.isCommon() {
 		return false
 	}
 	position, definition := l.findInScope(s)

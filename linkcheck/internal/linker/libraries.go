@@ -64,19 +64,25 @@ func (l *Link) isNeededNow(in *Input) bool {
 		return true
 	}
 	listed := l.needs[in.NeededName()]
-	for s, definition := range l.offeredBy(in) {
-		if l.beatsCommon(s, definition) && l.provider(s) == nil || !s.defined() && s.visibility == objfile.Default && (s.wanted || s.library != nil && !listed) && l.provider(s) == nil {
+	lacked := func(s *symbol) bool {
+		return !s.defined() && s.visibility == objfile.Default && (s.wanted || s.library != nil && !listed)
+	}
+	for s, definition := range l.offeredBy(in, func(s *symbol) bool { return lacked(s) || s.isCommon() }) {
+		if (lacked(s) || l.beatsCommon(s, definition)) && l.provider(s) == nil {
 			return true
 		}
 	}
 	return false
 }
 
-// offeredBy yields the symbols known so far that a library can satisfy, each with its definition.
-func (l *Link) offeredBy(in *Input) iter.Seq2[*symbol, *objfile.Symbol] {
+// offeredBy yields the symbols known so far that matter and that a library can satisfy, each with its definition.
+func (l *Link) offeredBy(in *Input, matters func(*symbol) bool) iter.Seq2[*symbol, *objfile.Symbol] {
 	return func(yield func(*symbol, *objfile.Symbol) bool) {
 		for hash := range in.Shared().ExportHashes() {
 			for s := range l.symbols.withHash(hash) {
+				if !matters(s) {
+					continue
+				}
 				l.scratch = in.Shared().Definitions(l.scratch[:0], s.name, s.hash)
 				for i := range l.scratch {
 					if satisfies(&l.scratch[i], s.version) && !yield(s, &l.scratch[i]) {

@@ -20,9 +20,8 @@ type Link struct {
 	err     error
 
 	steps   []step
-	symbols table
+	symbols *table
 	objects []*object
-	groups  map[string]bool // COMDAT signatures already kept
 	wrapped map[string]string
 	roots   []*symbol     // named on the command line or by a script
 	kept    []liveSection // roots found while reading
@@ -32,6 +31,10 @@ type Link struct {
 	scripts   int // how many were opened
 	versions  *ldscript.VersionScript
 	exports   *ldscript.VersionScript // the dynamic lists
+
+	// open holds every symbol for which a member could still be taken, among the table's first sifted.
+	open   []*symbol
+	sifted int
 
 	// libraries holds the shared libraries in scope, by their position there.
 	libraries []*Input
@@ -50,8 +53,15 @@ func Replay(line *Line, setting Setting) (*Link, error) {
 	return l, l.err
 }
 
+// Release gives the link's memory to later replays. Only its Output may be used afterwards.
+func (l *Link) Release() {
+	l.symbols.release()
+	l.symbols = nil
+}
+
 func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l := newLink(line, setting, does)
+	l.symbols = newTable()
 	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
 	l.checkOptions()
 	l.openInputs()
@@ -90,7 +100,7 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 func newLink(line *Line, setting Setting, does behaviourSet) *Link {
 	l := &Link{
 		line: line, does: does, setting: setting, arch: emulations[line.emulation], entry: line.entry,
-		groups: map[string]bool{}, bySONAME: map[string]*Input{}, needs: map[string]bool{},
+		bySONAME: map[string]*Input{}, needs: map[string]bool{}, scope: objfile.Scope{Index: setting.Index},
 	}
 	if l.sysroot = line.sysroot; l.sysroot == "" {
 		l.sysroot = setting.Linker.Sysroot

@@ -36,7 +36,7 @@ func (l *Link) noteRivals(in *Input) {
 	if !l.line.gcSections || !keepsHidden && !l.does.has(marksRootsAtOnce) {
 		return
 	}
-	for s := range l.offeredBy(in) {
+	for s := range l.offeredBy(in, func(s *symbol) bool { return s.owner != nil }) {
 		s.rivalled = s.rivalled || keepsHidden && s.owner != nil && s.hidden()
 		l.noteRoot(s)
 	}

@@ -122,8 +122,9 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 		symbols:  make([]*symbol, len(file.Symbols)), discarded: make([]bool, len(file.Groups)),
 	}
 	l.objects = append(l.objects, o)
-	for i, signature := range file.Groups {
-		o.discarded[i], l.groups[signature] = l.groups[signature], true
+	for i, group := range file.Groups {
+		s := l.symbols.intern(group.Signature, "", group.Hash)
+		o.discarded[i], s.signsGroup = s.signsGroup, true
 	}
 	// Definitions come first: a reference may pull a member that refers back to this object.
 	for i := range file.Symbols {
@@ -175,7 +176,9 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 		}
 		s.visibility = max(s.visibility, given.Visibility)
 		if !o.isDiscarded(given.Section) && l.overrides(given, s.definition) {
-			s.definition, s.owner = given, o
+			if s.definition, s.owner = given, o; given.Kind == objfile.Common {
+				l.open = append(l.open, s) // it may have been struck off for a weak definition
+			}
 		}
 		if l.does.has(excludesLosingDefinitions) {
 			s.excluded = s.excluded || o.excluded && (!o.isDiscarded(given.Section) || !l.does.has(ignoresDiscardedCopies))

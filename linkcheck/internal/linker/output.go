@@ -28,7 +28,9 @@ func (l *Link) predictOutput() {
 	}
 	l.setRunPath(out)
 
-	var exports []objfile.Symbol
+	// The output lives on, so it gets lists of just the size that they turn out to need.
+	exports := l.symbols.spareExports[:0]
+	out.Imports = l.symbols.spareImports[:0]
 	for s := range l.symbols.all() {
 		switch {
 		case s.defined():
@@ -41,7 +43,9 @@ func (l *Link) predictOutput() {
 		}
 	}
 	l.importIdleWraps(out)
-	out.SetExports(exports)
+	l.symbols.spareExports, l.symbols.spareImports = exports, out.Imports
+	out.Imports = slices.Clone(out.Imports)
+	out.SetExports(slices.Clone(exports))
 	l.Output = out
 }
 

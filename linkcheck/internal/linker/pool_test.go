@@ -108,6 +108,9 @@ func newPool(m mix, d dice, dir toolchaintest.Dir) *pool {
 			archive.defines, archive.needs = append(archive.defines, member.defines...), append(archive.needs, member.needs...)
 			archive.about, members = archive.about+"\n      "+member.path+": "+member.about, append(members, member.path)
 		}
+		if i%2 == 0 {
+			members = append(members, m.filler(dir, i))
+		}
 		dir.Run(append([]string{"ar", "rcs", archive.path}, members...)...)
 		p.archives = append(p.archives, archive)
 	}
@@ -209,4 +212,16 @@ func (p *pool) function(d dice, symbol int, attributes, value string) string {
 		return fmt.Sprintf("#ifndef %[1]s\n#define %[1]s %[1]s\n__attribute__((noinline)) inline int %[1]s(void) { static int calls; return ++calls+%[2]s; }\n#endif\n%[3]s { return %[1]s(); }\n", name, value, head)
 	}
 	return fmt.Sprintf("%s { return %s; }\n", head, value)
+}
+
+// filler makes a member that nothing needs. It gives its archive more names than a link lacks, as C++
+// does, and such an index is searched in a way of its own.
+func (m mix) filler(dir toolchaintest.Dir, number int) string {
+	source := ".section .note.GNU-stack; .data\n"
+	for i := range 200 {
+		source += fmt.Sprintf(".weak filler%d_%d; .hidden filler%[1]d_%[2]d; filler%[1]d_%[2]d:\n", number, i)
+	}
+	name := fmt.Sprintf("filler%d.o", number)
+	dir.Run(slices.Concat(m.driver, []string{"-c", dir.Write(name+".s", source), "-o", name})...)
+	return name
 }

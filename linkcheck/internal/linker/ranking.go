@@ -61,8 +61,6 @@ func (o offer) or(other offer) offer {
 
 type ranking struct {
 	*Link
-	direct map[*symbol]offer // from the objects that are in the link whatever happens
-	best   map[*symbol]offer
 	// reached holds the symbol for which each source was taken, or nil if it needed no reason.
 	reached map[source]*symbol
 	queue   []source
@@ -71,7 +69,7 @@ type ranking struct {
 }
 
 func (l *Link) resolveByRank() {
-	r := &ranking{Link: l, direct: map[*symbol]offer{}, best: map[*symbol]offer{}, reached: map[source]*symbol{}}
+	r := &ranking{Link: l, reached: map[source]*symbol{}}
 	r.collectOffers()
 	for _, s := range l.roots {
 		r.reach(r.bestOffer(s).source, s)
@@ -151,7 +149,7 @@ func (r *ranking) include(from source) {
 	for i := range file.Symbols {
 		if given := &file.Symbols[i]; given.Kind != objfile.Undefined {
 			s := r.symbols.intern(given.Name, ownVersion(given), given.Hash)
-			r.direct[s] = r.direct[s].or(offer{from, rankOf(given, r.does.has(ranksObjectsAsMembers))})
+			s.best = s.best.or(offer{from, rankOf(given, r.does.has(ranksObjectsAsMembers))})
 		}
 	}
 }
@@ -174,6 +172,9 @@ func (r *ranking) follow(from source) {
 	if shared := from.input.Shared(); shared != nil {
 		for i := range shared.Imports {
 			s := r.importedSymbol(&shared.Imports[i])
+			if s.lazy == nil && !r.ChecksLibraries {
+				continue // it could reach only a member
+			}
 			best := r.bestOffer(s)
 			if best.input == nil || shared.Imports[i].Weak && !r.does.has(weakImportPullsMember) {
 				continue
@@ -221,8 +222,8 @@ func (r *ranking) retryHidden() {
 }
 
 func (r *ranking) bestOffer(s *symbol) offer {
-	best, known := r.best[s]
-	if best = best.or(r.direct[s]); known || s.synthetic || best.input != nil && best.rank <= weakObject {
+	best := s.best
+	if s.ranked || s.synthetic || best.input != nil && best.rank <= weakObject {
 		return best
 	}
 	if position, definition := r.findInScope(s); position >= 0 {
@@ -231,7 +232,7 @@ func (r *ranking) bestOffer(s *symbol) offer {
 	if s.lazy != nil {
 		best = best.or(r.bestMember(s))
 	}
-	r.best[s] = best
+	s.best, s.ranked = best, true
 	return best
 }
 

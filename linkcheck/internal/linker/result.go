@@ -20,6 +20,8 @@ type Setting struct {
 	Linker *Identity
 	Files  Files
 	Getenv func(string) string
+	// Index is shared by the links of a tree. It may be nil.
+	Index *objfile.Index
 	// Rejected holds those of the line's UnknownOptions that the linker says it does not have.
 	Rejected []string
 	// MayAppear reports whether a custom build step could make a missing file, given as candidate paths.

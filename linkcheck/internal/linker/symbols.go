@@ -2,6 +2,7 @@ package linker
 
 import (
 	"iter"
+	"sync"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -32,6 +33,10 @@ type symbol struct {
 	certain bool
 	// reported is set once a problem names it as undefined.
 	reported bool
+	// signsGroup is set once a COMDAT group of this name is kept.
+	signsGroup bool
+	// ranked is set once best covers libraries and members too.
+	ranked bool
 	// storage is that of the definition, and referenceType what the referrer takes it for.
 	storage       storage
 	referenceType objfile.Type
@@ -41,6 +46,8 @@ type symbol struct {
 	// member is the archive member that would define it, in lazy.
 	member int32
 	lazy   *Input
+	// best is mold's choice among the objects that are in the link whatever happens.
+	best offer
 
 	owner      *object // holds the winning definition
 	definition *objfile.Symbol
@@ -51,11 +58,15 @@ type symbol struct {
 
 func (s *symbol) defined() bool { return s.definition != nil || s.synthetic }
 
+func (s *symbol) isCommon() bool { return s.definition != nil && s.definition.Kind == objfile.Common }
+
 // table is an open-addressed hash table that reuses the hashes which inputs already carry.
 type table struct {
 	slots  []slot
 	chunks [][]symbol
 	count  int
+	// These are room in which to gather the output's symbols, and are passed on with the table.
+	spareExports, spareImports []objfile.Symbol
 }
 
 type slot struct {
@@ -64,6 +75,29 @@ type slot struct {
 }
 
 const chunkSize = 256
+
+// A tree's links need far more symbols in all than at any one time.
+var spareTables sync.Pool
+
+func newTable() *table {
+	if t, ok := spareTables.Get().(*table); ok {
+		return t
+	}
+	return &table{}
+}
+
+func (t *table) release() {
+	for _, chunk := range t.chunks[:(t.count+chunkSize-1)/chunkSize] {
+		clear(chunk)
+	}
+	// Slots that one huge link left would be slow to clear after each small one.
+	if len(t.slots) > 64*t.count {
+		t.slots = nil
+	}
+	clear(t.slots)
+	t.count = 0
+	spareTables.Put(t)
+}
 
 func (t *table) at(index uint32) *symbol { return &t.chunks[(index-1)/chunkSize][(index-1)%chunkSize] }
 
@@ -80,8 +114,12 @@ func (t *table) withHash(hash uint32) iter.Seq[*symbol] {
 }
 
 func (t *table) find(name, version string, hash uint32) *symbol {
-	for s := range t.withHash(hash) {
-		if s.name == name && s.version == version {
+	mask := len(t.slots) - 1
+	for at := objfile.Spread(hash) & mask; mask > 0 && t.slots[at].index != 0; at = (at + 1) & mask {
+		if t.slots[at].hash != hash {
+			continue
+		}
+		if s := t.at(t.slots[at].index); s.name == name && s.version == version {
 			return s
 		}
 	}
@@ -101,7 +139,7 @@ func (t *table) intern(name, version string, hash uint32) *symbol {
 			}
 		}
 	}
-	if t.count%chunkSize == 0 {
+	if t.count == len(t.chunks)*chunkSize {
 		t.chunks = append(t.chunks, make([]symbol, chunkSize))
 	}
 	t.count++

@@ -13,9 +13,23 @@ func (l *Link) checkThreadLocals() {
 	if l.Partial || !l.does.has(rejectsTLSMismatch) && !l.does.has(rejectsSomeTLSMismatches) {
 		return
 	}
+	// Two files can disagree only on a name that some file takes for thread-local, and those are few.
+	var suspects hashFilter
+	for _, in := range l.libraries {
+		for _, hash := range in.Shared().ThreadLocalHashes() {
+			suspects.add(hash)
+		}
+	}
 	for _, o := range l.objects {
 		for i, s := range o.symbols {
-			if given := &o.Symbols[i]; !o.bytecode && s.owner != o && !o.isDiscarded(given.Section) {
+			if o.Symbols[i].Type.IsThreadLocal() {
+				suspects.add(s.hash)
+			}
+		}
+	}
+	for _, o := range l.objects {
+		for i, s := range o.symbols {
+			if given := &o.Symbols[i]; !o.bytecode && s.owner != o && suspects.mayHold(s.hash) && !o.isDiscarded(given.Section) {
 				l.compareStorage(o.place(), given, s)
 			}
 		}
@@ -23,12 +37,19 @@ func (l *Link) checkThreadLocals() {
 	for _, in := range l.libraries {
 		imports := in.Shared().Imports
 		for i := range imports {
-			if !imports[i].Untyped && (l.does.has(rejectsTLSMismatch) || imports[i].Type.IsThreadLocal()) {
+			suspect := len(l.wrapped) > 0 || suspects.mayHold(imports[i].Hash)
+			if !imports[i].Untyped && (suspect && l.does.has(rejectsTLSMismatch) || imports[i].Type.IsThreadLocal()) {
 				l.compareStorage(Place{Input: in}, &imports[i], l.importedSymbol(&imports[i]))
 			}
 		}
 	}
 }
+
+// hashFilter is a set of hashes that may seem to hold more than it does.
+type hashFilter [1024]bool
+
+func (f *hashFilter) add(hash uint32)          { f[objfile.Spread(hash)%len(f)] = true }
+func (f *hashFilter) mayHold(hash uint32) bool { return f[objfile.Spread(hash)%len(f)] }
 
 type storage uint8
 

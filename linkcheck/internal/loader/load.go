@@ -16,6 +16,8 @@ type load struct {
 	loaded      map[*library]*Object
 	query       query
 	definitions []objfile.Symbol
+	// scope holds all objects but the root, and lasts only while symbols are bound.
+	scope *objfile.Scope
 }
 
 func (s *system) load(root *Object) (*Process, error) {

@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"linkgraph/linkcheck/internal/objfile"
@@ -15,8 +14,6 @@ type library struct {
 	shared *objfile.Shared
 	// bindings sorts the strong imports by who provided them in the first load.
 	bindings atomic.Pointer[[]binding]
-	// indexed is guarded by the index's lock.
-	indexed bool
 }
 
 type binding struct {
@@ -24,27 +21,8 @@ type binding struct {
 	imports  []*objfile.Symbol
 }
 
-// index holds the libraries of every large process, so that each is listed once, not once per program.
-type index struct {
-	mu      sync.Mutex
-	scope   objfile.Scope
-	members []*library
-}
-
-// smallProcess is how many objects it is cheaper to ask in turn than to index.
-const smallProcess = 24
-
 func (l *load) checkSymbols() {
-	if len(l.Objects) > smallProcess {
-		l.index.mu.Lock()
-		defer l.index.mu.Unlock()
-		for _, object := range l.Objects[1:] {
-			if member := object.file.library; !member.indexed {
-				l.index.scope.Add(member.shared)
-				member.indexed, l.index.members = true, append(l.index.members, member)
-			}
-		}
-	}
+	defer func() { l.scope = nil }()
 	for _, object := range l.Objects[l.Inherited:] {
 		known := object.file.library.bindings.Load()
 		if known == nil {
@@ -97,20 +75,18 @@ func (l *load) bind(object *Object, imported *objfile.Symbol) *library {
 
 // provider returns some loaded file that satisfies an import. It tries the root last, which other loads lack.
 func (l *load) provider(imported *objfile.Symbol) *library {
-	if len(l.Objects) > smallProcess {
-		at, _ := l.index.scope.Find(imported.Name, imported.Hash, func(at int, definition *objfile.Symbol) bool {
-			member := l.index.members[at]
-			return l.loaded[member] != nil && l.libc.binds(imported, definition, member.shared)
-		})
-		if at >= 0 {
-			return l.index.members[at]
+	libraries := l.Objects[1:]
+	if l.scope == nil {
+		l.scope = &objfile.Scope{Index: &l.exports}
+		for _, object := range libraries {
+			l.scope.Add(object.Shared)
 		}
-	} else {
-		for _, object := range l.Objects[1:] {
-			if l.satisfies(object, imported) {
-				return object.file.library
-			}
-		}
+	}
+	at, _ := l.scope.Find(imported.Name, imported.Hash, func(at int, definition *objfile.Symbol) bool {
+		return l.libc.binds(imported, definition, libraries[at].Shared)
+	})
+	if at >= 0 {
+		return libraries[at].file.library
 	}
 	// A copy relocation fills the program's own definition, so that cannot be its source.
 	if root := l.Objects[0]; imported.Kind == objfile.Undefined && l.satisfies(root, imported) {

@@ -55,7 +55,7 @@ type system struct {
 	candidates  memo[string, *candidate]
 	byShared    memo[*objfile.Shared, *library]
 	byRealPath  memo[string, *library]
-	index       index
+	exports     objfile.Index
 	// lastSize is the previous load's number of objects, by which the next sizes its tables.
 	lastSize atomic.Int32
 }

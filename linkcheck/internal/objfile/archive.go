@@ -3,6 +3,7 @@ package objfile
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -31,8 +32,8 @@ type Archive struct {
 	members []func() (*Object, error)
 	index   func() []IndexEntry
 
-	byNameOnce sync.Once
-	byName     map[string][]int32
+	byHashOnce sync.Once
+	byHash     *chainedHashes
 }
 
 // IndexEntry says which member defines a symbol.
@@ -72,15 +73,26 @@ func (a *Archive) Arch() Arch {
 	return Arch{}
 }
 
+// EntriesLike yields, in order, the positions in Index of the names that may have this hash.
+func (a *Archive) EntriesLike(hash uint32) iter.Seq[int32] {
+	a.byHashOnce.Do(a.hashIndex)
+	return a.byHash.numbers(hash)
+}
+
+func (a *Archive) hashIndex() {
+	index := a.Index()
+	a.byHash = hashList(len(index), func(i int) uint32 { return index[i].Hash })
+}
+
 // Definers lists the members that define a name.
 func (a *Archive) Definers(name string) []int32 {
-	a.byNameOnce.Do(func() {
-		a.byName = map[string][]int32{}
-		for _, entry := range a.Index() {
-			a.byName[entry.Name] = append(a.byName[entry.Name], entry.Member)
+	var members []int32
+	for at := range a.EntriesLike(Hash(name)) {
+		if entry := &a.Index()[at]; entry.Name == name {
+			members = append(members, entry.Member)
 		}
-	})
-	return a.byName[name]
+	}
+	return members
 }
 
 // Definer returns the first member that defines a name, or nil.
@@ -106,7 +118,13 @@ func (a *Archive) StrongDefiner(name string) (int32, bool) {
 }
 
 func (a *Archive) indexFromMembers() []IndexEntry {
-	var index []IndexEntry
+	size := 0
+	for i := range a.members {
+		if member, err := a.Member(i); err == nil {
+			size += len(member.Symbols)
+		}
+	}
+	index := make([]IndexEntry, 0, size)
 	for i := range a.members {
 		member, err := a.Member(i)
 		if err != nil {

@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/elf"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -147,16 +148,25 @@ var copyRelocation = map[elf.Machine]uint32{
 
 func (d *dynamicFile) readImports(s *Shared) error {
 	// A variable that a program copies at start looks defined, but needs a library's definition.
-	copied := map[int]bool{}
+	var copied []int
 	if kind, ok := copyRelocation[d.Machine]; ok && s.Program {
 		d.eachRelocation(false, func(symbol int, relocation uint32) {
 			if relocation == kind {
-				copied[symbol] = true
+				copied = append(copied, symbol)
 			}
 		})
 	}
-	for i := 1; i < d.count(); i++ {
-		if d.section(i) != elf.SHN_UNDEF && (len(copied) == 0 || !copied[i]) || d.binding(i) == elf.STB_LOCAL {
+	var numbers []int
+	for i, count := 1, d.count(); i < count; i++ {
+		if d.section(i) == elf.SHN_UNDEF {
+			numbers = append(numbers, i)
+		}
+	}
+	numbers = append(numbers, slices.DeleteFunc(copied, func(i int) bool { return i >= d.count() })...)
+	slices.Sort(numbers)
+	s.Imports = make([]Symbol, 0, len(numbers))
+	for _, i := range slices.Compact(numbers) {
+		if i == 0 || d.binding(i) == elf.STB_LOCAL {
 			continue
 		}
 		imported, ok := d.named(i)

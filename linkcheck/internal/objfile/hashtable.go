@@ -124,7 +124,7 @@ func (d *dynamicFile) exported(i int) bool {
 }
 
 func (d *dynamicFile) appendIfNamed(found []Symbol, i int, name string, hash uint32) []Symbol {
-	if actual, _ := d.name(i); actual != name || !d.exported(i) {
+	if !d.isNamed(i, name) || !d.exported(i) {
 		return found
 	}
 	s := d.versioned(i)

@@ -27,8 +27,7 @@ type Object struct {
 	// Symbols lists the global symbols. For GCCSlim and Bitcode they come from the bytecode's own table.
 	Symbols  []Symbol
 	Sections []Section
-	// Groups holds the signature of each COMDAT group.
-	Groups []string
+	Groups   []Group
 
 	table       symbolTable
 	firstGlobal int
@@ -39,6 +38,12 @@ type Object struct {
 	scanOnce   sync.Once
 	fixed      []FixedAddress
 	uses       []Use
+}
+
+// Group is a COMDAT group, of which a link keeps one for each signature.
+type Group struct {
+	Signature string
+	Hash      uint32
 }
 
 func readObject(m *image) (*Object, error) {
@@ -110,19 +115,27 @@ func (o *Object) readGroups() {
 	for i := range o.Sections {
 		s := &o.Sections[i]
 		if strings.HasPrefix(s.Name, ".gnu.linkonce.") && s.Group == 0 {
-			o.Groups = append(o.Groups, s.Name)
+			o.Groups = append(o.Groups, Group{s.Name, Hash(s.Name)})
 			s.Group = int32(len(o.Groups))
 		}
 		if s.Type != elf.SHT_GROUP || o.table.u32(s.data, 0)&comdat == 0 || int(s.info) >= o.table.count() {
 			continue
 		}
-		o.Groups = append(o.Groups, o.symbolName(int(s.info)))
+		o.Groups = append(o.Groups, o.groupSignedBy(int(s.info)))
 		for at := 4; at < len(s.data); at += 4 {
 			if member := int(o.table.u32(s.data, at)); member < len(o.Sections) {
 				o.Sections[member].Group = int32(len(o.Groups))
 			}
 		}
 	}
+}
+
+func (o *Object) groupSignedBy(number int) Group {
+	if global := number - o.firstGlobal; global >= 0 && o.Symbols[global].Version == "" && o.Symbols[global].Name != "" {
+		return Group{o.Symbols[global].Name, o.Symbols[global].Hash}
+	}
+	name := o.symbolName(number)
+	return Group{name, Hash(name)}
 }
 
 // symbolName names any symbol; a section's own symbol goes by the name of the section.

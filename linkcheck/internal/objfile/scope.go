@@ -3,62 +3,46 @@ package objfile
 // Scope is an ordered set of shared objects in which to look symbols up.
 //
 // A large library is asked through its own hash table. Asking hundreds of small ones in turn would
-// cost more than listing their hashes once, so those go into one table of hash to position.
+// cost more than listing their hashes, so those are found through an Index.
 type Scope struct {
+	// Index may be nil, for a scope that shares with no other.
+	Index *Index
+
 	members []*Shared
 	probed  []int32
-	slots   []scopeSlot
-	used    int
-	found   []Symbol
-}
-
-type scopeSlot struct {
-	hash   uint32 // never 0 when in use
-	member int32
+	// positions holds one more than the position of each listed member, by its number in the index.
+	positions []int32
+	found     []Symbol
 }
 
 const (
 	smallLibrary  = 2000
-	probedAtFirst = 8
+	probedAtFirst = 4
 )
 
-// Add appends a member and returns its position.
-func (s *Scope) Add(shared *Shared) int {
+// Add appends a member.
+func (s *Scope) Add(shared *Shared) {
 	position := int32(len(s.members))
 	s.members = append(s.members, shared)
-	if position < probedAtFirst || shared.exportCount() > smallLibrary {
+	if position < probedAtFirst || shared.exportCount() > smallLibrary || !s.list(shared, position) {
 		s.probed = append(s.probed, position)
-		return int(position)
 	}
-	if need := 2 * (s.used + shared.exportCount() + 1); need > len(s.slots) {
-		old, size := s.slots, max(len(s.slots), 1024)
-		for size < 2*need {
-			size *= 2
-		}
-		s.slots, s.used = make([]scopeSlot, size), 0
-		for _, slot := range old {
-			if slot.hash != 0 {
-				s.insert(slot)
-			}
-		}
-	}
-	for hash := range shared.ExportHashes() {
-		s.insert(scopeSlot{hash, position})
-	}
-	return int(position)
 }
 
-// Spread mixes a hash, less its lowest bit, for use as a table index.
-func Spread(hash uint32) int { return int(uint64(hash|1) * 0x9e3779b97f4a7c15 >> 33) }
-
-func (s *Scope) insert(slot scopeSlot) {
-	mask := len(s.slots) - 1
-	at := Spread(slot.hash) & mask
-	for s.slots[at].hash != 0 {
-		at = (at + 1) & mask
+// list fails for a library that is listed at an earlier position.
+func (s *Scope) list(shared *Shared, position int32) bool {
+	if s.Index == nil {
+		s.Index = &Index{}
 	}
-	s.slots[at] = slot
-	s.used++
+	number := int(s.Index.enter(shared))
+	if number >= len(s.positions) {
+		s.positions = append(s.positions, make([]int32, number+1-len(s.positions))...)
+	}
+	if s.positions[number] != 0 {
+		return false
+	}
+	s.positions[number] = position + 1
+	return true
 }
 
 // Find returns the position of the first member with a definition that accept takes, and that
@@ -66,6 +50,9 @@ func (s *Scope) insert(slot scopeSlot) {
 func (s *Scope) Find(name string, hash uint32, accept func(member int, definition *Symbol) bool) (int, Symbol) {
 	best, definition := int32(len(s.members)), Symbol{}
 	try := func(member int32) {
+		if member >= best {
+			return
+		}
 		s.found = s.members[member].Definitions(s.found[:0], name, hash)
 		for i := range s.found {
 			if accept(int(member), &s.found[i]) {
@@ -74,21 +61,35 @@ func (s *Scope) Find(name string, hash uint32, accept func(member int, definitio
 			}
 		}
 	}
-	if mask := len(s.slots) - 1; mask > 0 {
-		for at := Spread(hash) & mask; s.slots[at].hash != 0; at = (at + 1) & mask {
-			if slot := s.slots[at]; slot.hash == hash|1 && slot.member < best {
-				try(slot.member)
-			}
+	if s.tryListed(hash, try) {
+		for i := 0; i < len(s.probed) && s.probed[i] < best; i++ {
+			try(s.probed[i])
 		}
-	}
-	for _, member := range s.probed {
-		if member >= best {
-			break
+	} else {
+		for member := int32(0); member < best; member++ {
+			try(member)
 		}
-		try(member)
 	}
 	if int(best) == len(s.members) {
 		return -1, definition
 	}
 	return int(best), definition
+}
+
+// tryListed gives up on a name that so many libraries export, as every one may an inline function,
+// that asking each member is quicker.
+func (s *Scope) tryListed(hash uint32, try func(member int32)) (complete bool) {
+	if len(s.positions) == 0 {
+		return true
+	}
+	steps := len(s.members)
+	for number := range s.Index.table.Load().numbers(hash) {
+		if steps--; steps < 0 {
+			return false
+		}
+		if int(number) < len(s.positions) && s.positions[number] != 0 {
+			try(s.positions[number] - 1)
+		}
+	}
+	return true
 }

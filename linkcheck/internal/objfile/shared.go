@@ -1,11 +1,10 @@
 package objfile
 
 import (
-	"cmp"
 	"debug/elf"
 	"iter"
 	"slices"
-	"sort"
+	"sync"
 )
 
 // Shared describes a shared library or a program, whether read from disk or predicted by a link.
@@ -34,7 +33,11 @@ type Shared struct {
 	Unloadable string
 
 	dynamic *dynamicFile // nil for a prediction
-	exports []Symbol     // of a prediction, sorted by hash
+	exports []Symbol     // of a prediction
+	byHash  *chainedHashes
+
+	threadLocalsOnce sync.Once
+	threadLocals     []uint32
 }
 
 // VersionNeed says that a library must define a version.
@@ -45,8 +48,7 @@ type VersionNeed struct {
 
 // SetExports gives a prediction its exports, and takes ownership of the slice.
 func (s *Shared) SetExports(exports []Symbol) {
-	slices.SortStableFunc(exports, func(a, b Symbol) int { return cmp.Compare(a.Hash, b.Hash) })
-	s.exports = exports
+	s.exports, s.byHash = exports, hashList(len(exports), func(i int) uint32 { return exports[i].Hash })
 }
 
 // Predicted reports whether the description comes from a link that was only replayed.
@@ -57,7 +59,7 @@ func (s *Shared) Definitions(found []Symbol, name string, hash uint32) []Symbol 
 	if s.dynamic != nil {
 		return s.dynamic.lookUp(found, name, hash)
 	}
-	for i := sort.Search(len(s.exports), func(i int) bool { return s.exports[i].Hash >= hash }); i < len(s.exports) && s.exports[i].Hash == hash; i++ {
+	for i := range s.byHash.numbers(hash) {
 		if s.exports[i].Name == name {
 			found = append(found, s.exports[i])
 		}
@@ -82,8 +84,8 @@ func (s *Shared) ExportHashes() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		switch d := s.dynamic; {
 		case d == nil:
-			for i := range s.exports {
-				if !yield(s.exports[i].Hash | 1) {
+			for at := len(s.exports); at > 0; at-- {
+				if !yield(s.byHash.entries[at].hash) {
 					return
 				}
 			}
@@ -97,6 +99,24 @@ func (s *Shared) ExportHashes() iter.Seq[uint32] {
 			d.exports(func(export Symbol) bool { return yield(export.Hash | 1) })
 		}
 	}
+}
+
+// ThreadLocalHashes returns the hash of each thread-local variable that is exported.
+func (s *Shared) ThreadLocalHashes() []uint32 {
+	s.threadLocalsOnce.Do(func() {
+		for i := range s.exports {
+			if s.exports[i].Type.IsThreadLocal() {
+				s.threadLocals = append(s.threadLocals, s.exports[i].Hash)
+			}
+		}
+		for d, i := s.dynamic, 1; d != nil && i < d.count(); i++ {
+			if d.symbol(i).Type.IsThreadLocal() && d.exported(i) {
+				name, _ := d.name(i)
+				s.threadLocals = append(s.threadLocals, Hash(name))
+			}
+		}
+	})
+	return s.threadLocals
 }
 
 // exportCount is an upper bound.

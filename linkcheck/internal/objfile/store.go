@@ -1,13 +1,11 @@
 package objfile
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -106,7 +104,8 @@ func (s *Store) Text(path string) (string, error) {
 }
 
 func (s *Store) load(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	// With O_NONBLOCK a pipe that has taken the file's place cannot hold the run up, and Go spares four calls of fcntl.
+	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -140,21 +139,4 @@ func (s *Store) Close() {
 		_ = unix.Munmap(data)
 	}
 	s.mapped = nil
-}
-
-// ErrChanged says that a mapped file shrank while it was in use.
-var ErrChanged = errors.New("a file was rewritten while it was being read, probably by a running build; try again")
-
-// Guard runs work on this goroutine, and turns the fault from a file that shrank into ErrChanged.
-func Guard(work func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
-				panic(cause)
-			}
-			err = ErrChanged
-		}
-	}()
-	return work()
 }

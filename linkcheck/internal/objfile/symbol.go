@@ -66,6 +66,10 @@ var elfVisibility = [4]Visibility{elf.STV_DEFAULT: Default, elf.STV_INTERNAL: Hi
 // Hash is the hash of .gnu.hash. Every table here is keyed by it, so a name is hashed once.
 func Hash(name string) uint32 {
 	h := uint32(5381)
+	// Four steps at once, since each would otherwise wait for the last. C++ names are long.
+	for ; len(name) >= 4; name = name[4:] {
+		h = h*(33*33*33*33) + (uint32(name[0])*(33*33*33) + uint32(name[1])*(33*33) + uint32(name[2])*33 + uint32(name[3]))
+	}
 	for i := range len(name) {
 		h = h*33 + uint32(name[i])
 	}
@@ -88,6 +92,12 @@ func (t *symbolTable) entry(i int) []byte {
 }
 
 func (t *symbolTable) name(i int) (string, bool) { return cString(t.names, t.u32(t.entry(i), 0)) }
+
+// isNamed is quicker than name, which must first find the end.
+func (t *symbolTable) isNamed(i int, name string) bool {
+	stored, ok := span(t.names, uint64(t.u32(t.entry(i), 0)), uint64(len(name)+1))
+	return ok && stored[len(name)] == 0 && text(stored[:len(name)]) == name
+}
 
 func (t *symbolTable) section(i int) elf.SectionIndex {
 	return elf.SectionIndex(t.u16(t.entry(i), t.pick(14, 6)))
