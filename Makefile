@@ -1,8 +1,9 @@
 export CGO_ENABLED := 0
 
 DEMO_BUILD ?= build/demo
+BENCH_DIR ?= build/bench
 
-.PHONY: build demo test fuzz lint dist clean
+.PHONY: build demo test bench fuzz lint dist clean
 
 # Go records no commit of its own under -buildvcs=false.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -19,6 +20,11 @@ demo: build
 test:
 	@sh .ci/install-tools test
 	go test -timeout 30m ./...
+
+# TREE is the build tree of a real project, in which the program TARGET is built.
+bench: build
+	@sh .ci/install-tools bench
+	go run ./cmd/linkgraph/internal/bench -linkgraph bin/linkgraph -dir "$(BENCH_DIR)" -tree "$(TREE)" -target "$(TARGET)" $(ROWS)
 
 fuzz:
 	sh .ci/fuzz

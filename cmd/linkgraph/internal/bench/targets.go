@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// compiled is a layered project's tree, with every object and no output.
+type compiled struct {
+	tree             string
+	objects, outputs []string
+}
+
+func (b *bench) compile(ctx context.Context, targets int) (*compiled, error) {
+	tree, err := b.configure(ctx, strconv.Itoa(targets), layered(targets))
+	if err != nil {
+		return nil, err
+	}
+	listing, err := output(ctx, "ninja", "-C", tree, "-t", "targets", "all")
+	if err != nil {
+		return nil, err
+	}
+	c := &compiled{tree: tree}
+	for line := range strings.Lines(listing) {
+		switch name, rule, _ := strings.Cut(line, ": "); {
+		case strings.Contains(rule, "_COMPILER_"):
+			c.objects = append(c.objects, name)
+		case strings.Contains(rule, "_LINKER_"):
+			c.outputs = append(c.outputs, name)
+		}
+	}
+	if _, err := output(ctx, append([]string{"ninja", "-C", tree}, c.objects...)...); err != nil {
+		return nil, err
+	}
+	return c, c.removeOutputs(ctx)
+}
+
+func (c *compiled) removeOutputs(context.Context) error {
+	for _, name := range c.outputs {
+		if err := os.Remove(filepath.Join(c.tree, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeObject alters an object's change time alone, so that Ninja has no reason to compile it again.
+func (c *compiled) changeObject(context.Context) error {
+	return os.Chmod(filepath.Join(c.tree, c.objects[0]), 0o644)
+}
+
+// lineLength counts the bytes of all link and archive commands.
+func (c *compiled) lineLength(ctx context.Context) (float64, error) {
+	commands, err := output(ctx, append([]string{"ninja", "-C", c.tree, "-t", "commands", "-s"}, c.outputs...)...)
+	return float64(len(commands)), err
+}
+
+func (b *bench) manyTargets(ctx context.Context) ([]row, error) {
+	c, err := b.compile(ctx, 300)
+	if err != nil {
+		return nil, err
+	}
+	link := job{args: []string{"ninja", "-C", c.tree, "-j", strconv.Itoa(runtime.NumCPU())}}
+	startOver := func(ctx context.Context) error {
+		err := errors.Join(c.removeOutputs(ctx), b.emptyCache(ctx))
+		// A verdict on files that changed an instant ago is not kept.
+		time.Sleep(100 * time.Millisecond)
+		return err
+	}
+	costs, err := b.race(ctx, link, b.check(c.tree, startOver), b.check(c.tree, nil), b.check(c.tree, c.changeObject))
+	if err != nil {
+		return nil, err
+	}
+	return []row{
+		faster("check, 300 targets", costs[2], "mold", costs[0], 50),
+		faster("  with an object changed", costs[3], "mold", costs[0], 0),
+		faster("  with the cache empty", costs[1], "mold", costs[0], 15),
+	}, nil
+}
+
+func (b *bench) scaling(ctx context.Context) ([]row, error) {
+	var jobs []job
+	var lengths []float64
+	for _, targets := range []int{300, 3000} {
+		c, err := b.compile(ctx, targets)
+		if err != nil {
+			return nil, err
+		}
+		length, err := c.lineLength(ctx)
+		if err != nil {
+			return nil, err
+		}
+		jobs, lengths = append(jobs, b.check(c.tree, b.emptyCache)), append(lengths, length)
+	}
+	costs, err := b.race(ctx, jobs...)
+	if err != nil {
+		return nil, err
+	}
+	const gigabyte = 1e9 / (1 << 20)
+	small, large, growth := costs[0], costs[1], lengths[1]/lengths[0]
+	return []row{
+		slower(fmt.Sprintf("check, 3,000 targets, link lines %.1fx as long", growth), large, "300 targets", small, growth),
+		{
+			work: "  its memory", ours: fmt.Sprintf("%.0f MiB", large.memory), peer: fmt.Sprintf("300 targets %.0f MiB", small.memory),
+			ratio: fmt.Sprintf("%.2fx as much", large.memory/small.memory), goal: fmt.Sprintf("at most %.3g, and 1 GB", growth),
+			met: large.memory/small.memory <= growth && large.memory < gigabyte,
+		},
+	}, nil
+}
