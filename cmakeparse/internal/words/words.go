@@ -141,35 +141,3 @@ func unquote(parts []syntax.WordPart, quoted bool, getenv func(string) string) (
 	}
 	return word.String(), true
 }
-
-const (
-	maxResponseDepth = 16
-	maxResponseFiles = 1000
-)
-
-// Expand replaces each @FILE with the words of that file. As in GCC, a word whose file cannot be
-// read stays as it is.
-func Expand(args []string, read func(name string) (string, error)) ([]string, error) {
-	budget := maxResponseFiles
-	return expand(nil, args, read, 0, &budget)
-}
-
-func expand(out, args []string, read func(string) (string, error), depth int, budget *int) ([]string, error) {
-	for _, arg := range args {
-		name, ok := strings.CutPrefix(arg, "@")
-		if !ok {
-			out = append(out, arg)
-			continue
-		}
-		if *budget--; depth == maxResponseDepth || *budget < 0 {
-			return nil, fmt.Errorf("%s: response files include each other more than %d deep or %d times", name, maxResponseDepth, maxResponseFiles)
-		}
-		text, err := read(name)
-		if err != nil {
-			out = append(out, arg)
-		} else if out, err = expand(out, Split(text), read, depth+1, budget); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
-}

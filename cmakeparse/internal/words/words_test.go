@@ -69,6 +69,14 @@ func TestExpand(t *testing.T) {
 	if want := []string{"cc", "a b", "c", "@absent"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
+	got, err = Expand([]string{"-Wl,-x,@outer"}, read)
+	if want := []string{"-Xlinker", "-x", "-Xlinker", "a b", "-Xlinker", "c"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+	large := func(string) (string, error) { return strings.Repeat("x", 1<<20), nil }
+	if _, err := Expand(slices.Repeat([]string{"@large"}, 20), large); err == nil {
+		t.Error("files that fan out passed")
+	}
 	if _, err := Expand([]string{"@loop"}, read); err == nil {
 		t.Error("a file that includes itself passed")
 	}
