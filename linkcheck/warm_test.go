@@ -80,8 +80,12 @@ add_executable(plain plain.c)
 			p.t.Chdir(in("bad"))
 		}},
 		{"LIBRARY_PATH", false, func(p *project) { p.t.Setenv("LIBRARY_PATH", in("bad")) }},
+		{"a folder on LIBRARY_PATH appears", false, func(p *project) {
+			p.must("cp", "-r", "bad", "later")
+			p.t.Cleanup(func() { base.must("rm", "-r", "later") })
+		}},
 		{"LD_RUN_PATH", true, func(p *project) { p.t.Setenv("LD_RUN_PATH", in("bad")) }},
-		{"LD_PRELOAD", true, func(p *project) { p.t.Setenv("LD_PRELOAD", "libm.so.6") }},
+		{"LD_PRELOAD", true, func(p *project) { p.t.Setenv("LD_PRELOAD", "libabsent.so") }},
 		{"PATH", true, func(p *project) { p.t.Setenv("PATH", in("tools")+":"+os.Getenv("PATH")) }},
 		{"variable in a link command", false, func(p *project) { p.t.Setenv("LINKGRAPH_TEST_SDK", "/sdk") }},
 		{"link to a folder", false, func(p *project) { retarget(p, "bad") }},
@@ -113,4 +117,15 @@ func TestNothingIsKeptOfAWrapperScript(t *testing.T) {
 			t.Fatalf("got %q, replayed: %v", rule, replayed)
 		}
 	}
+}
+
+func TestAWrapperScriptIsAskedEveryTime(t *testing.T) {
+	p := newSerialProject(t, map[string]string{
+		"setup.sh": "install cc.sh wrapper", "cc.sh": "#!/bin/sh\nexec cc \"$@\" $LINKGRAPH_TEST_LIBS\n", "app.c": function("main"),
+		"CMakeLists.txt": "set(CMAKE_C_COMPILER \"${CMAKE_SOURCE_DIR}/wrapper\")\n" + preamble + "add_executable(app app.c)\n",
+	})
+	p.compile()
+	p.finds("", "compiling")
+	t.Setenv("LINKGRAPH_TEST_LIBS", "-labsent")
+	p.finds("library-not-found", "a change to a variable that the script reads")
 }

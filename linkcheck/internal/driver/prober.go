@@ -52,7 +52,8 @@ type answer struct {
 
 func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
 	key := slices.Concat([]string{q.Program}, q.Args, q.Env)
-	if slices.ContainsFunc(key, mayBeRelativePath) {
+	isRelative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	if slices.ContainsFunc(key, mayBeRelativePath) || slices.ContainsFunc(filepath.SplitList(q.getenv("LIBRARY_PATH")), isRelative) {
 		key = append(key, q.Dir)
 	}
 	joined := strings.Join(key, "\x00")
@@ -100,6 +101,10 @@ func (p *Prober) recall(ctx context.Context, q question, key []string) (answer, 
 	if err != nil {
 		return fresh, err
 	}
+	// A driver fails when it has no room for a temporary file, and a script may read anything.
+	if slices.Contains(q.Args, "-###") && (fresh.Failed || cache.IsScript(program)) {
+		return fresh, nil
+	}
 	fresh.Stamps = map[string]string{}
 	for _, path := range dependencies(program, q, fresh.Output) {
 		fresh.Stamps[path] = p.stamp(path)
@@ -111,6 +116,13 @@ func (p *Prober) recall(ctx context.Context, q question, key []string) (answer, 
 // dependencies lists where a newly installed linker, compiler or start file would show.
 func dependencies(program string, q question, output string) []string {
 	paths := append(filepath.SplitList(q.getenv("PATH")), program, filepath.Dir(program))
+	// GCC leaves out the folders that do not exist yet.
+	for _, dir := range slices.Concat(filepath.SplitList(q.getenv("LIBRARY_PATH")), filepath.SplitList(q.getenv("COMPILER_PATH"))) {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(q.Dir, dir)
+		}
+		paths = append(paths, dir)
+	}
 	for _, word := range slices.Concat(q.Args, splitQuoted(strings.ReplaceAll(output, "\n", " "))) {
 		if start := strings.IndexByte(word, '/'); start >= 0 && !strings.Contains(word, "-plugin-opt") && !strings.Contains(word, ":") {
 			paths = append(paths, word[start:])
@@ -131,12 +143,13 @@ func run(ctx context.Context, program string, q question) (answer, error) {
 	}
 	command := exec.CommandContext(limited, program, q.Args...)
 	command.Dir, command.WaitDelay = q.Dir, time.Second
-	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C"})
+	// The loader's complaint about a preload would be taken for the answer.
+	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C", "LD_PRELOAD="})
 	output, err := command.CombinedOutput()
 	if limited.Err() != nil {
 		return answer{}, fmt.Errorf("%s did not answer: %w", program, limited.Err())
 	}
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || !exit.Exited()) {
 		return answer{}, fmt.Errorf("cannot run %s: %w", program, err)
 	}
 	return answer{Output: string(output), Failed: err != nil}, nil
