@@ -23,6 +23,8 @@ file that nothing loads it is a warning, since it may be test data. Separate deb
 		for _, m := range a.members {
 			if m.shared.Unloadable != "" {
 				reportDamage(r, m.path, m.shared.Unloadable, m.named || m.shared.Interpreter != "" && m.shared.Program || isExtension(m))
+			} else if m.shared.Truncation() != nil {
+				reportDamage(r, m.path, "it ends before its section headers, so it loads but cannot be linked against", false)
 			}
 		}
 	},

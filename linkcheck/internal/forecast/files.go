@@ -167,6 +167,9 @@ func (v view) Open(path string) (objfile.File, error) {
 	switch {
 	case made != nil && made.link == nil:
 		archive, err := made.archive()
+		if err == nil && v.from != nil && made.current() {
+			_, err = v.openMade(made.path)
+		}
 		if err != nil {
 			return nil, err
 		}

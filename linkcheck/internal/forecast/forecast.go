@@ -156,8 +156,10 @@ func (f *Forecast) predict(link *Link) error {
 		return nil
 	}
 	if f.options.Linker == "" && f.isCurrent(link) {
-		// An output that is damaged is no evidence, and is predicted instead.
-		file, _ := f.Store.Open(link.Output)
+		file, err := f.openMade(link.Output)
+		if err != nil {
+			return err
+		}
 		if link.Result, link.Current = file.(*objfile.Shared); link.Current {
 			return nil
 		}

@@ -170,6 +170,10 @@ func (l *Link) admit(in *Input) bool {
 			return false
 		}
 	case *objfile.Shared:
+		if err := file.Truncation(); err != nil {
+			l.unreadable(in.Path, err)
+			return false
+		}
 		l.Partial = l.Partial || file.Partial
 		if in.mode.static && l.does.has(rejectsSharedAfterBstatic) || l.line.fullyStatic && l.does.has(rejectsSharedInStaticProgram) {
 			l.report(Problem{Kind: SharedInStaticLink, User: Place{Input: in}})

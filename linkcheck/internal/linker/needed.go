@@ -121,7 +121,7 @@ func (l *Link) searchNeeded(name string, dirs []string) *Input {
 			file = &objfile.Shared{Path: path, SONAME: name, Partial: true}
 		}
 		shared, ok := file.(*objfile.Shared)
-		if !ok || !l.arch.Accepts(shared.Arch) {
+		if !ok || !l.arch.Accepts(shared.Arch) || shared.Truncation() != nil {
 			continue
 		}
 		in := &Input{Path: path, Spelled: name, File: file, named: named}

@@ -145,11 +145,12 @@ type Section struct {
 	relocations *Section
 }
 
-func (m *image) sections() ([]Section, error) {
+// sectionTable returns the section headers, if there are any, and the index of the one that holds their names.
+func (m *image) sectionTable() (table []byte, names uint32, err error) {
 	offset, size := m.word(m.data, m.pick(32, 40)), uint64(m.pick(40, 64))
 	count, names := uint64(m.u16(m.data, m.pick(48, 60))), uint32(m.u16(m.data, m.pick(50, 62)))
 	if offset == 0 {
-		return nil, nil
+		return nil, 0, nil
 	}
 	// Counts that do not fit the file header are kept in the first section header.
 	first, ok := span(m.data, offset, size)
@@ -161,9 +162,22 @@ func (m *image) sections() ([]Section, error) {
 	}
 	table, fits := span(m.data, offset, min(count, 1<<32)*size)
 	if !ok || !fits || uint64(names) >= count {
-		return nil, m.damaged("its section headers lie outside the file; it may be truncated")
+		return nil, 0, m.damaged("its section headers lie outside the file; it may be truncated")
 	}
-	sections := make([]Section, count)
+	return table, names, nil
+}
+
+func (m *image) sections() ([]Section, error) {
+	table, names, err := m.sectionTable()
+	if table == nil {
+		return nil, err
+	}
+	size := uint64(m.pick(40, 64))
+	// A file that was given its full length first, or lost its last blocks in a crash, ends in zeros.
+	if names != 0 && m.u32(table[uint64(names)*size:], 4) == uint32(elf.SHT_NULL) {
+		return nil, m.damaged("its section headers are blank; it may be half-written")
+	}
+	sections := make([]Section, uint64(len(table))/size)
 	for i := range sections {
 		header, s := table[uint64(i)*size:], &sections[i]
 		s.Type, s.Flags = elf.SectionType(m.u32(header, 4)), elf.SectionFlag(m.word(header, 8))
@@ -171,6 +185,7 @@ func (m *image) sections() ([]Section, error) {
 		if s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL {
 			continue
 		}
+		var ok bool
 		if s.data, ok = span(m.data, m.word(header, m.pick(16, 24)), m.word(header, m.pick(20, 32))); !ok {
 			return nil, m.damaged(fmt.Sprintf("section %d lies outside the file; it may be truncated", i))
 		}

@@ -154,3 +154,13 @@ func (s *Shared) DefinesLocally(name string) bool {
 	}
 	return false
 }
+
+// Truncation returns a *DamagedError if the file ends before its section headers do. The loader
+// needs none of them, but a linker does.
+func (s *Shared) Truncation() error {
+	if s.dynamic == nil {
+		return nil
+	}
+	_, _, err := s.dynamic.sectionTable()
+	return err
+}

@@ -1,0 +1,26 @@
+package forecast
+
+import (
+	"errors"
+	"fmt"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// openMade opens an output that the build takes for up to date, and so will not mend. It returns nil
+// for one that cannot be read, and leaves alone one that a later step turned into a script.
+func (f *Forecast) openMade(path string) (objfile.File, error) {
+	file, err := f.Store.Open(path)
+	switch file := file.(type) {
+	case *objfile.Shared:
+		err = file.Truncation()
+	case *objfile.Other:
+		if len(file.Text) < len("!<arch>\n") {
+			err = &objfile.DamagedError{Path: path, Cause: "it is empty or ends at once"}
+		}
+	}
+	if _, damaged := errors.AsType[*objfile.DamagedError](err); damaged {
+		return nil, fmt.Errorf("%w; unless a build is writing it now, delete it and build again", err)
+	}
+	return file, nil
+}
