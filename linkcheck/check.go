@@ -99,6 +99,10 @@ func (r request) run(ctx context.Context, use func(*analysis) error) error {
 		if err != nil {
 			return err
 		}
+		// A trial shares its store with earlier ones, during which anything may have been saved.
+		if r.unpatched == nil && slices.ContainsFunc(diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(r.store) {
+			return objfile.ErrChanged
+		}
 		return use(&analysis{Forecast: f, diagnoses: diagnoses, selected: selected})
 	})
 }
