@@ -38,6 +38,9 @@ func (v *VersionScript) Add(text string) error {
 	return t.err
 }
 
+// IsBlank reports whether a version script has only spaces and comments.
+func IsBlank(text string) bool { return newTokens(text, versionPunctuation).peek() == "" }
+
 // Merge adds the nodes of another script.
 func (v *VersionScript) Merge(other *VersionScript) {
 	v.Versions = append(v.Versions, other.Versions...)

@@ -137,6 +137,8 @@ const (
 	rootsOnlyOwnDirs        // neither -L=dir nor a script named by its path is taken under the sysroot
 	takesSearchDirFromInput // and not only from a -T script
 	rejectsEmptyFile
+	acceptsEmptyVersionScript
+	skipsByteOrderMark // in a version script or a dynamic list
 	readsGCCBytecode
 	pullsAgainAfterOptimising // a member goes if the reference to it does
 	rescansAfterOptimising    // from the first bytecode on, and for machine code only
@@ -251,6 +253,8 @@ var behaviours = map[behaviour][]span{
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
 	rootsOnlyOwnDirs:            {all(Gold)},
 	takesSearchDirFromInput:     {all(BFD), all(LLD)},
+	acceptsEmptyVersionScript:   {all(Mold)},
+	skipsByteOrderMark:          {all(BFD)},
 	rejectsEmptyFile:            {all(Gold), all(Mold)},
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
 	pullsAgainAfterOptimising:   {all(Mold)},

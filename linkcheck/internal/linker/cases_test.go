@@ -51,6 +51,19 @@ var scenes = []scene{
 		},
 	},
 	{
+		name: "saved-scripts", compiler: "gcc", certainWith: linker.Kinds,
+		files: map[string]string{
+			"a.c": aCallsB, "empty.map": "", "comment.map": "/* c */\n", "cr.map": "# c\r{ a; };\r",
+			"crlf.map": "# c\r\nV1 {\r\n a;\r\n};\r\n", "bom.map": "\ufeffV1 { a; };", "bom.list": "\ufeff{ a; };",
+		},
+		setup: "$CC -fPIC -c a.c",
+		links: []string{
+			"-shared a.o -Wl,--version-script=empty.map", "-shared a.o -Wl,--version-script=comment.map", "-shared a.o -Wl,--version-script=cr.map",
+			"-shared a.o -Wl,--version-script=crlf.map", "-shared a.o -Wl,--version-script=bom.map",
+			"-shared a.o -Wl,--dynamic-list=empty.map", "-shared a.o -Wl,--dynamic-list=bom.list",
+		},
+	},
+	{
 		name: "archives", compiler: "gcc",
 		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "empty.a": "!<arch>\n"},
 		setup: `$CC -fPIC -c m.c a.c b.c; mkdir sub so; ar rcsT sub/thin.a b.o a.o; cp b.o gone.o; ar rcsT gone.a a.o gone.o; rm gone.o

@@ -140,36 +140,6 @@ func (l *Link) checkOptions() {
 	}
 }
 
-func (l *Link) readSymbolLists() {
-	read := func(list **ldscript.VersionScript, paths []string) {
-		for _, path := range paths {
-			found, tried := l.searchFile(path, "")
-			if found == "" {
-				l.notFound(path, "", tried)
-				continue
-			}
-			if *list == nil {
-				*list = &ldscript.VersionScript{}
-			}
-			text, err := l.setting.Files.Text(found)
-			if err == nil {
-				err = (*list).Add(text)
-			}
-			if err != nil {
-				l.unmodelled(path + " (" + err.Error() + ")")
-			}
-		}
-	}
-	read(&l.versions, l.line.VersionScripts)
-	read(&l.exports, l.line.dynamicLists)
-	for _, name := range l.line.exportedNames {
-		if l.exports == nil {
-			l.exports = &ldscript.VersionScript{}
-		}
-		l.exports.AddRule(ldscript.Rule{Pattern: name, Wildcard: strings.ContainsAny(name, "*?[")})
-	}
-}
-
 func (l *Link) qualifyProblems() {
 	for i := range l.Problems {
 		if p := &l.Problems[i]; p.Doubt == "" && len(l.Unmodelled) > 0 && p.Kind != BadOption {

@@ -39,8 +39,13 @@ recipes:
 }
 
 func FuzzObject(f *testing.F) {
-	seed(f, "gcc -c -fcommon a.c -o out", "gcc -c -flto a.c -o out", "clang -c -flto a.c -o out",
+	seed(f, "gcc -c -fcommon a.c -o out", "gcc -c -flto a.c -o out",
 		"clang --target=aarch64-linux-gnu -c a.c -o out", "clang --target=powerpc-linux-gnu -c p.s -o out")
+	f.Fuzz(checkFile)
+}
+
+func FuzzBitcode(f *testing.F) {
+	seed(f, "clang -c -flto a.c -o out", "clang -c -flto=thin -fcommon a.c -o out")
 	f.Fuzz(checkFile)
 }
 
