@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 const probeTimeout = 30 * time.Second
@@ -27,13 +27,12 @@ var Environment = []string{
 // Prober asks each question once, and keeps the answers between runs. It is safe for concurrent use.
 type Prober struct {
 	stat    func(path string) (fs.FileInfo, error)
-	mu      sync.Mutex
-	answers map[string]func() (answer, error)
+	answers memo.Results[string, answer]
 }
 
 // NewProber returns a Prober that looks at files through stat.
 func NewProber(stat func(path string) (fs.FileInfo, error)) *Prober {
-	return &Prober{stat: stat, answers: map[string]func() (answer, error){}}
+	return &Prober{stat: stat}
 }
 
 type question struct {
@@ -56,15 +55,7 @@ func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
 	if slices.ContainsFunc(key, mayBeRelativePath) || slices.ContainsFunc(filepath.SplitList(q.getenv("LIBRARY_PATH")), isRelative) {
 		key = append(key, q.Dir)
 	}
-	joined := strings.Join(key, "\x00")
-	p.mu.Lock()
-	once := p.answers[joined]
-	if once == nil {
-		once = sync.OnceValues(func() (answer, error) { return p.recall(ctx, q, key) })
-		p.answers[joined] = once
-	}
-	p.mu.Unlock()
-	return once()
+	return p.answers.Get(strings.Join(key, "\x00"), func() (answer, error) { return p.recall(ctx, q, key) })
 }
 
 func mayBeRelativePath(arg string) bool {

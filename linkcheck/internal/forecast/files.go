@@ -15,6 +15,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/ldconf"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -30,7 +31,7 @@ type output struct {
 
 // lazyFacts are worked out on first use.
 type lazyFacts struct {
-	confDirs   sync.Map // by root
+	confDirs   memo.Table[string, []string] // by root
 	deviceLink func() *objfile.Object
 	fileOwners func() map[string]*graph.Target
 
@@ -191,16 +192,12 @@ func (v view) Open(path string) (objfile.File, error) {
 func (v view) Text(path string) (string, error) { return v.Store.Text(path) }
 
 func (v view) ConfiguredDirs(root string) []string {
-	saved, ok := v.lazy.confDirs.Load(root)
-	if !ok {
-		saved = ldconf.Dirs(ldconf.Reader{
+	return v.lazy.confDirs.Get(root, func() []string {
+		return ldconf.Dirs(ldconf.Reader{
 			Text: func(path string) (string, error) { return v.Store.Text(root + path) },
 			List: func(dir string) []string { return v.List(root + dir) },
 		})
-		v.lazy.confDirs.Store(root, saved)
-	}
-	dirs, _ := saved.([]string)
-	return dirs
+	})
 }
 
 // List returns the sorted names in a directory on disk.

@@ -38,7 +38,7 @@ func (s *system) open(path string) *candidate {
 	if path == "" {
 		return absent
 	}
-	return s.candidates.get(path, func() *candidate {
+	return s.candidates.Get(path, func() *candidate {
 		file, err := s.fs.Open(path)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG) {
 			return absent
@@ -125,8 +125,8 @@ func (l *Loader) markedAsProgram(c *candidate) bool {
 
 // identify stands in for the inode number, by which the loader knows a file under a second name.
 func (s *system) identify(c *candidate) *library {
-	return s.byShared.get(c.shared, func() *library {
-		return s.byRealPath.get(s.realPath(c.path), func() *library { return &library{shared: c.shared} })
+	return s.byShared.Get(c.shared, func() *library {
+		return s.byRealPath.Get(s.realPath(c.path), func() *library { return &library{shared: c.shared} })
 	})
 }
 

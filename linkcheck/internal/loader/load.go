@@ -77,7 +77,7 @@ func (l *load) standIn(by *Object, name string) *Object {
 		return nil
 	}
 	file := &candidate{path: path, shared: shared}
-	file.library = l.byShared.get(shared, func() *library { return &library{shared: shared} })
+	file.library = l.byShared.Get(shared, func() *library { return &library{shared: shared} })
 	object := l.loaded[file.library]
 	if object == nil {
 		l.setOrigin(file, func() string { return dirOf(path) })

@@ -3,8 +3,8 @@ package loader
 
 import (
 	"path"
-	"sync"
 
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -36,7 +36,7 @@ type Options struct {
 type Loader struct {
 	fs      FS
 	options Options
-	systems memo[systemKey, *system]
+	systems memo.Table[systemKey, *system]
 }
 
 // New returns a Loader that has read nothing yet.
@@ -85,30 +85,4 @@ func (l *Loader) realPath(path string) string {
 		return resolved
 	}
 	return path
-}
-
-// memo may compute a value twice in a race, but gives every caller the same one.
-type memo[K comparable, V any] struct {
-	mu     sync.RWMutex
-	values map[K]V
-}
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.RLock()
-	value, ok := m.values[key]
-	m.mu.RUnlock()
-	if ok {
-		return value
-	}
-	value = compute()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if first, ok := m.values[key]; ok {
-		return first
-	}
-	if m.values == nil {
-		m.values = map[K]V{}
-	}
-	m.values[key] = value
-	return value
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // directory is one entry of a search path.
@@ -12,13 +14,13 @@ type directory struct {
 	name string
 	// places holds its CPU subdirectories that exist, then itself.
 	places []string
-	files  memo[string, *candidate]
+	files  memo.Table[string, *candidate]
 }
 
 // searchPath is shared by all objects that list the same directories.
 type searchPath struct {
 	dirs    []*directory
-	answers memo[string, *candidate]
+	answers memo.Table[string, *candidate]
 }
 
 // searchPath returns nil for an empty list.
@@ -26,7 +28,7 @@ func (s *system) searchPath(names []string) *searchPath {
 	if len(names) == 0 {
 		return nil
 	}
-	return s.searchPaths.get(strings.Join(names, "\x00"), func() *searchPath {
+	return s.searchPaths.Get(strings.Join(names, "\x00"), func() *searchPath {
 		list := &searchPath{}
 		for _, name := range names {
 			if dir := s.directory(name); !slices.Contains(list.dirs, dir) {
@@ -41,7 +43,7 @@ func (s *system) directory(name string) *directory {
 	if absolute := s.absolute(name); absolute != "" {
 		name = trimSlashes(absolute)
 	}
-	return s.dirs.get(name, func() *directory {
+	return s.dirs.Get(name, func() *directory {
 		if !path.IsAbs(name) {
 			return &directory{name: path.Clean(name)}
 		}
@@ -51,7 +53,7 @@ func (s *system) directory(name string) *directory {
 
 // openIn returns the file that ends a search in a directory, or else one that was skipped.
 func (s *system) openIn(dir *directory, name string) *candidate {
-	return dir.files.get(name, func() *candidate {
+	return dir.files.Get(name, func() *candidate {
 		result := absent
 		for _, place := range dir.places {
 			if c := s.open(join(place, name)); c.endsSearch() {
@@ -85,7 +87,7 @@ func (q *query) along(list *searchPath, rule Rule, owner *Object) bool {
 			return q.try(q.openIn(dir, q.name), Place{Dir: dir.name, Rule: rule, Owner: owner})
 		})
 	}
-	return q.try(list.answers.get(q.name, func() *candidate {
+	return q.try(list.answers.Get(q.name, func() *candidate {
 		for _, dir := range list.dirs {
 			if c := q.openIn(dir, q.name); c.endsSearch() {
 				return c

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -50,11 +51,11 @@ type system struct {
 	// self is nil if the loader's own file is absent or unusable.
 	self *candidate
 
-	dirs        memo[string, *directory]
-	searchPaths memo[string, *searchPath]
-	candidates  memo[string, *candidate]
-	byShared    memo[*objfile.Shared, *library]
-	byRealPath  memo[string, *library]
+	dirs        memo.Table[string, *directory]
+	searchPaths memo.Table[string, *searchPath]
+	candidates  memo.Table[string, *candidate]
+	byShared    memo.Table[*objfile.Shared, *library]
+	byRealPath  memo.Table[string, *library]
 	exports     objfile.Index
 	// lastSize is the previous load's number of objects, by which the next sizes its tables.
 	lastSize atomic.Int32
@@ -65,7 +66,7 @@ func (l *Loader) systemFor(root *objfile.Shared) *system {
 	if key.interpreter == "" {
 		key.interpreter = l.usualInterpreter(root)
 	}
-	return l.systems.get(key, func() *system {
+	return l.systems.Get(key, func() *system {
 		s := &system{Loader: l, systemKey: key}
 		if isMusl(key.interpreter) || isMusl(l.realPath(l.absolute(key.interpreter))) {
 			s.libc = newMusl(s)

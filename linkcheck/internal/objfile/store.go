@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Smaller files are read: that is faster than mapping them, and a process may hold only so many maps.
@@ -17,34 +19,22 @@ const mapFrom = 128 << 10
 
 // Store opens each file of this machine once. It is safe for concurrent use.
 type Store struct {
-	stats memo[fs.FileInfo]
-	dirs  memo[string]
-	files memo[File]
+	stats memo.Results[string, fs.FileInfo]
+	dirs  memo.Table[string, string]
+	files memo.Results[string, File]
 
 	mu     sync.Mutex
 	mapped [][]byte
 }
 
-type memo[T any] struct{ entries sync.Map }
-
-func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
-	entry, ok := m.entries.Load(key)
-	if !ok {
-		entry, _ = m.entries.LoadOrStore(key, sync.OnceValues(compute))
-	}
-	value, _ := entry.(func() (T, error))
-	return value()
-}
-
 // Stat follows symbolic links. The answer is remembered, so that one run sees one state.
 func (s *Store) Stat(path string) (fs.FileInfo, error) {
-	return s.stats.get(path, func() (fs.FileInfo, error) { return os.Stat(path) })
+	return s.stats.Get(path, func() (fs.FileInfo, error) { return os.Stat(path) })
 }
 
 // Consulted calls visit with every path that was asked about, and nil for one that was absent.
 func (s *Store) Consulted(visit func(path string, info fs.FileInfo)) {
-	for key := range s.stats.entries.Range {
-		path, _ := key.(string)
+	for _, path := range s.stats.Keys() {
 		info, _ := s.Stat(path)
 		visit(path, info)
 	}
@@ -57,11 +47,11 @@ func (s *Store) Canonical(path string) string {
 	if dir == "" || dir == "/" {
 		return filepath.Clean(path)
 	}
-	resolved, _ := s.dirs.get(dir, func() (string, error) {
+	resolved := s.dirs.Get(dir, func() string {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return resolved, nil
+			return resolved
 		}
-		return s.Canonical(strings.TrimRight(dir, "/")), nil
+		return s.Canonical(strings.TrimRight(dir, "/"))
 	})
 	if dir[:len(dir)-1] == resolved && name != "" && name != "." && name != ".." {
 		return path
@@ -79,7 +69,7 @@ func (s *Store) Open(path string) (File, error) {
 		return nil, &FormatError{Path: path, Cause: "is not a regular file"}
 	}
 	path = s.Canonical(path)
-	return s.files.get(path, func() (File, error) {
+	return s.files.Get(path, func() (File, error) {
 		data, err := s.load(path)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,51 @@
+package memo
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Table is safe for concurrent use. Its zero value is empty.
+type Table[K comparable, V any] struct {
+	mu      sync.RWMutex
+	entries map[K]func() V
+}
+
+// Get computes a key's value once, and makes other callers wait for it. compute may ask for other keys.
+// If it panics, so does every call for that key.
+func (t *Table[K, V]) Get(key K, compute func() V) V {
+	t.mu.RLock()
+	entry := t.entries[key]
+	t.mu.RUnlock()
+	if entry == nil {
+		t.mu.Lock()
+		entry = Get(&t.entries, key, func() func() V { return sync.OnceValue(compute) })
+		t.mu.Unlock()
+	}
+	return entry()
+}
+
+// Keys returns the keys asked for so far, in no order.
+func (t *Table[K, V]) Keys() []K {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return slices.Collect(maps.Keys(t.entries))
+}
+
+// Results is a Table for work that can fail.
+type Results[K comparable, V any] struct{ Table[K, result[V]] }
+
+type result[V any] struct {
+	value V
+	err   error
+}
+
+// Get keeps an error as it does a value.
+func (r *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	found := r.Table.Get(key, func() result[V] {
+		value, err := compute()
+		return result[V]{value, err}
+	})
+	return found.value, found.err
+}
