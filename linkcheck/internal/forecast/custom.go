@@ -195,3 +195,38 @@ func (f *Forecast) findNewestForeign() datedFile {
 	}
 	return newest
 }
+
+// MayAppear reports whether a custom command or an external project could make one of these paths.
+func (f *Forecast) MayAppear(link *Link, candidates []string) bool {
+	inBuildTree := func(path string) bool { return fspath.Within(f.Tree.BuildDir, filepath.Clean(path)) }
+	couldBeMade := func(path string) bool {
+		_, err := f.Store.Stat(filepath.Dir(path))
+		return inBuildTree(path) || fspath.Within(f.Tree.SourceDir, path) || err != nil && !strings.HasPrefix(path, "/usr/") && !strings.HasPrefix(path, "/lib")
+	}
+	if link.AfterCustomStep && slices.ContainsFunc(candidates, couldBeMade) {
+		return true
+	}
+	if len(f.Tree.Calls) == 0 { // without a trace, custom commands are unknown
+		return slices.ContainsFunc(candidates, inBuildTree)
+	}
+	names := map[string]bool{}
+	for _, path := range candidates {
+		names[filepath.Base(path)] = true
+	}
+	for _, call := range f.Tree.Calls {
+		if !strings.HasPrefix(call.Stack[0].Command, "add_custom_") {
+			continue
+		}
+		text := strings.Join(call.Args, " ")
+		for name := range names {
+			if strings.Contains(text, name) {
+				return true
+			}
+		}
+		// A step tied to a target can write anything, under a name that is not spelled out.
+		if call.Args[0] == "TARGET" && slices.ContainsFunc(candidates, inBuildTree) {
+			return true
+		}
+	}
+	return false
+}

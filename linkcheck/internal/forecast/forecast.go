@@ -216,34 +216,3 @@ func (f *Forecast) WouldLink(ctx context.Context, link *Link) []linker.Kind {
 	}
 	return kinds
 }
-
-// LinkOf returns nil for a target that is not linked.
-func (f *Forecast) LinkOf(target *graph.Target) *Link { return f.links[target] }
-
-// ProductOf returns nil for a target that builds nothing.
-func (f *Forecast) ProductOf(target *graph.Target) *cmakeparse.Product { return f.products[target] }
-
-// ObjectAt returns the unit that compiles to a canonical path.
-func (f *Forecast) ObjectAt(path string) (Object, bool) {
-	object, ok := f.objects[path]
-	return object, ok
-}
-
-// Sources returns the targets whose objects or outputs go into a target's file, edge or no edge.
-func (f *Forecast) Sources(target *graph.Target) []*graph.Target {
-	var paths []string
-	if link := f.links[target]; link != nil {
-		paths = link.inputs
-	} else if product := f.products[target]; product != nil {
-		paths = product.Members
-	}
-	var sources []*graph.Target
-	for _, path := range paths {
-		if made := f.outputs[path]; made != nil {
-			sources = append(sources, made.product.Target)
-		} else if object, ok := f.objects[f.Store.Canonical(path)]; ok {
-			sources = append(sources, object.Product.Target)
-		}
-	}
-	return sources
-}

@@ -1,0 +1,75 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
+	paths := made.product.Members
+	members, errs := make([]*objfile.Object, len(paths)), make([]error, len(paths))
+	// Most links of a wave may be waiting for this one archive.
+	err := objfile.InParallel(context.Background(), len(paths), func(i int) error {
+		members[i], errs[i] = f.openObject(paths[i])
+		return nil
+	})
+	if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
+		return nil, err
+	}
+	members = slices.DeleteFunc(members, func(member *objfile.Object) bool { return member == nil })
+	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
+}
+
+const deviceLinkObject = "/cmake_device_link.o"
+
+// openObject returns nil for an object that is not compiled yet.
+func (f *Forecast) openObject(path string) (*objfile.Object, error) {
+	file, err := f.Store.Open(path)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+	case strings.HasSuffix(path, deviceLinkObject):
+		return f.lazy.deviceLink(), nil
+	default:
+		return nil, nil
+	}
+	object, err := objfile.AsObject(path, file, err)
+	// The project's own object cannot be a wrong input on the line: it is damaged.
+	if format, ok := errors.AsType[*objfile.FormatError](err); ok {
+		return nil, errors.New(format.Error())
+	}
+	return object, err
+}
+
+// predictDeviceLink stands in for the object that `nvcc -dlink` makes just before a link. Its one job
+// on the host side is to define a registration function for each separately compiled CUDA object.
+func (f *Forecast) predictDeviceLink() *objfile.Object {
+	stand := &objfile.Object{Path: deviceLinkObject[1:]}
+	for _, product := range f.Tree.Products {
+		for _, unit := range product.Units {
+			object := f.Compiled(unit)
+			if object == nil {
+				continue
+			}
+			for _, s := range object.Symbols {
+				if s.Kind == objfile.Undefined && strings.HasPrefix(s.Name, "__cudaRegisterLinkedBinary") {
+					s.Kind, s.Weak = objfile.Defined, true
+					stand.Symbols = append(stand.Symbols, s)
+				}
+			}
+		}
+	}
+	return stand
+}
+
+// Compiled returns a unit's object, or nil if there is none to read.
+func (f *Forecast) Compiled(unit *cmakeparse.Unit) *objfile.Object {
+	object, _ := f.openObject(unit.Object)
+	return object
+}

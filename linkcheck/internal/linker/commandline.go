@@ -1,0 +1,57 @@
+package linker
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var symbolInExpression = regexp.MustCompile(`\b[A-Za-z_][\w.$]*\b\(?`)
+
+func (l *Link) addCommandLineSymbols() {
+	l.wrapped = map[string]string{}
+	for _, name := range l.line.wrapped {
+		l.wrapped[name], l.wrapped["__real_"+name] = "__wrap_"+name, name
+	}
+	if l.entry == "" && l.line.IsProgram() {
+		l.entry = "_start"
+	}
+	for _, name := range slices.Concat(l.line.undefined, l.requiredNames(), strings.Fields(l.entry)) {
+		l.addRoot(name)
+	}
+	for _, assignment := range l.line.definitions {
+		name, _, _ := strings.Cut(assignment, "=")
+		l.symbols.named(strings.TrimSpace(name)).synthetic = true
+	}
+}
+
+func (l *Link) inheritVisibility() {
+	for _, assignment := range l.line.definitions {
+		if alias, target, _ := strings.Cut(assignment, "="); l.does.has(aliasInheritsVisibility) {
+			s := l.symbols.named(strings.TrimSpace(alias))
+			s.visibility = max(s.visibility, l.symbols.named(strings.TrimSpace(target)).visibility)
+		}
+	}
+}
+
+// requiredNames lists the symbols that the command line insists on.
+func (l *Link) requiredNames() []string {
+	names := slices.Clone(l.line.required)
+	for _, assignment := range l.line.definitions {
+		_, expression, _ := strings.Cut(assignment, "=")
+		for _, name := range symbolInExpression.FindAllString(expression, -1) {
+			if !strings.HasSuffix(name, "(") {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (l *Link) addRoot(name string) {
+	s := l.symbols.named(name)
+	s.forced, l.roots = true, append(l.roots, s)
+	if l.does.has(forcedSymbolIsReference) {
+		s.binding = strongly
+	}
+}
