@@ -11,6 +11,7 @@ func noEnvironment(string) string { return "" }
 func FuzzWords(f *testing.F) {
 	f.Add(`: && cd "a b" && cc -o 'c d' e\ f "" -Wl,-rpath,$ORIGIN "\$x" @r > log; (a | b) # c`)
 	f.Add("if a; then ${b:-c} $(d) `e` $((1 + 2)); fi <<E\nx\nE\n")
+	f.Add("-Wl,@")
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = Shell(text, noEnvironment)
 		words := Split(text)
@@ -21,7 +22,9 @@ func FuzzWords(f *testing.F) {
 		if again := Split(strings.Join(quoted, " ")); !slices.Equal(again, words) {
 			t.Fatalf("%q became %q once quoted", words, again)
 		}
-		names := slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "@") })
+		names := slices.ContainsFunc(words, func(word string) bool {
+			return strings.HasPrefix(word, "@") || strings.HasPrefix(word, "-Wl,") && strings.Contains(word, ",@")
+		})
 		if _, err := Expand(words, func(string) (string, error) { return text, nil }); names != (err != nil) {
 			t.Fatalf("as a response file that names itself: %v", err)
 		}
