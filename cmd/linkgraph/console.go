@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
@@ -13,7 +14,7 @@ import (
 
 // console is where commands write: results to out, everything else to status.
 type console struct {
-	out      io.Writer
+	out      *output
 	colour   bool
 	terminal bool
 	status   *report.Status
@@ -21,7 +22,7 @@ type console struct {
 
 func newConsole() *console {
 	return &console{
-		out:      quietPipe{os.Stdout},
+		out:      &output{Writer: os.Stdout},
 		terminal: isTerminal(os.Stdout),
 		colour:   isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "",
 		status:   report.NewStatus(os.Stderr, terminalWidth(os.Stderr)),
@@ -43,13 +44,28 @@ func terminalWidth(file *os.File) int {
 	return 80
 }
 
-// quietPipe drops output once the reader has gone. Other errors, such as a full disk, still count.
-type quietPipe struct{ io.Writer }
+// output drops what is written once the reader has gone. Other errors, such as a full disk, still count,
+// and are kept because cobra disregards them when it prints help.
+type output struct {
+	io.Writer
+	failure atomic.Pointer[error]
+}
 
-func (p quietPipe) Write(data []byte) (int, error) {
-	n, err := p.Writer.Write(data)
+func (o *output) Write(data []byte) (int, error) {
+	n, err := o.Writer.Write(data)
 	if errors.Is(err, syscall.EPIPE) {
 		return len(data), nil
 	}
+	if err != nil {
+		o.failure.CompareAndSwap(nil, &err)
+	}
 	return n, err
+}
+
+// err returns the first error of a write.
+func (o *output) err() error {
+	if failure := o.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -55,6 +56,7 @@ func run(args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 
 	command, err := root.ExecuteContextC(ctx)
+	err = cmp.Or(err, con.out.err())
 	switch {
 	case err == nil:
 		return exitClean
@@ -62,7 +64,7 @@ func run(args []string) int {
 		return exitFindings
 	case ctx.Err() != nil:
 		con.status.Say("interrupted")
-	case !understood:
+	case !understood && con.out.err() == nil:
 		con.status.Say(err.Error())
 		con.status.Say("see `" + command.CommandPath() + " --help`")
 	default:
