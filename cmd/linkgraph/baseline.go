@@ -26,7 +26,7 @@ func addBaselineFlag(command *cobra.Command) *baselineFlags {
 			return errors.New("--write-baseline needs --baseline FILE")
 		}
 		if f.path != "" && !f.write {
-			f.known, err = baseline.Read(f.path)
+			f.known, err = baseline.Read(command.Context(), f.path)
 		}
 		return err
 	}

@@ -1,11 +1,15 @@
 package baseline
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"linkgraph/linkcheck/finding"
 )
@@ -75,7 +79,7 @@ func TestWriteIsSortedAndKeepsModeAndLink(t *testing.T) {
 }
 
 func TestWhatIsNew(t *testing.T) {
-	b, err := Read(save(t, "\ufeff"+strings.ReplaceAll(version1, "\n", "\r\n")))
+	b, err := Read(t.Context(), save(t, "\ufeff"+strings.ReplaceAll(version1, "\n", "\r\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,8 +110,20 @@ func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 		"", "null", "{}", "[]", version1[:80], version1 + "}", `{"version": 1}`, `{"version": 1, "findings": [{}]}`, `{"version": 2, "findings": []}`,
 	} {
 		path := save(t, text)
-		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), path) {
+		if _, err := Read(t.Context(), path); err == nil || !strings.Contains(err.Error(), path) {
 			t.Errorf("%q: got %v", text, err)
 		}
+	}
+}
+
+func TestCancellingEndsTheWaitForAWriter(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	if _, err := Read(ctx, path); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package baseline
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,8 +23,8 @@ type document struct {
 }
 
 // Read opens a baseline. Every error names the file.
-func Read(path string) (*Baseline, error) {
-	data, err := readBounded(path)
+func Read(ctx context.Context, path string) (*Baseline, error) {
+	data, err := readUntilDone(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no baseline at %s; --write-baseline makes one", path)
 	} else if err != nil {
@@ -55,7 +56,26 @@ func Read(path string) (*Baseline, error) {
 
 const maxSize = 64 << 20
 
-// readBounded takes a pipe too, as in --baseline <(git show main:known.json).
+// readUntilDone takes a pipe too, as in --baseline <(git show main:known.json). The wait for a pipe's
+// writer cannot be cancelled, so it is left behind.
+func readUntilDone(ctx context.Context, path string) ([]byte, error) {
+	type outcome struct {
+		data []byte
+		err  error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		data, err := readBounded(path)
+		done <- outcome{data, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case read := <-done:
+		return read.data, read.err
+	}
+}
+
 func readBounded(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
