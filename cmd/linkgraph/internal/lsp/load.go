@@ -70,7 +70,7 @@ func (l *loader) loadOnce(ctx context.Context) *loaded {
 		return in
 	}
 	in.tree, in.err = cmakeparse.Load(ctx, cmakeparse.Options{
-		BuildDir: buildDir, Config: cmp.Or(l.options.Config, in.settings.Config), Notify: l.say,
+		BuildDir: buildDir, Config: cmp.Or(l.options.Config, in.settings.ConfigFor(buildDir)), Notify: l.say,
 	})
 	in.watch.add(filepath.Join(buildDir, cacheFile))
 	if in.err == nil {

@@ -126,6 +126,15 @@ func TestFollowsTheBuildTreeAndTheSettings(t *testing.T) {
 	e.expect(uri)
 }
 
+func TestSingleConfigTreeDisregardsTheSettingsConfig(t *testing.T) {
+	t.Parallel()
+	f := leakyProject(t, "add_library(net SHARED net.c)\ntarget_link_libraries(net PRIVATE log)\n")
+	f.write(".linkgraph.toml", "config = \"Release\"\n")
+	f.cmake("-G", "Unix Makefiles", "-B", "build")
+	f.compile("build")
+	startEditor(t, f.dir, Options{}, initializationOptions{}).expect(f.uri("net/"+top), "private-dependency")
+}
+
 func TestHoverAndDefinition(t *testing.T) {
 	t.Parallel()
 	const text = `cmake_minimum_required(VERSION 3.16)
