@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
@@ -76,7 +77,7 @@ func (h hook) trees() ([]treeChoice, error) {
 		return nil, err
 	}
 	if named.buildDir != "" {
-		if _, err := os.Stat(filepath.Join(named.buildDir, "CMakeCache.txt")); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Join(named.buildDir, disk.CacheFile)); errors.Is(err, fs.ErrNotExist) {
 			h.con.status.Say(fmt.Sprintf("no CMake build tree at %s, so nothing was checked", named.buildDir))
 			return nil, nil
 		}

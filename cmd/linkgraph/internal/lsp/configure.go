@@ -1,16 +1,15 @@
 package lsp
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"linkgraph/cmd/linkgraph/internal/disk"
 )
 
 const (
-	cacheFile       = "CMakeCache.txt"
 	configureFailed = "configure-failed"
 	callStackTitle  = "Call Stack (most recent call first):"
 )
@@ -18,7 +17,6 @@ const (
 var (
 	errorHeading = regexp.MustCompile(`^CMake Error(?: \(\w+\))?(?: at (.+?):(\d+)(?: \(.+\))?| in (.+?))?:(?: (.*))?$`)
 	callFrame    = regexp.MustCompile(`^  (.+):(\d+) \(.+\)$`)
-	homeEntry    = regexp.MustCompile(`(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=([^\r\n]+)`)
 )
 
 // cmakeError is one error that CMake printed.
@@ -30,15 +28,6 @@ type cmakeError struct {
 type fileLine struct {
 	path string
 	line int
-}
-
-// sourceDirOf reads the cache itself, because a tree that fails to configure cannot be loaded.
-func sourceDirOf(buildDir string) string {
-	cache, _ := os.ReadFile(filepath.Join(buildDir, cacheFile))
-	if entry := homeEntry.FindSubmatch(cache); entry != nil {
-		return filepath.Clean(string(entry[1]))
-	}
-	return ""
 }
 
 // parseErrors returns at least one error.
@@ -80,7 +69,10 @@ func parseErrors(sourceDir, output string) []*cmakeError {
 func (s sources) configureProblem(sourceDir string, e *cmakeError) problem {
 	message := "CMake failed to configure: " + strings.TrimSpace(strings.Join(e.lines, "\n"))
 	p := s.projectProblem(sourceDir, levelError, configureFailed, message)
-	blamed := slices.IndexFunc(e.frames, func(frame fileLine) bool { return strings.HasPrefix(frame.path, sourceDir+"/") })
+	blamed := slices.IndexFunc(e.frames, func(frame fileLine) bool {
+		_, own := disk.Below(sourceDir, frame.path)
+		return own
+	})
 	for i, frame := range e.frames {
 		switch at := s.at(frame.path).line(frame.line); {
 		case i == blamed:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/graph"
 )
@@ -72,14 +73,14 @@ func (l *loader) loadOnce(ctx context.Context) *loaded {
 	in.tree, in.err = cmakeparse.Load(ctx, cmakeparse.Options{
 		BuildDir: buildDir, Config: cmp.Or(l.options.Config, in.settings.ConfigFor(buildDir)), Notify: l.say,
 	})
-	in.watch.add(filepath.Join(buildDir, cacheFile))
+	in.watch.add(filepath.Join(buildDir, disk.CacheFile))
 	if in.err == nil {
 		in.sourceDir, l.listfiles = in.tree.SourceDir, listfilesOf(in.tree)
 		in.watch.add(inputsOf(in.tree)...)
 	}
 	paths := slices.Clone(l.listfiles)
 	if failure, ok := errors.AsType[*cmakeparse.ConfigureError](in.err); ok {
-		in.sourceDir = cmp.Or(sourceDirOf(buildDir), l.options.Dir)
+		in.sourceDir = cmp.Or(disk.SourceDir(buildDir), l.options.Dir)
 		in.cmakeErrors = parseErrors(in.sourceDir, failure.Output)
 		paths = append(paths, filepath.Join(in.sourceDir, "CMakeLists.txt"))
 		for _, e := range in.cmakeErrors {
@@ -105,7 +106,7 @@ func (l *loader) chooseTree(in *loaded) (buildDir string, err error) {
 	} else if buildDir, err = l.findTree(in.watch); err != nil {
 		return "", err
 	}
-	watchSettings(in.watch, cmp.Or(sourceDirOf(buildDir), l.options.Dir))
+	watchSettings(in.watch, cmp.Or(disk.SourceDir(buildDir), l.options.Dir))
 	in.settings, err = settings.LoadFor(l.options.Dir, buildDir)
 	return buildDir, err
 }
@@ -124,11 +125,8 @@ func (l *loader) findTree(w *watch) (string, error) {
 }
 
 func watchSettings(w *watch, dir string) {
-	for ; ; dir = filepath.Dir(dir) {
-		w.add(filepath.Join(dir, settings.FileName))
-		if dir == filepath.Dir(dir) {
-			return
-		}
+	for at := range disk.Ancestors(dir) {
+		w.add(filepath.Join(at, settings.FileName))
 	}
 }
 

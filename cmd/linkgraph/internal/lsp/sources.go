@@ -1,13 +1,13 @@
 package lsp
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"linkgraph/cmakeparse/listfile"
+	"linkgraph/cmd/linkgraph/internal/disk"
 )
 
 // source is a file as it was analysed.
@@ -30,10 +30,7 @@ func isListfile(path string) bool {
 }
 
 func readText(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > listfile.MaxSize) {
-		return "", fmt.Errorf("%s is not a listfile", path)
-	}
-	data, err := os.ReadFile(path)
+	data, err := disk.Read(path, listfile.MaxSize)
 	return string(data), err
 }
 
@@ -84,9 +81,5 @@ func (s source) line(number int) place {
 	return place{s, span{start, start + len(strings.TrimRight(content, " \t"))}}
 }
 
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+// absolute gives the clean form, which is the key of sources.
+func absolute(dir, path string) string { return filepath.Clean(disk.Absolute(dir, path)) }

@@ -33,8 +33,3 @@ func resolve(path string) realPath {
 	}
 	return realPath(path)
 }
-
-func (p realPath) within(dir realPath) (rest string, ok bool) {
-	rest, err := filepath.Rel(string(dir), string(p))
-	return rest, err == nil && filepath.IsLocal(rest)
-}

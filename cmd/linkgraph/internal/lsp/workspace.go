@@ -4,6 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"linkgraph/cmd/linkgraph/internal/disk"
 )
 
 // workspace is what the editor has open, and how it spells paths.
@@ -65,7 +67,7 @@ func (w *workspace) documentsOf(file realPath) []document {
 	if found != nil {
 		return found
 	}
-	if rest, ok := file.within(w.realRoot); ok {
+	if rest, ok := disk.Below(string(w.realRoot), string(file)); ok {
 		return []document{{URI: fileURI(filepath.Join(w.root, rest))}}
 	}
 	return []document{{URI: fileURI(string(file))}}

@@ -1,9 +1,10 @@
 package page
 
 import (
-	"os"
 	"strings"
 
+	"linkgraph/cmakeparse/listfile"
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/graph"
 )
 
@@ -17,7 +18,7 @@ const longestCommand = 30 // lines
 func (l listfiles) command(frame graph.Frame) string {
 	lines, read := l[frame.File]
 	if !read {
-		text, _ := os.ReadFile(frame.File)
+		text, _ := disk.Read(frame.File, listfile.MaxSize)
 		lines = strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n")
 		l[frame.File] = lines
 	}

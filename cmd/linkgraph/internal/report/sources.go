@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -35,17 +36,10 @@ func repositoryOf(dir string) string {
 	return dir
 }
 
-func (s *sources) absolute(file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(s.dir, file)
-}
-
 // path is absolute for a file outside the repository.
 func (s *sources) path(file string) string {
-	file = s.absolute(file)
-	if relative, err := filepath.Rel(s.root, file); err == nil && s.root != "" && filepath.IsLocal(relative) {
+	file = disk.Absolute(s.dir, file)
+	if relative, ok := disk.Below(s.root, file); ok {
 		return relative
 	}
 	return file
@@ -55,10 +49,8 @@ func (s *sources) path(file string) string {
 func (s *sources) text(file string) string {
 	text, known := s.texts[file]
 	if !known {
-		if info, err := os.Stat(s.absolute(file)); err == nil && info.Mode().IsRegular() && info.Size() <= largestSource {
-			data, _ := os.ReadFile(s.absolute(file))
-			text = string(data)
-		}
+		data, _ := disk.Read(disk.Absolute(s.dir, file), largestSource)
+		text = string(data)
 		s.texts[file] = text
 	}
 	return text

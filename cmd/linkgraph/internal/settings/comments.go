@@ -1,13 +1,13 @@
 package settings
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"linkgraph/cmakeparse/listfile"
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -33,10 +33,7 @@ func (c comments) ignore(found *finding.Finding) bool {
 	if found.Location == nil || c.sourceDir == "" {
 		return false
 	}
-	path := found.Location.File
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.sourceDir, path)
-	}
+	path := disk.Absolute(c.sourceDir, found.Location.File)
 	file, known := c.files[path]
 	if !known {
 		file = readListing(path)
@@ -47,7 +44,7 @@ func (c comments) ignore(found *finding.Finding) bool {
 
 // readListing returns nil if the file can ignore nothing.
 func readListing(path string) *listing {
-	data, err := readRegular(path)
+	data, err := disk.Read(path, listfile.MaxSize)
 	if err != nil || !directive().Match(data) {
 		return nil
 	}

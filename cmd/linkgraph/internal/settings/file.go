@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"linkgraph/cmakeparse/listfile"
+	"linkgraph/cmd/linkgraph/internal/disk"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -26,7 +29,7 @@ func read(path string) (*Settings, error) {
 	if path == "" {
 		return &Settings{}, nil
 	}
-	data, err := readRegular(path)
+	data, err := disk.Read(path, listfile.MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +38,8 @@ func read(path string) (*Settings, error) {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	s := &Settings{Path: path, BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
-	if s.BuildDir != "" && !filepath.IsAbs(s.BuildDir) {
-		s.BuildDir = filepath.Join(filepath.Dir(path), s.BuildDir)
+	if s.BuildDir != "" {
+		s.BuildDir = disk.Absolute(filepath.Dir(path), s.BuildDir)
 	}
 	for _, pattern := range doc.HostLibraries {
 		s.HostLibraries = append(s.HostLibraries, string(pattern))

@@ -5,11 +5,11 @@ package settings
 import (
 	"errors"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"syscall"
 
+	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -37,12 +37,21 @@ func Load(dir string) (*Settings, error) { return read(nearest(dir)) }
 // LoadFor is Load for a run in dir on a known build tree. From outside that tree's sources, their
 // own settings come first: those around dir may be another project's.
 func LoadFor(dir, buildDir string) (*Settings, error) {
-	if source := cacheValue(buildDir, "CMAKE_HOME_DIRECTORY"); source != "" && !within(dir, source) {
+	if source := disk.SourceDir(buildDir); source != "" && !leadsInto(dir, source) {
 		if path := nearest(source); path != "" {
 			return read(path)
 		}
 	}
 	return Load(dir)
+}
+
+// ConfigFor returns Config if the tree has configurations to choose from, and otherwise "". The
+// file is shared by people whose trees differ.
+func (s *Settings) ConfigFor(buildDir string) string {
+	if s.Config != "" && disk.CacheValue(buildDir, "CMAKE_GENERATOR") == "Ninja Multi-Config" {
+		return s.Config
+	}
+	return ""
 }
 
 // Apply returns the findings that are not ignored, at the levels set, in their order. sourceDir is
@@ -71,7 +80,7 @@ func (s *Settings) Blocks(found *finding.Finding) bool {
 
 // nearest returns "" if there is no file. One that cannot be read is returned, to be reported.
 func nearest(dir string) string {
-	for at := range ancestors(dir) {
+	for at := range disk.Ancestors(dir) {
 		path := filepath.Join(at, FileName)
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return path
@@ -80,25 +89,16 @@ func nearest(dir string) string {
 	return ""
 }
 
-func within(dir, root string) bool {
+// leadsInto compares folders by identity, since CMake and the shell may reach one by different links.
+func leadsInto(dir, root string) bool {
 	wanted, err := os.Stat(root)
 	if err != nil {
 		return false
 	}
-	for at := range ancestors(dir) {
+	for at := range disk.Ancestors(dir) {
 		if info, err := os.Stat(at); err == nil && os.SameFile(info, wanted) {
 			return true
 		}
 	}
 	return false
-}
-
-// ancestors yields dir itself first.
-func ancestors(dir string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		at, err := filepath.Abs(dir)
-		for err == nil && yield(at) && at != filepath.Dir(at) {
-			at = filepath.Dir(at)
-		}
-	}
 }

@@ -1,0 +1,27 @@
+package disk
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestBelow(t *testing.T) {
+	for _, test := range []struct{ dir, path, want string }{
+		{"/a", "/a", "."}, {"/a", "/a/b", "b"}, {"/", "/a", "a"}, {"/a", "/ab", ""}, {"/a/b", "/a", ""}, {"", "a", ""},
+	} {
+		if got, ok := Below(test.dir, test.path); ok != (test.want != "") || ok && got != test.want {
+			t.Errorf("%+v: got %q, %v", test, got, ok)
+		}
+	}
+}
+
+func TestPipeIsNotWaitedOn(t *testing.T) {
+	dir := t.TempDir()
+	if err := syscall.Mkfifo(filepath.Join(dir, CacheFile), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := SourceDir(dir); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
