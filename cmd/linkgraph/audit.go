@@ -35,7 +35,7 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 	flags.Lookup("build-dir").Usage = "trace files back to their targets in the CMake build tree in `DIR`"
 	output.baseline.addWriteFlag(command)
 	for _, name := range []string{"root", "meson-build"} {
-		completeFlag(command, name, cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+		completeFlag(command, name, completeDirs)
 	}
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		choice, err := source.named()
@@ -63,12 +63,4 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		return output.print(con, choice.settings, result)
 	}
 	return command
-}
-
-func addSearchFlags(command *cobra.Command, libraryPath, search *[]string) {
-	command.Flags().StringArrayVar(libraryPath, "library-path", nil, "a `DIR` that will be on LD_LIBRARY_PATH (repeatable)")
-	command.Flags().StringArrayVar(search, "search", nil, "look for what is missing anywhere under `DIR` (repeatable)")
-	for _, name := range []string{"library-path", "search"} {
-		completeFlag(command, name, cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
-	}
 }

@@ -19,7 +19,7 @@ The core C and C++ runtime, host drivers and stubs are never copied, and nothing
 		Example: `  linkgraph bundle dist --search /opt/rocm --search /usr/lib --dry-run
   linkgraph bundle dist --search /opt/rocm --library-path dist/lib64`,
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		ValidArgsFunction: completeDirs,
 	}
 	var options linkcheck.BundleOptions
 	addSearchFlags(command, &options.LibraryPath, &options.Search)

@@ -85,7 +85,7 @@ func (r graphRequest) targets(tree *cmakeparse.Tree) ([]*graph.Target, error) {
 }
 
 func (r graphRequest) export(ctx context.Context, con *console) error {
-	tree, err := r.source.load(ctx, con.status)
+	tree, _, err := r.source.open(ctx, con.status)
 	if err != nil {
 		return err
 	}

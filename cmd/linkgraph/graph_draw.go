@@ -22,8 +22,7 @@ func (r graphRequest) draw(ctx context.Context, con *console, format string) err
 	if err != nil {
 		return err
 	}
-	options := linkcheck.Options{HostLibraries: chosen.HostLibraries, Progress: con.status.Progress}
-	survey, err := surveyFor(ctx, format, tree, targets, options)
+	survey, err := surveyFor(ctx, format, tree, targets, checkOptions(chosen, con.status))
 	con.status.Clear()
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -102,7 +102,7 @@ func (h hook) check(ctx context.Context, choice treeChoice) (blocks bool, err er
 	if err != nil {
 		return false, err
 	}
-	checked, err := linkcheck.Check(ctx, tree, linkcheck.Options{HostLibraries: choice.settings.HostLibraries, Progress: h.con.status.Progress})
+	checked, err := linkcheck.Check(ctx, tree, checkOptions(choice.settings, h.con.status))
 	h.con.status.Clear()
 	if err != nil {
 		return false, err

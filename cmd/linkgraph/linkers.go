@@ -29,7 +29,8 @@ func addLinkerFlag(command *cobra.Command) *linkerFlag {
 // options are those of the run that gives the findings. With `all` that is the tree's own linker,
 // so that a linker nobody uses cannot fail a build.
 func (f *linkerFlag) options(targets []string, chosen *settings.Settings, status *report.Status) linkcheck.Options {
-	options := linkcheck.Options{Targets: targets, HostLibraries: chosen.HostLibraries, Progress: status.Progress}
+	options := checkOptions(chosen, status)
+	options.Targets = targets
 	if f.name != allLinkers {
 		options.Linker = f.name
 	}
@@ -52,4 +53,9 @@ func (f *linkerFlag) compare(ctx context.Context, tree *cmakeparse.Tree, options
 		columns = append(columns, report.LinkerColumn{Linker: name, Targets: checked.Targets})
 	}
 	return columns, nil
+}
+
+// checkOptions judge every target by its own linker.
+func checkOptions(chosen *settings.Settings, status *report.Status) linkcheck.Options {
+	return linkcheck.Options{HostLibraries: chosen.HostLibraries, Progress: status.Progress}
 }

@@ -35,6 +35,6 @@ It refreshes on save and when the build tree changes. An editor starts this comm
 	flags.StringVarP(&options.BuildDir, "build-dir", "B", "", "the build tree's `DIR`, from the workspace (default: the only one nearby)")
 	flags.StringVar(&options.Config, "config", "", "the `NAME` of a configuration of a multi-config tree")
 	flags.Bool("stdio", false, "has no effect; some editors always pass it")
-	completeFlag(command, "build-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	completeFlag(command, "build-dir", completeDirs)
 	return command
 }

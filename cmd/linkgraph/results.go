@@ -45,7 +45,7 @@ func (f *resultFlags) print(con *console, chosen *settings.Settings, result *rep
 	if err := f.write(con, result); err != nil {
 		return err
 	}
-	return failure(result.Findings, f.failOn)
+	return failAt(result.Findings, f.failOn)
 }
 
 func (f *resultFlags) write(con *console, result *report.Result) error {
@@ -60,8 +60,8 @@ func (f *resultFlags) write(con *console, result *report.Result) error {
 	return result.WriteText(con.out, report.Style{Colour: con.colour, Verbose: f.verbose})
 }
 
-// failure returns errFindings if a finding is at the --fail-on level or above.
-func failure(findings []finding.Finding, failOn string) error {
+// failAt returns errFindings if a finding is at the --fail-on level or above.
+func failAt(findings []finding.Finding, failOn string) error {
 	for _, found := range findings {
 		if found.Severity == finding.Error || string(found.Severity) == failOn {
 			return errFindings

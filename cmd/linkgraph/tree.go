@@ -24,7 +24,7 @@ func addTreeFlags(command *cobra.Command) *treeFlags {
 	flags.StringVarP(&f.buildDir, "build-dir", "B", "", "the build tree's `DIR` (default: the settings', or the only one nearby)")
 	flags.StringVar(&f.config, "config", "", "the `NAME` of a configuration of a multi-config tree")
 	flags.BoolVar(&f.noConfigure, "no-configure", false, "never run CMake; infer what it has not recorded")
-	completeFlag(command, "build-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	completeFlag(command, "build-dir", completeDirs)
 	completeFlag(command, "config", f.completeConfigs)
 	return f
 }
@@ -64,12 +64,6 @@ func (f *treeFlags) open(ctx context.Context, status *report.Status) (*cmakepars
 	}
 	tree, err := f.loadChoice(ctx, choice, status)
 	return tree, choice.settings, err
-}
-
-// load is open for a command that reports no findings.
-func (f *treeFlags) load(ctx context.Context, status *report.Status) (*cmakeparse.Tree, error) {
-	tree, _, err := f.open(ctx, status)
-	return tree, err
 }
 
 // loadChoice says on stderr when CMake runs and what was inferred.

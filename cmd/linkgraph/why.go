@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/graph"
 	"linkgraph/linkcheck"
 )
 
@@ -86,30 +85,4 @@ func parseLateFlags(command *cobra.Command, args []string) (operands []string, e
 		}
 	}
 	return append(operands, args[min(1, len(args)):]...), flags.Parse(own)
-}
-
-// completeWhy offers, for NAME, whatever the target's edges lead to.
-func (f *treeFlags) completeWhy(command *cobra.Command, given []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	operands, err := parseLateFlags(command, given)
-	if err == nil && len(operands) == 0 {
-		return f.completeTargets(command, nil, prefix)
-	}
-	if err != nil || len(operands) > 1 {
-		return offer(nil, prefix)
-	}
-	tree := f.peek(command.Context(), f.config)
-	if tree == nil || tree.Graph.Find(operands[0]) == nil {
-		return offer(nil, prefix)
-	}
-	var names []string
-	seen := map[*graph.Target]bool{}
-	for queue := []*graph.Target{tree.Graph.Find(operands[0])}; len(queue) > 0; queue = queue[1:] {
-		for _, edge := range tree.Graph.From(queue[0]) {
-			if !seen[edge.To] {
-				seen[edge.To], queue = true, append(queue, edge.To)
-				names = append(append(names, edge.To.Name), edge.To.Aliases...)
-			}
-		}
-	}
-	return offer(names, prefix)
 }

@@ -49,7 +49,7 @@ func (s Selection) excludes(t *graph.Target) bool {
 // Targets returns the selected nodes in order of name.
 func (s Selection) Targets(g *graph.Graph) []*graph.Target {
 	own := slices.DeleteFunc(slices.Clone(g.Targets()), func(t *graph.Target) bool { return t.Type.IsRaw() || t.Imported && !s.Unused })
-	used := Selection{}.walk(g, slices.Concat(own, s.Roots), func(*graph.Target) bool { return true })
+	used := reachable(g, slices.Concat(own, s.Roots))
 	allowed := func(t *graph.Target) bool { return used[t] && !s.excludes(t) }
 	roots := s.Roots
 	if len(roots) == 0 {
@@ -71,6 +71,10 @@ func tops(g *graph.Graph, targets []*graph.Target, allowed func(*graph.Target) b
 	})
 	reached := Selection{}.walk(g, unlinked, allowed)
 	return append(unlinked, slices.DeleteFunc(targets, func(t *graph.Target) bool { return reached[t] })...)
+}
+
+func reachable(g *graph.Graph, roots []*graph.Target) map[*graph.Target]bool {
+	return Selection{}.walk(g, roots, func(*graph.Target) bool { return true })
 }
 
 func (s Selection) walk(g *graph.Graph, roots []*graph.Target, allowed func(*graph.Target) bool) map[*graph.Target]bool {

@@ -141,19 +141,3 @@ func (s *server) readCrossings(ctx context.Context, tree *cmakeparse.Tree) {
 }
 
 const notAnalysed = "not-analysed"
-
-func (in *loaded) checkOptions() linkcheck.Options {
-	return linkcheck.Options{HostLibraries: in.settings.HostLibraries}
-}
-
-func (in *loaded) reported(findings ...finding.Finding) []finding.Finding {
-	return in.settings.Apply(in.sourceDir, findings)
-}
-
-func (in *loaded) problems(findings []finding.Finding) []problem {
-	problems := in.sources.problems(in.sourceDir, findings)
-	for _, caveat := range in.tree.Caveats {
-		problems = append(problems, in.sources.projectProblem(in.sourceDir, levelInfo, notAnalysed, caveat))
-	}
-	return problems
-}

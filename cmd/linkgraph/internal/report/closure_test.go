@@ -37,7 +37,7 @@ func TestClosureTree(t *testing.T) {
 		}
 		return places
 	}
-	p := &page{}
+	p := &printer{}
 	p.closure(NewClosure(g, app, locate), linkcheck.Verdict{Stage: linkcheck.Compiled, Linker: "bfd"})
 	expect(t, p.out.String(), `
 app (executable, compiled, GNU ld)

@@ -15,7 +15,7 @@ func (r *Result) WriteGitHub(w io.Writer) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	files := newSources(r.SourceDir)
-	p := &page{}
+	p := &printer{}
 	for i := range r.Findings {
 		found := &r.Findings[i]
 		var properties []string

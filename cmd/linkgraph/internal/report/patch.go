@@ -21,7 +21,7 @@ type patchDocument struct {
 // WritePatchJSON prints a patch, with the findings of the project as it now is on disk.
 func WritePatchJSON(w io.Writer, patch *linkcheck.Patch, outcome *linkcheck.Report, diff string, written bool) error {
 	document := patchDocument{
-		Version: 1, Findings: outcome.Findings, Diff: diff, Files: []string{},
+		Version: jsonVersion, Findings: outcome.Findings, Diff: diff, Files: []string{},
 		Verified: list(patch.Steps), Rejected: list(patch.Rejected), Written: written && len(patch.Files) > 0,
 	}
 	for _, file := range patch.Files {

@@ -4,7 +4,7 @@ import "io"
 
 // WriteText prints the result for a person. The findings come late, where the eye is when output ends.
 func (r *Result) WriteText(w io.Writer, style Style) error {
-	p := &page{Style: style}
+	p := &printer{Style: style}
 	if r.Subject != nil {
 		p.closure(r.Subject.Closure, r.Subject.Verdict)
 		p.modules(r.Subject.Modules)

@@ -1,13 +1,12 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"linkgraph/linkcheck"
 )
 
-func (p *page) closure(c Closure, verdict linkcheck.Verdict) {
+func (p *printer) closure(c Closure, verdict linkcheck.Verdict) {
 	p.line(span{bold, c.Root}, span{plain, " (" + describe(c, verdict) + ")"})
 	if len(c.Edges) == 0 {
 		p.text("  has no link edges")
@@ -21,7 +20,7 @@ func (p *page) closure(c Closure, verdict linkcheck.Verdict) {
 		rails = append(rails[:e.depth], rail)
 		where := ""
 		if e.Location != nil {
-			where = fmt.Sprintf("  %s:%d", e.Location.File, e.Location.Line)
+			where = "  " + fileAndLine(e.Location)
 		}
 		p.line(span{faint, strings.Join(rails[:e.depth], "") + branch}, span{bold, e.To},
 			span{plain, "  " + qualities(e.Edge)}, span{faint, where}, remark(e))

@@ -10,7 +10,7 @@ import (
 
 var severityInk = map[finding.Severity]ink{finding.Error: boldRed, finding.Warning: yellow, finding.Note: cyan}
 
-func (p *page) finding(f *finding.Finding) {
+func (p *printer) finding(f *finding.Finding) {
 	where := ""
 	if f.Location != nil {
 		where = place(*f.Location) + ": "
@@ -33,17 +33,6 @@ func (p *page) finding(f *finding.Finding) {
 	p.fixes(f, gutter)
 }
 
-// place leaves out a line or column that is not known.
-func place(at finding.Location) string {
-	switch {
-	case at.Line == 0:
-		return at.File
-	case at.Column == 0:
-		return fmt.Sprintf("%s:%d", at.File, at.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column)
-}
-
 // gutterWidth fits every line number of a finding, so that a patch lines up with the excerpt.
 func gutterWidth(f *finding.Finding) int {
 	last := 0
@@ -58,7 +47,7 @@ func gutterWidth(f *finding.Finding) int {
 	return len(strconv.Itoa(last))
 }
 
-func (p *page) excerpt(e *finding.Excerpt, gutter int, mark ink) {
+func (p *printer) excerpt(e *finding.Excerpt, gutter int, mark ink) {
 	text := strings.TrimRight(e.Text, "\r\n")
 	p.line(span{faint, fmt.Sprintf("  %*d | ", gutter, e.Line)}, span{plain, sourceText(text)})
 	start := min(max(e.Start, 0), len(text))
@@ -71,7 +60,7 @@ func (p *page) excerpt(e *finding.Excerpt, gutter int, mark ink) {
 	p.line(span{faint, "  " + spaces(gutter) + " | "}, span{plain, spaces(left)}, span{mark, strings.TrimSpace(carets + " " + e.Label)})
 }
 
-func (p *page) details(f *finding.Finding) {
+func (p *printer) details(f *finding.Finding) {
 	// A headline names only the first few targets.
 	if len(f.Targets) > 1 {
 		p.text("  targets: " + strings.Join(f.Targets, ", "))
@@ -93,7 +82,7 @@ func (p *page) details(f *finding.Finding) {
 	}
 }
 
-func (p *page) fixes(f *finding.Finding, gutter int) {
+func (p *printer) fixes(f *finding.Finding, gutter int) {
 	for i, fix := range f.Fixes {
 		label := "fix"
 		if i > 0 {
@@ -112,7 +101,7 @@ func (p *page) fixes(f *finding.Finding, gutter int) {
 }
 
 // patch names a file only when it is not the one that the reader is already looking at.
-func (p *page) patch(lines []finding.PatchLine, at *finding.Location, gutter int) {
+func (p *printer) patch(lines []finding.PatchLine, at *finding.Location, gutter int) {
 	file := ""
 	if at != nil {
 		file = at.File

@@ -2,21 +2,11 @@ package report
 
 import (
 	"fmt"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"linkgraph/linkcheck"
 )
 
-const (
-	// fewSymbols is how many symbols stand for a provider that is in order.
-	fewSymbols = 3
-	// lineWidth is where lists of symbols wrap. It is fixed so that output is the same everywhere.
-	lineWidth = 100
-)
-
-func (p *page) modules(modules []linkcheck.Module) {
+func (p *printer) modules(modules []linkcheck.Module) {
 	if len(modules) == 0 {
 		return
 	}
@@ -42,7 +32,7 @@ func (p *page) modules(modules []linkcheck.Module) {
 	}
 }
 
-func (p *page) provider(provider linkcheck.Provider) {
+func (p *printer) provider(provider linkcheck.Provider) {
 	name := provider.Name
 	if name == "" {
 		name = "no provider"
@@ -51,15 +41,8 @@ func (p *page) provider(provider linkcheck.Provider) {
 		name += " (" + provider.Target + ")"
 	}
 	status, broken := providerStatus(provider.Status)
-	shown := provider.Symbols
-	if !p.Verbose && !broken && len(shown) > fewSymbols+1 {
-		shown = shown[:fewSymbols]
-	}
-	var items []string
-	for _, symbol := range shown {
-		items = append(items, demangled(symbol))
-	}
-	if hidden := len(provider.Symbols) - len(shown); hidden > 0 {
+	items, hidden := someSymbols(provider.Symbols, p.Verbose || broken)
+	if hidden > 0 {
 		items = append(items, fmt.Sprintf("and %d more", hidden))
 	}
 	p.line(span{plain, "    " + name + ": " + count(len(provider.Symbols), "symbol", "symbols")}, status)
@@ -81,23 +64,3 @@ func providerStatus(status linkcheck.ProviderStatus) (remark span, broken bool) 
 		return span{}, false
 	}
 }
-
-// wrapped prints items with commas, breaking lines only between items.
-func (p *page) wrapped(indent string, items []string) {
-	for len(items) > 0 {
-		n, used := 1, len(indent)+width(items[0])
-		for ; n < len(items); n++ {
-			if used += len(", ") + width(items[n]); used >= lineWidth {
-				break
-			}
-		}
-		text := indent + strings.Join(items[:n], ", ")
-		if items = items[n:]; len(items) > 0 {
-			text += ","
-		}
-		p.text(text)
-	}
-}
-
-// demangled caps a name at 4 KiB: a short mangled name can stand for an enormous one.
-func demangled(symbol string) string { return demangle.Filter(symbol, demangle.MaxLength(12)) }

@@ -86,7 +86,7 @@ func TestVerboseFinding(t *testing.T) {
 }
 
 func TestFindingWithoutPlace(t *testing.T) {
-	p := &page{}
+	p := &printer{}
 	p.finding(&finding.Finding{Rule: "r", Severity: finding.Note, Message: "m"})
 	expect(t, p.out.String(), "note: m [r]\n")
 }
@@ -109,7 +109,7 @@ func TestCaretsLineUp(t *testing.T) {
 		{"carriage return", "a", "b\r", "ab", " ^"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			text, p := test.before+test.marked, &page{}
+			text, p := test.before+test.marked, &printer{}
 			p.excerpt(&finding.Excerpt{Line: 1, Text: text, Start: len(test.before), End: len(text)}, 1, plain)
 			expect(t, p.out.String(), "  1 | "+test.line+"\n    | "+test.carets+"\n")
 		})
@@ -117,7 +117,7 @@ func TestCaretsLineUp(t *testing.T) {
 }
 
 func TestExcerptOutOfRange(t *testing.T) {
-	p := &page{}
+	p := &printer{}
 	p.excerpt(&finding.Excerpt{Line: 1, Text: "ab", Start: 7, End: -1, Label: "here"}, 1, plain)
 	expect(t, p.out.String(), "  1 | ab\n    |   ^ here\n")
 }
@@ -146,7 +146,7 @@ func TestSummary(t *testing.T) {
 
 func TestLinkerTable(t *testing.T) {
 	own := []linkcheck.Verdict{{Name: "日本語版", Linker: "bfd", Link: linkcheck.Fails}, {Name: "b", Link: linkcheck.Unknown}}
-	p := &page{}
+	p := &printer{}
 	p.linkers(own, []LinkerColumn{
 		{"bfd", own},
 		{"lld", []linkcheck.Verdict{{Name: "b", Link: linkcheck.Passes, Load: linkcheck.Unknown}, {Name: "日本語版", Link: linkcheck.Passes}}},
@@ -166,7 +166,7 @@ func TestModulesListEverySymbolInTrouble(t *testing.T) {
 		{Name: "libcuda.so.1", Target: "driver", Status: linkcheck.NotFound, Symbols: symbols},
 		{Status: linkcheck.Missing, Symbols: []string{strings.Repeat("x", 92), "y"}},
 	}}}
-	p := &page{}
+	p := &printer{}
 	p.modules(modules)
 	expect(t, p.out.String(), `
 Undefined symbols, by provider
@@ -179,7 +179,7 @@ Undefined symbols, by provider
       `+strings.Repeat("x", 92)+`,
       y
 `)
-	p = &page{Style: Style{Verbose: true}}
+	p = &printer{Style: Style{Verbose: true}}
 	if p.modules(modules); strings.Contains(p.out.String(), "more") {
 		t.Errorf("-v hides symbols:\n%s", p.out.String())
 	}

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"linkgraph/linkcheck/finding"
 )
 
 // WriteText prints each answer: the verdict, the chain, and what crosses it.
 func (why Why) WriteText(w io.Writer, style Style) error {
-	p := &page{Style: style}
+	p := &printer{Style: style}
 	for i := range why.Answers {
 		p.gap()
 		p.answer(&why.Answers[i])
@@ -19,7 +17,7 @@ func (why Why) WriteText(w io.Writer, style Style) error {
 	return err
 }
 
-func (p *page) answer(a *WhyAnswer) {
+func (p *printer) answer(a *WhyAnswer) {
 	p.line(span{bold, a.Summary})
 	p.hops(a.Hops)
 	if a.Location != nil {
@@ -62,7 +60,7 @@ func otherChains(a *WhyAnswer) string {
 	return text
 }
 
-func (p *page) hops(hops []Hop) {
+func (p *printer) hops(hops []Hop) {
 	var rows [][]span
 	for _, hop := range hops {
 		arrow := strings.ReplaceAll(qualities(hop.Edge), " ", ",")
@@ -83,18 +81,9 @@ func (p *page) hops(hops []Hop) {
 	p.table(rows)
 }
 
-func fileAndLine(l *finding.Location) string { return fmt.Sprintf("%s:%d", l.File, l.Line) }
-
-func (p *page) crossing(symbols []string) {
-	shown := symbols
-	if !p.Verbose && len(shown) > fewSymbols+1 {
-		shown = shown[:fewSymbols]
-	}
-	var items []string
-	for _, symbol := range shown {
-		items = append(items, demangled(symbol))
-	}
-	if hidden := len(symbols) - len(shown); hidden > 0 {
+func (p *printer) crossing(symbols []string) {
+	items, hidden := someSymbols(symbols, p.Verbose)
+	if hidden > 0 {
 		items = append(items, fmt.Sprintf("and %d more (-v lists them)", hidden))
 	}
 	p.text("  " + count(len(symbols), "symbol is", "symbols are") + " wanted from it:")

@@ -28,13 +28,13 @@ type span struct {
 	text string
 }
 
-// page collects lines of text. All text passes through line, so none can skip Printable.
-type page struct {
+// printer collects lines of text. All text passes through line, so none can skip Printable.
+type printer struct {
 	Style
 	out strings.Builder
 }
 
-func (p *page) line(spans ...span) {
+func (p *printer) line(spans ...span) {
 	for _, s := range spans {
 		text := Printable(s.text)
 		if p.Colour && s.ink != plain && text != "" {
@@ -45,17 +45,17 @@ func (p *page) line(spans ...span) {
 	p.out.WriteByte('\n')
 }
 
-func (p *page) text(text string) { p.line(span{plain, text}) }
+func (p *printer) text(text string) { p.line(span{plain, text}) }
 
 // gap separates what follows from what went before, if anything did.
-func (p *page) gap() {
+func (p *printer) gap() {
 	if p.out.Len() > 0 {
 		p.line()
 	}
 }
 
 // table prints rows in aligned columns. The last cell of a row may be as long as it likes.
-func (p *page) table(rows [][]span) {
+func (p *printer) table(rows [][]span) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row[:len(row)-1] {

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"linkgraph/cmd/linkgraph/internal/report"
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
+)
+
+func printPatch(con *console, patch *linkcheck.Patch, outcome *linkcheck.Report, format string, written bool) error {
+	diff, err := patch.Diff()
+	if err != nil {
+		return err
+	}
+	if format == formatJSON {
+		return report.WritePatchJSON(con.out, patch, outcome, diff, written)
+	}
+	if con.terminal {
+		diff = report.PrintableDiff(diff)
+	}
+	_, err = io.WriteString(con.out, diff)
+	return err
+}
+
+func describePatch(status *report.Status, patch *linkcheck.Patch, wanted func(*finding.Finding) bool, written bool) {
+	for _, step := range patch.Steps {
+		status.Say("verified: " + step)
+	}
+	for _, rejection := range patch.Rejected {
+		status.Say(fmt.Sprintf("rejected: %s: %s", rejection.Title, rejection.Reason))
+	}
+	left := 0
+	for i := range patch.After.Findings {
+		found := &patch.After.Findings[i]
+		if !wanted(found) {
+			continue
+		}
+		left++
+		status.Say(fmt.Sprintf("not mended: %s [%s]", found.Message, found.Rule))
+		for _, fix := range found.Fixes {
+			if len(fix.Edits) == 0 {
+				status.Say("  by hand: " + fix.Title)
+			}
+		}
+	}
+	var files []string
+	for _, file := range patch.Files {
+		files = append(files, file.Name)
+	}
+	switch {
+	case len(files) == 0 && left == 0:
+		status.Say("nothing to fix")
+	case len(files) > 0 && written:
+		status.Say("wrote " + strings.Join(files, ", "))
+	}
+}
