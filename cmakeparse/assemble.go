@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/cmakeparse/internal/words"
@@ -108,11 +109,11 @@ func (t *Tree) describeProducts(model *fileapi.Codemodel) map[string]trace.Built
 		if kind.IsLinked() && p.Link == nil || kind == graph.StaticLibrary && p.Output == "" {
 			p.Unreadable = cmp.Or(p.Unreadable, "the build system has no link command for it")
 		}
-		p.Target.Type, p.Target.Dir = kind, fileapi.Absolute(t.SourceDir, target.Paths.Source)
+		p.Target.Type, p.Target.Dir = kind, fspath.Absolute(t.SourceDir, target.Paths.Source)
 		p.Target.Defined = target.Stack(t.SourceDir, target.Backtrace)
 		p.AfterCustomStep = slices.ContainsFunc(target.Dependencies, func(d fileapi.Item) bool { return custom[d.ID] })
 		if len(target.Artifacts) > 0 && p.Output != "" {
-			if artifact := fileapi.Absolute(t.BuildDir, target.Artifacts[0].Path); artifact != p.Output {
+			if artifact := fspath.Absolute(t.BuildDir, target.Artifacts[0].Path); artifact != p.Output {
 				p.NameLink = artifact
 			}
 		}
@@ -136,7 +137,7 @@ func (t *Tree) describeUnits(p *Product, target *fileapi.Target) {
 		if settings[group] == nil {
 			settings[group] = unitSettings(group)
 		}
-		bySource[filepath.Clean(fileapi.Absolute(t.SourceDir, source.Path))] = settings[group]
+		bySource[filepath.Clean(fspath.Absolute(t.SourceDir, source.Path))] = settings[group]
 	}
 	for _, unit := range p.Units {
 		if s := bySource[filepath.Clean(unit.Source)]; s != nil {

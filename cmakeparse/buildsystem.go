@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/cmakeparse/internal/words"
 	"linkgraph/graph"
@@ -35,25 +35,25 @@ func newProduct(name string) *Product {
 // readCommands finds the link or archive command among the commands that make a target.
 func (p *Product) readCommands(dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
 	for _, command := range commands {
-		args, err := words.Expand(command, func(name string) (string, error) { return read(fileapi.Absolute(dir, name)) })
+		args, err := words.Expand(command, func(name string) (string, error) { return read(fspath.Absolute(dir, name)) })
 		if err != nil {
 			return err
 		}
 		if len(args) == 2 && args[0] == "cd" {
-			dir = fileapi.Absolute(dir, args[1])
+			dir = fspath.Absolute(dir, args[1])
 			continue
 		}
 		if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "@CMakeFiles/") }); at >= 0 {
-			return fmt.Errorf("cannot read the response file %s", fileapi.Absolute(dir, args[at][1:]))
+			return fmt.Errorf("cannot read the response file %s", fspath.Absolute(dir, args[at][1:]))
 		}
 		driver := driverIndex(args, compilers)
 		if output := driver + slices.Index(args[driver:], "-o"); output > driver && output+1 < len(args) {
 			p.Link = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}
-			p.Output, p.Target.Type = fileapi.Absolute(dir, args[output+1]), linkedType(args)
+			p.Output, p.Target.Type = fspath.Absolute(dir, args[output+1]), linkedType(args)
 			return nil
 		}
 		for i, operand := range archiveOperands(args) {
-			if path := fileapi.Absolute(dir, operand); i == 0 {
+			if path := fspath.Absolute(dir, operand); i == 0 {
 				p.Output, p.Target.Type = path, graph.StaticLibrary
 			} else {
 				p.Members = append(p.Members, path)

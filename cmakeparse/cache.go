@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"linkgraph/cmakeparse/internal/genex"
 )
 
 const cacheFile = "CMakeCache.txt"
@@ -91,7 +89,7 @@ func (t *Tree) checkSupported() error {
 	if generator := t.cache["CMAKE_GENERATOR"]; !t.cache.ninja() && generator != "Unix Makefiles" {
 		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", t.BuildDir, generator)
 	}
-	if genex.CompareVersions(t.CMakeVersion, "3.16") < 0 {
+	if !t.CMakeAtLeast("3.16") {
 		return fmt.Errorf("%s was made by CMake %s; linkgraph needs 3.16 or later", t.BuildDir, t.CMakeVersion)
 	}
 	platform := t.platform()

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse/internal/fileapi"
-	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/cmakeparse/internal/trace"
 )
 
@@ -48,7 +47,7 @@ func (t *Tree) configure(ctx context.Context) (found evidence, err error) {
 		os.Remove(traceFile)
 	}()
 	flags, read := []string{"--trace-expand", "--trace-redirect=" + traceFile}, trace.ReadText
-	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
+	if t.CMakeAtLeast("3.17") {
 		flags, read = append(flags, "--trace-format=json-v1"), trace.ReadJSON
 	}
 	err = t.runCMake(ctx, flags...)

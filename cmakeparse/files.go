@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -60,4 +62,8 @@ func (f *files) newer(path, than string) bool {
 	a, errA := f.stat(path)
 	b, errB := f.stat(than)
 	return errA == nil && errB == nil && a.ModTime().After(b.ModTime())
+}
+
+func isListfile(path string) bool {
+	return filepath.Base(path) == "CMakeLists.txt" || strings.HasSuffix(path, ".cmake")
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 )
 
@@ -51,7 +51,7 @@ var protectMakeEscapes = strings.NewReplacer(`\ `, "\x00", `\#`, "#", "$$", "$",
 func (t *Tree) indexGenerators() {
 	g := &t.generators
 	g.made = map[string]Generation{}
-	absolute := func(name string) string { return filepath.Clean(fileapi.Absolute(t.BuildDir, name)) }
+	absolute := func(name string) string { return filepath.Clean(fspath.Absolute(t.BuildDir, name)) }
 	for _, statement := range g.statements {
 		var inputs []string
 		for _, input := range statement.Inputs {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/cmakeparse/internal/trace"
 )
@@ -41,7 +41,7 @@ func (t *Tree) globMatches(args []string, dir string) []string {
 		case "CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS":
 			continue
 		}
-		pattern = strings.ReplaceAll(fileapi.Absolute(dir, pattern), "[!", "[^")
+		pattern = strings.ReplaceAll(fspath.Absolute(dir, pattern), "[!", "[^")
 		folders, _ := filepath.Glob(filepath.Dir(pattern))
 		for _, folder := range folders {
 			// The slash makes the walk enter a folder that is a symbolic link.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 )
 
@@ -74,7 +74,7 @@ func (t *Tree) Headers(u *Unit) ([]string, bool) {
 	}
 	headers := make([]string, len(names))
 	for i, name := range names {
-		headers[i] = filepath.Clean(fileapi.Absolute(dir, name))
+		headers[i] = filepath.Clean(fspath.Absolute(dir, name))
 	}
 	return headers, byCompiler && len(headers) > 0
 }
@@ -86,7 +86,7 @@ func (t *Tree) scannedHeaders(u *Unit) []string {
 	own := false
 	for line := range strings.Lines(text) {
 		if name, indented := strings.CutPrefix(strings.TrimSuffix(line, "\n"), " "); !indented {
-			own = fileapi.Absolute(t.BuildDir, name) == u.Object
+			own = fspath.Absolute(t.BuildDir, name) == u.Object
 		} else if own {
 			names = append(names, name)
 		}

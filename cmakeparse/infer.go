@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/graph"
 )
@@ -32,10 +33,10 @@ func (t *Tree) edgesFromCodemodel(g *graph.Graph, model *fileapi.Codemodel) {
 		if target.Type != "UTILITY" && (node == nil || target.Imported) {
 			node = &graph.Target{
 				Name: target.Name, Type: graph.Type(target.Type), Imported: target.Imported,
-				Dir: fileapi.Absolute(t.SourceDir, target.Paths.Source), Defined: target.Stack(t.SourceDir, target.Backtrace),
+				Dir: fspath.Absolute(t.SourceDir, target.Paths.Source), Defined: target.Stack(t.SourceDir, target.Backtrace),
 			}
 			if len(target.Artifacts) > 0 {
-				node.File = fileapi.Absolute(t.BuildDir, target.Artifacts[0].Path)
+				node.File = fspath.Absolute(t.BuildDir, target.Artifacts[0].Path)
 			}
 			g.AddTarget(node)
 		}
@@ -126,7 +127,7 @@ func (t *Tree) linkLineItems(g *graph.Graph) (map[*graph.Target]map[*graph.Targe
 		}
 		lines[p.Target] = map[*graph.Target]bool{}
 		for _, arg := range p.Link.Args[1:] {
-			path := fileapi.Absolute(p.Link.Dir, arg)
+			path := fspath.Absolute(p.Link.Dir, arg)
 			item := byFile[path]
 			switch {
 			case item != nil:

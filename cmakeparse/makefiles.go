@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/words"
 )
 
@@ -33,7 +33,7 @@ func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
 	text, _ := t.files.text(system.generated)
 	if m := makefileInputs.FindStringSubmatch(text); m != nil {
 		for _, input := range words.Split(m[1]) {
-			system.inputs = append(system.inputs, fileapi.Absolute(t.BuildDir, input))
+			system.inputs = append(system.inputs, fspath.Absolute(t.BuildDir, input))
 		}
 	}
 	for line := range strings.Lines(dirs) {
@@ -54,7 +54,7 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 	seen := map[string]bool{}
 	for _, m := range sourceAndObject.FindAllString(info, -1) {
 		pair := words.Split(m)
-		if object := fileapi.Absolute(t.BuildDir, pair[1]); !seen[object] {
+		if object := fspath.Absolute(t.BuildDir, pair[1]); !seen[object] {
 			seen[object] = true
 			product.Units = append(product.Units, &Unit{Source: pair[0], Object: object, step: step{commandFile: filepath.Join(dir, "flags.make")}})
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/graph"
 )
 
@@ -64,41 +65,29 @@ func projectDirs(tree *Tree) []string {
 		note(call.Stack)
 	}
 	dirs := []string{tree.SourceDir, tree.BuildDir}
-	behindLinks := []string{resolved(tree.SourceDir), resolved(tree.BuildDir)}
+	behindLinks := []string{fspath.Resolved(tree.SourceDir), fspath.Resolved(tree.BuildDir)}
 	for _, dir := range slices.Sorted(maps.Keys(added)) {
-		if !within(dir, dirs) {
+		if !fspath.Within(dir, dirs...) {
 			dirs = append(dirs, dir)
-		} else if dir = resolved(dir); !within(dir, dirs) && !within(dir, behindLinks) {
+		} else if dir = fspath.Resolved(dir); !fspath.Within(dir, dirs...) && !fspath.Within(dir, behindLinks...) {
 			dirs = append(dirs, dir)
 		}
 	}
 	return dirs
 }
 
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
-}
-
-func within(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
-}
-
 func (m *mirror) copy(ctx context.Context) error {
-	dirs := m.dirs
-	for _, dir := range dirs {
+	for _, dir := range m.dirs {
 		if err := os.MkdirAll(m.root+dir, 0o700); err != nil {
 			return err
 		}
 	}
-	for _, dir := range dirs {
+	for _, dir := range m.dirs {
 		if err := m.copyDir(ctx, dir); err != nil {
 			return err
 		}
 	}
-	for _, dir := range dirs {
+	for _, dir := range m.dirs {
 		for range neighbourLevels {
 			dir = filepath.Dir(dir)
 			m.linkNeighbours(dir)
@@ -133,18 +122,18 @@ func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) 
 	if err != nil {
 		return err
 	}
-	isListfile := entry.Name() == "CMakeLists.txt" || entry.Name() == cacheFile || strings.HasSuffix(path, ".cmake")
+	editable := isListfile(path) || entry.Name() == cacheFile
 	switch {
 	case entry.Type() == fs.ModeSymlink:
 		target, err := os.Readlink(path)
 		if err != nil {
 			return err
 		}
-		if within(target, m.dirs) {
+		if fspath.Within(target, m.dirs...) {
 			target = m.root + target
 		}
 		return os.Symlink(target, m.root+path)
-	case entry.Name() == ".git", info.Mode().IsRegular() && info.Size() > largestCopied && !isListfile && !m.mayBeRewritten(path):
+	case entry.Name() == ".git", info.Mode().IsRegular() && info.Size() > largestCopied && !editable && !m.mayBeRewritten(path):
 		return os.Symlink(path, m.root+path)
 	case entry.IsDir() && (slices.Contains(m.dirs, path) || !exists(filepath.Join(path, cacheFile))):
 		return m.copyDir(ctx, path)
@@ -175,7 +164,7 @@ func (m *mirror) isUsed(dir string) bool {
 // mayBeRewritten reports whether a file is text that CMake could have written, as it does its logs,
 // embedded resources and amalgamated sources. Through a link, a trial would write the real one.
 func (m *mirror) mayBeRewritten(path string) bool {
-	if !within(path, []string{m.tree.BuildDir}) && !sourceName.MatchString(path) {
+	if !fspath.Within(path, m.tree.BuildDir) && !sourceName.MatchString(path) {
 		return false
 	}
 	file, err := os.Open(path)

@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"linkgraph/cmakeparse/internal/fileapi"
-	"linkgraph/cmakeparse/internal/genex"
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/cmakeparse/internal/words"
 )
@@ -28,7 +27,7 @@ func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
 		main = "build-" + t.Config + ".ninja"
 	}
 	manifest, err := ninja.Parse(filepath.Join(t.BuildDir, main), func(name string) (string, error) {
-		return t.files.text(fileapi.Absolute(t.BuildDir, name))
+		return t.files.text(fspath.Absolute(t.BuildDir, name))
 	})
 	if err != nil {
 		return nil, err
@@ -38,7 +37,7 @@ func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
 	for _, statement := range manifest.Statements {
 		if statement.Rule == "RERUN_CMAKE" {
 			for _, input := range statement.Implicit {
-				system.inputs = append(system.inputs, fileapi.Absolute(t.BuildDir, input))
+				system.inputs = append(system.inputs, fspath.Absolute(t.BuildDir, input))
 			}
 		}
 		if statement.Rule == "CUSTOM_COMMAND" {
@@ -78,7 +77,7 @@ func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
 		value, _ := strconv.ParseUint(code[len(code)-2:], 16, 8)
 		return string([]byte{byte(value)})
 	}), true
-	if genex.CompareVersions(t.CMakeVersion, "3.17") >= 0 {
+	if t.CMakeAtLeast("3.17") {
 		name, ok = strings.CutSuffix(name, "_"+t.Config)
 		if at := strings.LastIndexByte(name, '_'); !ok && at > 0 && !t.cache.multiConfig() {
 			name, ok = name[:at], true // its directory has a build type of its own
@@ -94,8 +93,8 @@ func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, 
 	if job == "COMPILER" {
 		if kind := filepath.Ext(statement.Outputs[0]); len(statement.Inputs) > 0 && kind != ".gch" && kind != ".pch" {
 			p.Units = append(p.Units, &Unit{
-				Source: fileapi.Absolute(t.BuildDir, statement.Inputs[0]),
-				Object: fileapi.Absolute(t.BuildDir, statement.Outputs[0]), step: step{statement: statement},
+				Source: fspath.Absolute(t.BuildDir, statement.Inputs[0]),
+				Object: fspath.Absolute(t.BuildDir, statement.Outputs[0]), step: step{statement: statement},
 			})
 		}
 		return nil
@@ -103,11 +102,11 @@ func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, 
 	p.step.statement = statement
 	commands, err := words.Shell(statement.CommandWithout("PRE_LINK", "POST_BUILD"), os.Getenv)
 	if err != nil {
-		p.Output, p.Unreadable = fileapi.Absolute(t.BuildDir, statement.Outputs[0]), err.Error()
+		p.Output, p.Unreadable = fspath.Absolute(t.BuildDir, statement.Outputs[0]), err.Error()
 		return nil
 	}
 	// Ninja writes the response file just before the link and deletes it after.
-	response := fileapi.Absolute(t.BuildDir, statement.Variable("rspfile"))
+	response := fspath.Absolute(t.BuildDir, statement.Variable("rspfile"))
 	err = p.readCommands(t.BuildDir, commands, compilers, func(path string) (string, error) {
 		if path == response {
 			return statement.Variable("rspfile_content"), nil
@@ -115,7 +114,7 @@ func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, 
 		return t.files.text(path)
 	})
 	if err == nil && p.Output == "" {
-		p.Output, p.Unreadable = fileapi.Absolute(t.BuildDir, statement.Outputs[0]), "its rule holds no link or archive command"
+		p.Output, p.Unreadable = fspath.Absolute(t.BuildDir, statement.Outputs[0]), "its rule holds no link or archive command"
 	}
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"linkgraph/cmakeparse/internal/fspath"
 )
 
 // Preview runs CMake on edited listfiles without touching the project or its build tree.
@@ -27,7 +29,7 @@ type Preview struct {
 func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 	for _, product := range tree.Products {
 		for _, unit := range product.Units {
-			if !strings.HasPrefix(unit.Object, tree.BuildDir+"/") {
+			if !fspath.Within(unit.Object, tree.BuildDir) {
 				return nil, fmt.Errorf("%s is built outside %s, where a trial run of CMake would disturb it", product.Target.Name, tree.BuildDir)
 			}
 		}
@@ -93,7 +95,7 @@ func (p *Preview) write(path, text string) error {
 	if err != nil {
 		return err
 	}
-	if !strings.HasPrefix(copied, p.root+"/") {
+	if !fspath.Within(copied, p.root) {
 		return fmt.Errorf("%s leads out of the project", path)
 	}
 	return os.WriteFile(copied, []byte(text), 0o600)
@@ -109,7 +111,7 @@ func (p *Preview) unregister() {
 	entries, _ := fs.Glob(os.DirFS(registry), "*/*")
 	for _, entry := range entries {
 		path := filepath.Join(registry, entry)
-		if dir, err := os.ReadFile(path); err == nil && strings.HasPrefix(string(dir), p.root+"/") {
+		if dir, err := os.ReadFile(path); err == nil && fspath.Within(string(dir), p.root) {
 			_ = os.Remove(path)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -118,7 +117,7 @@ func (t *Tree) newestReply() (*fileapi.Reply, error) {
 func (t *Tree) editedSince(reply *fileapi.Reply, started time.Time) bool {
 	inputs, _ := reply.Inputs()
 	for _, input := range inputs {
-		if input.IsGenerated || filepath.Base(input.Path) != "CMakeLists.txt" && !strings.HasSuffix(input.Path, ".cmake") {
+		if input.IsGenerated || !isListfile(input.Path) {
 			continue
 		}
 		if info, err := os.Stat(input.Path); err == nil && info.ModTime().After(started) && info.ModTime().Before(time.Now()) {

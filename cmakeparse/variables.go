@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/genex"
 )
 
@@ -12,7 +13,7 @@ import (
 func (t *Tree) CacheVariableFor(path string) (name, rest string) {
 	best := ""
 	consider := func(variable, value string) {
-		if value != path && (!strings.HasPrefix(path, value+"/") || strings.Count(value, "/") < 3) || !filepath.IsAbs(value) {
+		if value != path && (!fspath.Within(path, value) || strings.Count(value, "/") < 3) || !filepath.IsAbs(value) {
 			return
 		}
 		if len(value) > len(best) || len(value) == len(best) && variable < name {

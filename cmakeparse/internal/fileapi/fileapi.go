@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
+	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/graph"
 )
 
@@ -89,17 +90,9 @@ func (r *Reply) Inputs() ([]Input, error) {
 		Inputs []Input
 	}](r, r.objects["cmakeFiles"])
 	for i := range files.Inputs {
-		files.Inputs[i].Path = Absolute(files.Paths.Source, files.Inputs[i].Path)
+		files.Inputs[i].Path = fspath.Absolute(files.Paths.Source, files.Inputs[i].Path)
 	}
 	return files.Inputs, err
-}
-
-// Absolute resolves a path that may be relative to dir.
-func Absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 // Toolchain is the compiler of one language.
@@ -165,12 +158,12 @@ func (t *Target) Stack(sourceDir string, node *int) graph.Stack {
 	b := &t.BacktraceGraph
 	var stack graph.Stack
 	for range b.Nodes { // no chain is longer, unless the file is damaged
-		if !within(node, len(b.Nodes)) {
+		if !inRange(node, len(b.Nodes)) {
 			break
 		}
 		n := b.Nodes[*node]
-		if within(n.Command, len(b.Commands)) && within(&n.File, len(b.Files)) {
-			stack = append(stack, graph.Frame{File: Absolute(sourceDir, b.Files[n.File]), Line: n.Line, Command: b.Commands[*n.Command]})
+		if inRange(n.Command, len(b.Commands)) && inRange(&n.File, len(b.Files)) {
+			stack = append(stack, graph.Frame{File: fspath.Absolute(sourceDir, b.Files[n.File]), Line: n.Line, Command: b.Commands[*n.Command]})
 		}
 		node = n.Parent
 	}
@@ -179,13 +172,13 @@ func (t *Target) Stack(sourceDir string, node *int) graph.Stack {
 
 // Group returns the compile group with this index, or nil.
 func (t *Target) Group(index *int) *CompileGroup {
-	if !within(index, len(t.CompileGroups)) {
+	if !inRange(index, len(t.CompileGroups)) {
 		return nil
 	}
 	return &t.CompileGroups[*index]
 }
 
-func within(index *int, length int) bool { return index != nil && *index >= 0 && *index < length }
+func inRange(index *int, length int) bool { return index != nil && *index >= 0 && *index < length }
 
 // Codemodel is the targets of one configuration.
 type Codemodel struct {

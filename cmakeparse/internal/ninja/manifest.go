@@ -7,6 +7,7 @@ package ninja
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -187,10 +188,8 @@ func (s *Statement) Variable(name string) string {
 // CommandWithout returns the command with the named variables replaced by the shell's no-op.
 func (s *Statement) CommandWithout(names ...string) string {
 	return expand(s.manifest.rules[s.Rule]["command"], func(name string) string {
-		for _, skipped := range names {
-			if name == skipped {
-				return ":"
-			}
+		if slices.Contains(names, name) {
+			return ":"
 		}
 		return s.Variable(name)
 	})

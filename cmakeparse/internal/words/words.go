@@ -46,8 +46,8 @@ func Split(text string) []string {
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\n' || r == '\r' }
 
-// ErrSubstitution says that a command's words depend on running something.
-var ErrSubstitution = errors.New("it uses shell substitution")
+// errSubstitution says that a command's words depend on running something.
+var errSubstitution = errors.New("it uses shell substitution")
 
 // The shell parser recurses on these, and a generated command has no use for many.
 const maxNesting = 1000
@@ -77,7 +77,7 @@ func Shell(line string, getenv func(string) string) ([][]string, error) {
 		return commands, nil
 	}
 	if strings.Count(line, "$(")+strings.Count(line, "((")+strings.Count(line, "${") > maxNesting {
-		return nil, ErrSubstitution
+		return nil, errSubstitution
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(shallowReader{strings.NewReader(line)}, "")
 	if err != nil {
@@ -101,7 +101,7 @@ func Shell(line string, getenv func(string) string) ([][]string, error) {
 		for _, arg := range call.Args {
 			word, literal := unquote(arg.Parts, false, getenv)
 			if !literal {
-				err = ErrSubstitution
+				err = errSubstitution
 			}
 			command = append(command, word)
 		}

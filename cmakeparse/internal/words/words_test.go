@@ -30,7 +30,7 @@ func TestShell(t *testing.T) {
 		}
 	}
 	for _, line := range []string{"cc `pkg-config --libs x`", `cc "$(cat x)"`, "cc $SET", "cc ${UNSET:-x}"} {
-		if _, err := Shell(line, getenv); !errors.Is(err, ErrSubstitution) {
+		if _, err := Shell(line, getenv); !errors.Is(err, errSubstitution) {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}
