@@ -50,7 +50,7 @@ func (t *Tree) generatedConfigs() []string {
 		return []string{t.generatedValue("cmake_install.cmake", installConfig, t.cache["CMAKE_BUILD_TYPE"])}
 	}
 	var configs []string
-	for _, path := range t.entries(t.BuildDir, "build-") {
+	for _, path := range t.files.entries(t.BuildDir, "build-") {
 		if name, ok := strings.CutSuffix(filepath.Base(path), ".ninja"); ok {
 			configs = append(configs, strings.TrimPrefix(name, "build-"))
 		}

@@ -67,3 +67,27 @@ func (f *files) newer(path, than string) bool {
 func isListfile(path string) bool {
 	return filepath.Base(path) == "CMakeLists.txt" || strings.HasSuffix(path, ".cmake")
 }
+
+// entries returns the sorted paths in dir whose names start with prefix.
+func (f *files) entries(dir, prefix string) []string {
+	all, _ := os.ReadDir(f.root + dir)
+	var paths []string
+	for _, entry := range all {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

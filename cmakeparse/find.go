@@ -67,11 +67,6 @@ func distinct(trees []string) []string {
 	return kept
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func treesBelow(dir string, depth int) []string {
 	entries, _ := os.ReadDir(dir)
 	var found []string

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 )
 
@@ -33,7 +32,7 @@ func (t *Tree) LinkedAsPlanned(p *Product) bool {
 		_, same := t.ninjaLog().Ran(p.step.statement)
 		return same
 	}
-	for _, file := range t.entries(filepath.Dir(p.step.commandFile), "") {
+	for _, file := range t.files.entries(filepath.Dir(p.step.commandFile), "") {
 		// Response files hold the rest of the command.
 		name := strings.ToLower(filepath.Base(file))
 		holdsCommand := name == "link.txt" || name == "linklibs.rsp" || strings.HasPrefix(name, "objects") && !strings.HasSuffix(name, ".o")
@@ -51,61 +50,4 @@ func (t *Tree) FlagsChanged(u *Unit) bool {
 		return known && !same
 	}
 	return t.files.newer(u.step.commandFile, u.Object)
-}
-
-// Headers returns the files that the compiler read for the unit, and whether it left such a list.
-// If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
-func (t *Tree) Headers(u *Unit) ([]string, bool) {
-	var names []string
-	dir, byCompiler := t.BuildDir, true
-	if text, err := t.files.text(u.Object + ".d"); err == nil {
-		names = parseDepfile(text)
-		if u.step.commandFile != "" {
-			dir = filepath.Dir(filepath.Dir(filepath.Dir(u.step.commandFile)))
-		}
-	} else if u.step.statement != nil {
-		t.history.depsOnce.Do(func() {
-			data, _ := t.files.read(filepath.Join(t.BuildDir, ".ninja_deps"))
-			t.history.deps = ninja.ParseDeps(data)
-		})
-		names = t.history.deps[u.step.statement.Outputs[0]]
-	} else if u.step.commandFile != "" {
-		names, byCompiler = t.scannedHeaders(u), false
-	}
-	headers := make([]string, len(names))
-	for i, name := range names {
-		headers[i] = filepath.Clean(fspath.Absolute(dir, name))
-	}
-	return headers, byCompiler && len(headers) > 0
-}
-
-// scannedHeaders reads depend.internal, where each object is followed by its inputs, indented.
-func (t *Tree) scannedHeaders(u *Unit) []string {
-	text, _ := t.files.text(filepath.Join(filepath.Dir(u.step.commandFile), "depend.internal"))
-	var names []string
-	own := false
-	for line := range strings.Lines(text) {
-		if name, indented := strings.CutPrefix(strings.TrimSuffix(line, "\n"), " "); !indented {
-			own = fspath.Absolute(t.BuildDir, name) == u.Object
-		} else if own {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-var (
-	protectEscapes = strings.NewReplacer("\\\n", " ", `\ `, "\x00", `\#`, "#", "$$", "$")
-	restoreSpaces  = strings.NewReplacer("\x00", " ")
-)
-
-// parseDepfile returns the prerequisites of the first rule that -MD wrote.
-func parseDepfile(text string) []string {
-	rule, _, _ := strings.Cut(protectEscapes.Replace(text), "\n")
-	_, prerequisites, _ := strings.Cut(rule, ": ")
-	names := strings.Fields(prerequisites)
-	for i, name := range names {
-		names[i] = restoreSpaces.Replace(name)
-	}
-	return names
 }

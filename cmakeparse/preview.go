@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"linkgraph/cmakeparse/internal/fspath"
 )
@@ -53,41 +51,6 @@ func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 
 // Close removes the copy.
 func (p *Preview) Close() error { return os.RemoveAll(p.root) }
-
-// Tools keep their real paths, even inside the project: CMake starts afresh if a compiler moves.
-var toolEntry = regexp.MustCompile(`^CMAKE_\w*(:FILEPATH|(COMMAND|COMPILER|ROOT):\w+)=`)
-
-func namesTool(entry string) bool {
-	_, path, isFile := strings.Cut(strings.TrimSpace(entry), ":FILEPATH=")
-	if !isFile || toolEntry.MatchString(entry) {
-		return toolEntry.MatchString(entry)
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.Mode()&0o111 != 0
-}
-
-func (p *Preview) moveCache(dirs []string) error {
-	path := filepath.Join(p.tree.BuildDir, cacheFile)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	var quoted []string
-	for _, dir := range dirs {
-		quoted = append(quoted, regexp.QuoteMeta(dir))
-	}
-	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(quoted, "|") + `)(?:[/;, "'\r\n]|$))`)
-	var moved strings.Builder
-	for line := range strings.Lines(string(text)) {
-		if !namesTool(line) {
-			line = inProject.ReplaceAllString(line, "${1}"+strings.ReplaceAll(p.root, "$", "$$")+"${2}")
-		}
-		moved.WriteString(line)
-	}
-	// What was fetched is in the copy already. A later entry overrides an earlier one.
-	moved.WriteString("\nFETCHCONTENT_FULLY_DISCONNECTED:BOOL=ON\n")
-	return p.write(path, moved.String())
-}
 
 // write refuses to follow a link out of the copy.
 func (p *Preview) write(path, text string) error {

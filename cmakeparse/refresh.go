@@ -76,7 +76,7 @@ func (t *Tree) reconfigure(ctx context.Context, options Options, why string) err
 
 func (t *Tree) regenerate(ctx context.Context, options Options) error {
 	// CMake keeps a reply file whose name it would write again, even a damaged one.
-	for _, path := range t.entries(filepath.Join(t.BuildDir, fileapi.ReplyDir), "") {
+	for _, path := range t.files.entries(filepath.Join(t.BuildDir, fileapi.ReplyDir), "") {
 		if data, err := newFiles("").read(path); err != nil || !fileapi.Intact(data) {
 			_ = os.Remove(path)
 		}
@@ -102,7 +102,7 @@ func (t *Tree) regenerate(ctx context.Context, options Options) error {
 func (t *Tree) newestReply() (*fileapi.Reply, error) {
 	dir := filepath.Join(t.BuildDir, fileapi.ReplyDir)
 	t.files.watch(dir)
-	indexes := t.entries(dir, "index-")
+	indexes := t.files.entries(dir, "index-")
 	if len(indexes) == 0 {
 		return nil, nil
 	}
@@ -125,43 +125,4 @@ func (t *Tree) editedSince(reply *fileapi.Reply, started time.Time) bool {
 		}
 	}
 	return false
-}
-
-// noteStaleness compares the generated build system with its inputs, as the build tool would.
-func (t *Tree) noteStaleness(system *buildSystem, reply *fileapi.Reply) {
-	for _, input := range system.inputs {
-		if _, err := t.files.stat(input); err != nil || t.files.newer(input, system.generated) {
-			t.markStale(t.Relative(input))
-			return
-		}
-		// A run that fails while generating rewrites the build system, but not the reply.
-		if reply != nil && t.files.newer(input, reply.Index) && filepath.Base(input) != cacheFile {
-			t.markStale(t.Relative(input))
-			return
-		}
-	}
-}
-
-func (t *Tree) markStale(what string) {
-	t.Stale = true
-	t.Caveats = append(t.Caveats, what+" changed after CMake last ran, so the link lines are out of date")
-}
-
-// lockTree keeps two linkgraph runs from reading a tree while the other one regenerates it.
-func lockTree(ctx context.Context, dir string) (unlock func(), err error) {
-	handle, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	unlock = func() { _ = handle.Close() }
-	// Any other error means that the file system has no locks, which is no reason to stop.
-	for errors.Is(unix.Flock(int(handle.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
-		select {
-		case <-ctx.Done():
-			unlock()
-			return nil, ctx.Err()
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return unlock, nil
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/graph"
 )
 
@@ -107,13 +108,15 @@ func Load(ctx context.Context, options Options) (*Tree, error) {
 // Watched returns the files whose change could make this Tree out of date.
 func (t *Tree) Watched() []string { return t.files.watchedPaths() }
 
-// CacheValue returns an entry of CMakeCache.txt.
-func (t *Tree) CacheValue(name string) string { return t.cache[name] }
-
 // Relative returns path relative to the source directory if it lies inside, and unchanged otherwise.
 func (t *Tree) Relative(path string) string {
 	if rest, ok := strings.CutPrefix(filepath.Clean(path), t.SourceDir+"/"); ok {
 		return rest
 	}
 	return path
+}
+
+// CMakeAtLeast reports whether the tree's CMake has this version or a later one.
+func (t *Tree) CMakeAtLeast(version string) bool {
+	return genex.CompareVersions(t.CMakeVersion, version) >= 0
 }

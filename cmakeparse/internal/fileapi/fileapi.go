@@ -5,15 +5,11 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"linkgraph/cmakeparse/internal/fspath"
-	"linkgraph/graph"
 )
 
 // Where queries and replies live, relative to the build tree.
@@ -108,128 +104,4 @@ func (r *Reply) Toolchains() ([]Toolchain, error) {
 	}
 	object, err := decode[struct{ Toolchains []Toolchain }](r, r.objects["toolchains"])
 	return object.Toolchains, err
-}
-
-// Item is an entry of the edge lists that CMake 4.2 added: a target's ID, or a fragment as written.
-type Item struct {
-	ID, Fragment   string
-	FromDependency *struct{ ID string }
-	Backtrace      *int
-}
-
-// CompileGroup holds the settings that some of a target's sources share.
-type CompileGroup struct {
-	Language                string
-	CompileCommandFragments []struct{ Fragment string }
-	Includes                []struct{ Path string }
-	Defines                 []struct{ Define string }
-}
-
-// Target is one target of the codemodel.
-type Target struct {
-	Name, ID, Type string
-	Imported       bool
-	Backtrace      *int
-	Paths          struct{ Source, Build string }
-	Artifacts      []struct{ Path string }
-	Dependencies   []Item
-	Link           struct{ Language string }
-	Install        struct{ Destinations []struct{ Path string } }
-	Sources        []struct {
-		Path              string
-		CompileGroupIndex *int
-	}
-	CompileGroups []CompileGroup
-
-	LinkLibraries, InterfaceLinkLibraries             []Item
-	CompileDependencies, InterfaceCompileDependencies []Item
-
-	BacktraceGraph struct {
-		Commands, Files []string
-		Nodes           []struct {
-			File, Line      int
-			Command, Parent *int
-		}
-	}
-}
-
-// Stack resolves one of the target's backtraces.
-func (t *Target) Stack(sourceDir string, node *int) graph.Stack {
-	b := &t.BacktraceGraph
-	var stack graph.Stack
-	for range b.Nodes { // no chain is longer, unless the file is damaged
-		if !inRange(node, len(b.Nodes)) {
-			break
-		}
-		n := b.Nodes[*node]
-		if inRange(n.Command, len(b.Commands)) && inRange(&n.File, len(b.Files)) {
-			stack = append(stack, graph.Frame{File: fspath.Absolute(sourceDir, b.Files[n.File]), Line: n.Line, Command: b.Commands[*n.Command]})
-		}
-		node = n.Parent
-	}
-	return stack
-}
-
-// Group returns the compile group with this index, or nil.
-func (t *Target) Group(index *int) *CompileGroup {
-	if !inRange(index, len(t.CompileGroups)) {
-		return nil
-	}
-	return &t.CompileGroups[*index]
-}
-
-func inRange(index *int, length int) bool { return index != nil && *index >= 0 && *index < length }
-
-// Codemodel is the targets of one configuration.
-type Codemodel struct {
-	Targets []*Target
-	// HasEdges is set from codemodel 2.9 on.
-	HasEdges bool
-}
-
-// Configurations returns the names of the configurations. There is at least one, which may be "".
-func (r *Reply) Configurations() ([]string, error) {
-	root, err := decode[struct{ Configurations []struct{ Name string } }](r, r.objects["codemodel"])
-	var names []string
-	for _, c := range root.Configurations {
-		names = append(names, c.Name)
-	}
-	if err == nil && names == nil {
-		err = fmt.Errorf("%s is damaged: it has no configuration", filepath.Join(filepath.Dir(r.Index), r.objects["codemodel"]))
-	}
-	return names, err
-}
-
-// Codemodel reads one configuration. Imported and interface targets are read only if abstract is set.
-func (r *Reply) Codemodel(config string, abstract bool) (*Codemodel, error) {
-	type reference struct{ JSONFile string }
-	root, err := decode[struct {
-		Version        struct{ Minor int }
-		Configurations []struct {
-			Name                     string
-			Targets, AbstractTargets []reference
-		}
-	}](r, r.objects["codemodel"])
-	if err != nil {
-		return nil, err
-	}
-	var references []reference
-	for _, c := range root.Configurations {
-		if c.Name == config || len(root.Configurations) == 1 {
-			if references = c.Targets; abstract {
-				references = slices.Concat(c.Targets, c.AbstractTargets)
-			}
-		}
-	}
-	model := &Codemodel{Targets: make([]*Target, len(references)), HasEdges: root.Version.Minor >= 9}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, ref := range references {
-		group.Go(func() error {
-			target, err := decode[Target](r, ref.JSONFile)
-			model.Targets[i] = &target
-			return err
-		})
-	}
-	return model, group.Wait()
 }

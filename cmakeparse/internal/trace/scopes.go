@@ -18,6 +18,19 @@ type scope struct {
 
 func (s *scope) last() string { return s.stack[len(s.stack)-1].Command }
 
+// callStack returns a copy of the stack, innermost first.
+func (s *scope) callStack() graph.Stack {
+	stack := slices.Clone(s.stack)
+	slices.Reverse(stack)
+	for i := len(stack) - 2; i >= 0; i-- {
+		// Code from cmake_language(EVAL) is in no file.
+		if strings.HasSuffix(stack[i].File, ":EVAL") {
+			stack[i].File, stack[i].Line = stack[i+1].File, stack[i+1].Line
+		}
+	}
+	return stack
+}
+
 type scopes struct {
 	trace *Trace
 	open  []*scope
