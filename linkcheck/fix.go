@@ -5,10 +5,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 )
@@ -82,7 +82,7 @@ func Fix(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Patch
 func diffName(tree *cmakeparse.Tree, path string) string {
 	root, rootErr := filepath.EvalSymlinks(tree.SourceDir)
 	file, fileErr := filepath.EvalSymlinks(path)
-	if name, inside := strings.CutPrefix(file, root+"/"); inside && rootErr == nil && fileErr == nil {
+	if name, inside := fspath.Below(root, file); inside && rootErr == nil && fileErr == nil {
 		return name
 	}
 	return tree.Relative(path)

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -116,8 +117,7 @@ func (a *Artifact) IsELF(path string) bool {
 
 // Contains reports whether a path leads into what is audited. What it names need not exist.
 func (a *Artifact) Contains(path string) bool {
-	_, inside := within(a.view.locate(a.Top), a.view.locate(path))
-	return inside
+	return fspath.Within(a.view.locate(a.Top), a.view.locate(path))
 }
 
 // Display names a path for people: from the top of a wheel or archive, and otherwise as FS does.
@@ -126,13 +126,13 @@ func (a *Artifact) Display(path string) string {
 	if a.scratch == "" {
 		return path
 	}
-	if rest, ok := within(a.scratch, path); ok {
+	if rest, ok := fspath.Below(a.scratch, path); ok {
 		path = filepath.Join(mountPoint, rest)
 	}
-	if rest, ok := within(mountedTop, path); ok && a.Top == "/" {
+	if rest, ok := fspath.Below(mountedTop, path); ok && a.Top == "/" {
 		return child("/", rest)
 	}
-	if _, ok := within(mountPoint, path); ok {
+	if fspath.Within(mountPoint, path) {
 		path, _ = filepath.Rel(mountedTop, path)
 	}
 	return path
@@ -153,15 +153,6 @@ func (a *Artifact) Close() error {
 		return nil
 	}
 	return os.RemoveAll(a.scratch)
-}
-
-// within returns what follows dir in path.
-func within(dir, path string) (rest string, ok bool) {
-	rest, ok = strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
-	if !ok || rest == "" {
-		return "", ok
-	}
-	return strings.CutPrefix(rest, "/")
 }
 
 func child(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }

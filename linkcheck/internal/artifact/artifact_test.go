@@ -106,7 +106,7 @@ func TestOnlyASystemIsARoot(t *testing.T) {
 func TestOnlyUnneededContentIsCut(t *testing.T) {
 	long := strings.Repeat("x", keepWholeUpTo+1)
 	a := mustOpen(t, saved(t, tarball(t, "data="+long, "elf=\x7fELF"+long, "etc/ld.so.cache="+long)), "", Archive)
-	for name, want := range map[string]int{"data": keptHead, "elf": len(long) + 4, "etc/ld.so.cache": len(long)} {
+	for name, want := range map[string]int{"data": KeptHead, "elf": len(long) + 4, "etc/ld.so.cache": len(long)} {
 		if data, err := a.FS.ReadFile(a.Top + "/" + name); len(data) != want {
 			t.Errorf("%s: %d bytes, %v", name, len(data), err)
 		}

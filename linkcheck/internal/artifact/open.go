@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -102,7 +103,7 @@ func (a *Artifact) find(store *objfile.Store, root string) (*view, string, error
 			continue
 		}
 		if at := machine.resolve(path[:end]); at.err == nil {
-			if rest, ok := within(top.path, at.path); ok {
+			if rest, ok := fspath.Below(top.path, at.path); ok {
 				return a.view, "/" + rest + path[end:], nil
 			}
 		}

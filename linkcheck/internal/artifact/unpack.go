@@ -49,10 +49,10 @@ type content struct {
 	placed bool
 }
 
-const (
-	keepWholeUpTo = 64 << 10
-	keptHead      = 4 << 10
-)
+const keepWholeUpTo = 64 << 10
+
+// KeptHead is how many bytes are unpacked of a long file that is neither ELF nor configuration.
+const KeptHead = 4 << 10
 
 func (u *unpacker) report(message string) {
 	if u.progress != nil {
@@ -173,7 +173,7 @@ func (u *unpacker) addFile(name string, mode fs.FileMode, size int64, from io.Re
 	if err := u.afford(size); err != nil {
 		return err
 	}
-	head := u.buffer[:min(size, keptHead)]
+	head := u.buffer[:min(size, KeptHead)]
 	if _, err := io.ReadFull(from, head); err != nil {
 		return fmt.Errorf("entry %q: %w", name, err)
 	}

@@ -7,9 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -29,9 +30,9 @@ type view struct {
 	// root and mounted are host folders free of links. root is empty for this machine's own.
 	root, mounted string
 
-	entries  memo[entry]
-	resolved memo[resolution]
-	lists    memo[[]string]
+	entries  memo.Table[string, entry]
+	resolved memo.Table[string, resolution]
+	lists    memo.Table[string, []string]
 }
 
 type entry struct {
@@ -49,31 +50,20 @@ type resolution struct {
 	err  error
 }
 
-type memo[T any] struct{ values sync.Map }
-
-func (m *memo[T]) get(key string, compute func() T) T {
-	stored, ok := m.values.Load(key)
-	if !ok {
-		stored, _ = m.values.LoadOrStore(key, compute())
-	}
-	value, _ := stored.(T)
-	return value
-}
-
 func newView(store *objfile.Store, root string) *view {
 	return &view{store: store, root: strings.TrimSuffix(root, "/")}
 }
 
 // host takes a path whose folders are free of links.
 func (v *view) host(path string) string {
-	if rest, ok := within(mountPoint, path); ok && v.mounted != "" {
+	if rest, ok := fspath.Below(mountPoint, path); ok && v.mounted != "" {
 		return filepath.Join(v.mounted, rest)
 	}
 	return v.root + path
 }
 
 func (v *view) lstat(path string) entry {
-	return v.entries.get(path, func() entry {
+	return v.entries.Get(path, func() entry {
 		info, err := os.Lstat(v.host(path))
 		if err != nil {
 			return entry{err: err}
@@ -93,7 +83,7 @@ func (v *view) resolve(path string) resolution {
 	if len(path) >= syscall.PathMax {
 		return resolution{path: "/", left: path, err: syscall.ENAMETOOLONG}
 	}
-	return v.resolved.get(path, func() resolution {
+	return v.resolved.Get(path, func() resolution {
 		slash := strings.LastIndexByte(path, '/')
 		dir, name := v.resolve(path[:max(slash, 0)]), path[slash+1:]
 		if dir.err != nil {
@@ -228,7 +218,7 @@ func (v *view) List(dir string) []string {
 	if found.err != nil || !found.mode.IsDir() {
 		return nil
 	}
-	return v.lists.get(found.path, func() []string {
+	return v.lists.Get(found.path, func() []string {
 		entries, _ := os.ReadDir(v.host(found.path))
 		names := make([]string, len(entries))
 		for i, entry := range entries {

@@ -109,8 +109,7 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 		for _, s := range subjects {
 			a := &auditor{
 				subject: s, options: options, search: search, plan: plan,
-				repairs: map[*member]*repair{}, followed: map[followed]bool{}, callsDlopen: map[*objfile.Shared]bool{},
-				copies: map[copiesKey][]provider{}, outsideRequests: map[*objfile.Shared][]request{},
+				followed: map[followed]bool{}, outsideRequests: map[*objfile.Shared][]request{},
 			}
 			if err := a.load(ctx); err != nil {
 				return err

@@ -28,8 +28,8 @@ func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {
 		if places := a.options.Locate(a.setsInstallRPath(target)); len(places) > 0 && found.Location == nil {
 			found.Location = &places[0]
 		}
-		value := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "${", `\${`).Replace(strings.Join(a.corrected(m), ";"))
-		lines = append(lines, fmt.Sprintf(`set_target_properties(%s PROPERTIES INSTALL_RPATH "%s")`, target.Name, value))
+		value := doubleQuoted(strings.Join(a.corrected(m), ";"))
+		lines = append(lines, fmt.Sprintf(`set_target_properties(%s PROPERTIES INSTALL_RPATH %s)`, target.Name, value))
 	}
 	if len(lines) == 0 {
 		return nil

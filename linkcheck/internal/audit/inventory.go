@@ -10,6 +10,7 @@ import (
 
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -57,7 +58,7 @@ type entry struct {
 }
 
 func (a *auditor) takeInventory(ctx context.Context) error {
-	a.inventory = inventory{byPath: map[string]*member{}, byName: shelf{}, owners: map[*objfile.Shared]*member{}}
+	a.inventory = inventory{byPath: map[string]*member{}, byName: shelf{}}
 	var entries []entry
 	var names []string
 	for _, part := range a.parts {
@@ -148,12 +149,7 @@ func (a *auditor) enter(e *entry) {
 
 // memberOf returns nil for an object that is not the subject's. It is not safe for concurrent use.
 func (a *auditor) memberOf(object *loader.Object) *member {
-	m, known := a.owners[object.Shared]
-	if !known {
-		m = a.byPath[a.realPath(object.Path)]
-		a.owners[object.Shared] = m
-	}
-	return m
+	return memo.Get(&a.owners, object.Shared, func() *member { return a.byPath[a.realPath(object.Path)] })
 }
 
 func looksLikeLibrary(name string) bool {

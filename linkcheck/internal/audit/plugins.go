@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -178,16 +179,13 @@ func (s *scene) helps(guest *scene) bool {
 // findOpener returns the first new object of a scene that calls dlopen, or nil. The C library does not count.
 func (a *auditor) findOpener(s *scene) *loader.Object {
 	for _, object := range s.fresh() {
-		calls, known := a.callsDlopen[object.Shared]
-		if !known {
-			calls = !loader.IsCoreRuntime(object.Name) && slices.ContainsFunc(object.Shared.Imports, func(imported objfile.Symbol) bool {
-				return imported.Name == "dlopen" || imported.Name == "dlmopen"
-			})
-			a.callsDlopen[object.Shared] = calls
-		}
-		if calls {
+		if memo.Get(&a.callsDlopen, object.Shared, func() bool { return !loader.IsCoreRuntime(object.Name) && importsDlopen(object.Shared) }) {
 			return object
 		}
 	}
 	return nil
+}
+
+func importsDlopen(shared *objfile.Shared) bool {
+	return slices.ContainsFunc(shared.Imports, func(imported objfile.Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
 }

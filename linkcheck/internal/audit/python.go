@@ -121,14 +121,13 @@ func (a *auditor) packageOf(extension string) string {
 }
 
 func (a *auditor) hasRequirements() bool {
-	const unpackedHead = 4096
 	return slices.ContainsFunc(a.texts, func(name string) bool {
 		if !strings.HasSuffix(name, ".dist-info/METADATA") {
 			return false
 		}
 		text, _ := a.FS.ReadFile(name)
 		// Of a long file only the start is unpacked, and that may end before the headers do.
-		if len(text) == unpackedHead && !bytes.Contains(text, []byte("\n\n")) {
+		if len(text) == artifact.KeptHead && !bytes.Contains(text, []byte("\n\n")) {
 			return true
 		}
 		return slices.ContainsFunc(requirement.FindAll(text, -1), func(line []byte) bool { return !bytes.Contains(line, []byte("extra ==")) })

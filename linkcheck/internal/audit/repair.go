@@ -8,6 +8,7 @@ import (
 
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // repair gathers what all findings want of one file's run path. Each then shows the same command, so
@@ -23,10 +24,7 @@ func (a *auditor) mend(c *cause, m *member) *repair {
 	if !slices.Contains(c.mend, m) {
 		c.mend = append(c.mend, m)
 	}
-	if a.repairs[m] == nil {
-		a.repairs[m] = &repair{}
-	}
-	return a.repairs[m]
+	return memo.Get(&a.repairs, m, func() *repair { return &repair{} })
 }
 
 func (a *auditor) explained(m *member, entry string) bool {
@@ -91,7 +89,7 @@ func (a *auditor) mendings(files []*member) []string {
 		commands = append(commands, command(words...))
 		for _, entry := range a.repairs[m].last.names {
 			if inNixStore(m.path) || inNixStore(entry) {
-				appended.add(nixString(entry))
+				appended.add(doubleQuoted(entry))
 			}
 		}
 	}
@@ -106,8 +104,4 @@ func (a *auditor) mendings(files []*member) []string {
 		ways = append(ways, "in the Nix derivation, with autoPatchelfHook: appendRunpaths = [ "+strings.Join(appended.names, " ")+" ];")
 	}
 	return ways
-}
-
-func nixString(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "${", `\${`).Replace(text) + `"`
 }

@@ -6,6 +6,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var stubLoaded = &Rule{
@@ -15,13 +16,11 @@ var stubLoaded = &Rule{
 recognised by its folder, which toolkits name stubs. A GPU driver's library in a wheel or a self-contained
 bundle counts too: if it is not a stub, it suits only one version of the kernel driver.`,
 	check: func(a *auditor, r reporter) {
-		target := map[string]string{}
+		var realPaths map[string]string
 		for _, s := range a.scenes {
 			for _, object := range s.fresh() {
-				if target[object.Path] == "" {
-					target[object.Path] = a.realPath(object.Path)
-				}
-				if (object != s.entry || s.kind == opened) && (isStub(object.Path) || isStub(target[object.Path])) && !isStub(s.file.path) {
+				target := memo.Get(&realPaths, object.Path, func() string { return a.realPath(object.Path) })
+				if (object != s.entry || s.kind == opened) && (isStub(object.Path) || isStub(target)) && !isStub(s.file.path) {
 					reportStub(r, s, object)
 				} else if (a.options.SelfContained || a.Kind == artifact.Wheel) && !a.closed && object != s.entry &&
 					loader.IsHostDriver(object.Name) && a.memberOf(object) != nil {

@@ -5,6 +5,7 @@ import (
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -14,13 +15,11 @@ func (a *auditor) undefined(s *scene) []loader.Unresolved {
 		return nil
 	}
 	gaps := s.gaps()
-	excused := map[*loader.Object]bool{}
+	var reachesGap map[*loader.Object]bool
 	return slices.DeleteFunc(slices.Clone(s.Unresolved), func(u loader.Unresolved) bool {
-		if _, known := excused[u.By]; !known {
-			excused[u.By] = s.reaches(u.By, gaps)
-		}
+		excused := memo.Get(&reachesGap, u.By, func() bool { return s.reaches(u.By, gaps) })
 		from := s.Loaded(versionSource(u))
-		if excused[u.By] && (from == nil || s.reaches(from, gaps)) || from != nil && from.Found.Rule == loader.StandIn {
+		if excused && (from == nil || s.reaches(from, gaps)) || from != nil && from.Found.Rule == loader.StandIn {
 			return true
 		}
 		return slices.ContainsFunc(s.Versions, func(v loader.MissingVersion) bool { return v.By == u.By && v.Version == u.Symbol.Version }) ||
@@ -71,11 +70,8 @@ func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves f
 		if winner == nil || winner.Found.Rule == loader.StandIn {
 			continue
 		}
-		key := copiesKey{name, by.Shared}
-		if _, known := a.copies[key]; !known {
-			a.copies[key] = a.providers(name, by.Shared)
-		}
-		for _, p := range a.copies[key] {
+		copies := memo.Get(&a.copies, copiesKey{name, by.Shared}, func() []provider { return a.providers(name, by.Shared) })
+		for _, p := range copies {
 			if serves(p.shared) {
 				return &shadow{winner, p}
 			}

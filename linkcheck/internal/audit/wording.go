@@ -49,6 +49,11 @@ func command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
+// doubleQuoted makes a string literal for CMake or Nix, which escape the same things.
+func doubleQuoted(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "${", `\${`).Replace(text) + `"`
+}
+
 // objectName allows for a stand-in from --search, whose path is this machine's whatever the subject.
 func (a *auditor) objectName(object *loader.Object) string {
 	if object.Found.Rule == loader.StandIn && a.memberOf(object) == nil {
