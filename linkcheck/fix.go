@@ -3,12 +3,10 @@ package linkcheck
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 )
@@ -21,31 +19,6 @@ type FixOptions struct {
 	Wanted func(*finding.Finding) bool
 	// Trying is called before each trial run of CMake. It may be nil.
 	Trying func(title string)
-}
-
-// Patch is a verified change to a project's listfiles.
-type Patch struct {
-	Files []FileChange
-	// Steps holds the title of each fix in it.
-	Steps []string
-	// Before and After are the findings without and with the patch. Lines in After are those of the
-	// patched files.
-	Before, After *Report
-	// Rejected says why fixes that were tried are not in the patch.
-	Rejected []Rejection
-}
-
-// FileChange is one file's whole text without and with a patch.
-type FileChange struct {
-	Path          string // absolute
-	Name          string // relative to the source root
-	Before, After string
-}
-
-// Rejection is a fix that failed its trial.
-type Rejection struct {
-	Title  string `json:"title"`
-	Reason string `json:"reason"`
 }
 
 // Fix finds one patch that mends every finding it can. Each step is verified: CMake has generated
@@ -78,16 +51,6 @@ func Fix(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Patch
 	return result, err
 }
 
-// diffName looks through symbolic links, which `git apply` refuses to do.
-func diffName(tree *cmakeparse.Tree, path string) string {
-	root, rootErr := filepath.EvalSymlinks(tree.SourceDir)
-	file, fileErr := filepath.EvalSymlinks(path)
-	if name, inside := fspath.Below(root, file); inside && rootErr == nil && fileErr == nil {
-		return name
-	}
-	return tree.Relative(path)
-}
-
 // Verify is Check, but tries the fixes of each finding on its own. The first that passes moves to the
 // front as Verified, with any further edits it needs; those that fail are dropped.
 func Verify(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Report, error) {
@@ -104,23 +67,28 @@ func Verify(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Re
 			if err != nil {
 				return err
 			}
-			fixes := slices.DeleteFunc(slices.Clone(report.Findings[i].Fixes), func(fix finding.Fix) bool {
-				return slices.ContainsFunc(s.rejected, func(r Rejection) bool { return r.Title == fix.Title })
-			})
-			if report.Findings[i].Fixes = fixes; mended == nil {
-				continue
-			}
-			at := slices.IndexFunc(fixes, func(fix finding.Fix) bool { return fix.Title == mended.steps[0] })
-			verified := fixes[at]
-			if len(mended.steps) > 1 {
-				verified = editor.Rewrite(joinSteps(mended.steps), mended.texts)
-			}
-			verified.Verified = true
-			report.Findings[i].Fixes = append([]finding.Fix{verified}, fixes[at+1:]...)
+			report.Findings[i].Fixes = afterTrial(report.Findings[i].Fixes, s.rejected, mended, editor)
 		}
 		return nil
 	})
 	return report, err
+}
+
+// afterTrial drops the rejected fixes, and starts the list at the one that passed. mended is nil if none did.
+func afterTrial(fixes []finding.Fix, rejected []Rejection, mended *trial, editor *patch.Editor) []finding.Fix {
+	fixes = slices.DeleteFunc(slices.Clone(fixes), func(fix finding.Fix) bool {
+		return slices.ContainsFunc(rejected, func(r Rejection) bool { return r.Title == fix.Title })
+	})
+	if mended == nil {
+		return fixes
+	}
+	at := slices.IndexFunc(fixes, func(fix finding.Fix) bool { return fix.Title == mended.steps[0] })
+	verified := fixes[at]
+	if len(mended.steps) > 1 {
+		verified = editor.Rewrite(joinSteps(mended.steps), mended.texts)
+	}
+	verified.Verified = true
+	return append([]finding.Fix{verified}, fixes[at+1:]...)
 }
 
 func withSearch(ctx context.Context, tree *cmakeparse.Tree, options FixOptions, use func(*search, *trial) error) error {

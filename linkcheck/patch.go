@@ -1,16 +1,40 @@
 package linkcheck
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/fspath"
 )
+
+// Patch is a verified change to a project's listfiles.
+type Patch struct {
+	Files []FileChange
+	// Steps holds the title of each fix in it.
+	Steps []string
+	// Before and After are the findings without and with the patch. Lines in After are those of the
+	// patched files.
+	Before, After *Report
+	// Rejected says why fixes that were tried are not in the patch.
+	Rejected []Rejection
+}
+
+// FileChange is one file's whole text without and with a patch.
+type FileChange struct {
+	Path          string // absolute
+	Name          string // relative to the source root
+	Before, After string
+}
+
+// Rejection is a fix that failed its trial.
+type Rejection struct {
+	Title  string `json:"title"`
+	Reason string `json:"reason"`
+}
 
 // Diff returns the patch as a unified diff, for `git apply` or `patch -p1` in the source root.
 func (p *Patch) Diff() (string, error) {
@@ -45,70 +69,12 @@ func diffLabel(name string) string {
 	return string(quoted) + `"`
 }
 
-// replacement is a file's new text and a copy of its old, both ready beside it, so that putting
-// either in place is one rename and needs no disk space.
-type replacement struct{ path, patched, backup string }
-
-// Write applies the patch to every file or to none. It refuses if a file changed since it was read.
-func (p *Patch) Write(ctx context.Context) error {
-	var ready []*replacement
-	defer func() {
-		for _, r := range ready {
-			_, _ = os.Remove(r.patched), os.Remove(r.backup)
-		}
-	}()
-	for _, file := range p.Files {
-		r := &replacement{}
-		ready = append(ready, r)
-		if err := r.prepare(file); err != nil {
-			return fmt.Errorf("nothing was written: %w", err)
-		}
+// diffName looks through symbolic links, which `git apply` refuses to do.
+func diffName(tree *cmakeparse.Tree, path string) string {
+	root, rootErr := filepath.EvalSymlinks(tree.SourceDir)
+	file, fileErr := filepath.EvalSymlinks(path)
+	if name, inside := fspath.Below(root, file); inside && rootErr == nil && fileErr == nil {
+		return name
 	}
-	for _, file := range p.Files {
-		if now, err := readText(file.Path); err != nil || now != file.Before {
-			return fmt.Errorf("nothing was written: %s changed while the patch was being made", file.Path)
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for i, r := range ready {
-		err := os.Rename(r.patched, r.path)
-		if err == nil {
-			continue
-		}
-		for _, done := range ready[:i] {
-			err = errors.Join(err, os.Rename(done.backup, done.path))
-		}
-		return fmt.Errorf("the patch was taken back: %w", err)
-	}
-	return nil
-}
-
-func (r *replacement) prepare(file FileChange) (err error) {
-	if r.path, err = filepath.EvalSymlinks(file.Path); err != nil {
-		return err
-	}
-	if r.patched, err = writeBeside(r.path, file.After); err != nil {
-		return err
-	}
-	r.backup, err = writeBeside(r.path, file.Before)
-	return err
-}
-
-// writeBeside makes a temporary file with the mode and, if it may, the owner of the one at path.
-func writeBeside(path, text string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".linkgraph-*")
-	if err != nil {
-		return "", err
-	}
-	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(int(owner.Uid), int(owner.Gid))
-	}
-	_, err = file.WriteString(text)
-	return file.Name(), errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close())
+	return tree.Relative(path)
 }

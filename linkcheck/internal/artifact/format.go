@@ -3,6 +3,7 @@ package artifact
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -50,6 +51,15 @@ func sniff(head []byte) format {
 		return tarFormat
 	}
 	return unknownFormat
+}
+
+func sniffFile(file io.ReaderAt) (format, error) {
+	head := make([]byte, tarBlock)
+	n, err := file.ReadAt(head, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return unknownFormat, err
+	}
+	return sniff(head[:n]), nil
 }
 
 // isTarHeader falls back on the checksum, because the oldest format has no magic number.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -22,8 +23,8 @@ type Options struct {
 	HostLibraries       []string
 	MesonBuild          string
 	Tree                *cmakeparse.Tree
-	// Locate places a command of Tree.
-	Locate   Locator
+	// Locate places the frames of a command of Tree, innermost first.
+	Locate   func(graph.Stack) []finding.Location
 	Closures bool
 	Progress func(text string)
 }

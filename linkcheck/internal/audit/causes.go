@@ -1,13 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
-	"linkgraph/linkcheck/internal/prose"
 )
 
 // cause is a finding in the making. Failures that share a rule, a severity and a key add to the same one.
@@ -25,23 +22,6 @@ type cause struct {
 	// mend lists the files whose run path is to be corrected. advice is any other repair.
 	mend   []*member
 	advice []string
-}
-
-// set keeps the order in which names were first added.
-type set struct {
-	names []string
-	has   map[string]bool
-}
-
-func (s *set) add(names ...string) {
-	for _, name := range names {
-		if s.has == nil {
-			s.has = map[string]bool{}
-		}
-		if !s.has[name] && name != "" {
-			s.has[name], s.names = true, append(s.names, name)
-		}
-	}
 }
 
 type causeKey struct {
@@ -103,39 +83,4 @@ func (c *cause) advise(text string) {
 	if !slices.Contains(c.advice, text) {
 		c.advice = append(c.advice, text)
 	}
-}
-
-var severityOrder = []finding.Severity{finding.Error, finding.Warning, finding.Note}
-
-func (a *auditor) findings() []finding.Finding {
-	slices.SortStableFunc(a.causes.list, func(x, y *cause) int {
-		return cmp.Compare(slices.Index(severityOrder, x.severity), slices.Index(severityOrder, y.severity))
-	})
-	var all []finding.Finding
-	for _, c := range a.causes.list {
-		found := finding.Finding{
-			Rule: c.rule.Name, Severity: c.severity, Phase: finding.Load,
-			Message: strings.TrimSpace(prose.List(c.files.names, 2)+" "+c.effect) + ": " + c.reason,
-			Targets: []string{}, Files: cloned(c.files.names), Libraries: cloned(c.libraries.names), Symbols: cloned(c.symbols.names),
-			Notes: cloned(c.notes), Searched: cloned(c.searched), Related: []finding.Related{}, Fixes: []finding.Fix{},
-		}
-		slices.Sort(found.Symbols)
-		if c.lead != nil && c.lead(c) != "" {
-			found.Notes = slices.Insert(found.Notes, 0, strings.Clone(strings.TrimSpace(c.lead(c))))
-		}
-		for _, title := range slices.Concat(a.traceToCMake(c, &found), a.mendings(c.mend), c.advice) {
-			found.Fixes = append(found.Fixes, finding.Fix{Title: title, Edits: []finding.Edit{}, Lines: []finding.PatchLine{}})
-		}
-		all = append(all, found)
-	}
-	return all
-}
-
-// cloned copies names out of the mapped files. The result is never nil.
-func cloned(names []string) []string {
-	copies := make([]string, len(names))
-	for i, name := range names {
-		copies[i] = strings.Clone(name)
-	}
-	return copies
 }

@@ -11,9 +11,6 @@ import (
 	"linkgraph/linkcheck/finding"
 )
 
-// Locator gives the places of a call stack's frames, innermost first.
-type Locator func(graph.Stack) []finding.Location
-
 // traceToCMake points a finding at the targets whose installed files need another run path, and returns
 // the lines that would give it to them.
 func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {

@@ -31,11 +31,6 @@ is checked for Python extensions, for modules that have no SONAME, and for libra
 	},
 }
 
-func looksLinkable(soname string) bool {
-	matched, _ := path.Match("lib*", soname)
-	return matched
-}
-
 func reportRefusal(r reporter, s *scene, object *loader.Object, m *member) {
 	// The reserve is about 1.7 kB, unless a tunable enlarges it.
 	const tlsReserve, firstWithoutExecStack = 2048, 41

@@ -42,15 +42,6 @@ type accident struct {
 	by, object *loader.Object
 }
 
-func (s *scene) lacks(name string) bool {
-	for _, missing := range s.Missing {
-		if missing.Name == name {
-			return true
-		}
-	}
-	return false
-}
-
 func reportAccident(r reporter, lucky accident) {
 	by, object := lucky.by, lucky.object
 	if object.Parent == nil || object.Found.Rule == loader.StandIn || by.Found.Rule == loader.StandIn {

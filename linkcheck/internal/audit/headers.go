@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"debug/elf"
-	"os"
 )
 
 // These read what the loader model has no use for. Each takes a path of this machine, and few files need them.
@@ -36,23 +35,6 @@ func holdsFormat(hostPath, name string) bool {
 	}
 	data, _ := constants.Data()
 	return bytes.Contains(data, []byte(name+".%")) || bytes.Contains(data, []byte(name+"%"))
-}
-
-func isExecutable(hostPath string) bool {
-	info, err := os.Stat(hostPath)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-}
-
-// probe returns the reason why a regular file cannot be opened, if there is one.
-func probe(hostPath string) error {
-	if info, err := os.Stat(hostPath); err != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	file, err := os.Open(hostPath)
-	if err != nil {
-		return err
-	}
-	return file.Close()
 }
 
 // lateLoading is what matters only to a library that is loaded after the program has started.

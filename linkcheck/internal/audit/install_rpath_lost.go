@@ -21,7 +21,7 @@ so instead.`,
 				}
 				// A packer that moves the libraries is right to drop the entry for their old folder.
 				severity := finding.Warning
-				if len(a.FS.List(expand(entry, m))) == 0 {
+				if len(a.FS.List(expandOrigin(entry, m))) == 0 {
 					severity = finding.Note
 				}
 				c, isNew := r.cause(severity, entry)

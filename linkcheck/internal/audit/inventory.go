@@ -47,23 +47,24 @@ type inventory struct {
 	owners map[*objfile.Shared]*member
 }
 
-type entry struct {
-	path    string
-	part    *artifact.Artifact
-	link    bool
-	real    string
-	shared  *objfile.Shared
-	err     error
-	request requests
+// candidate is a file or link of the subject, with what reading it gave.
+type candidate struct {
+	path     string
+	part     *artifact.Artifact
+	link     bool
+	real     string
+	shared   *objfile.Shared
+	err      error
+	requests requests
 }
 
 func (a *auditor) takeInventory(ctx context.Context) error {
 	a.inventory = inventory{byPath: map[string]*member{}, byName: shelf{}}
-	var entries []entry
+	var entries []candidate
 	var names []string
 	for _, part := range a.parts {
 		err := part.Walk(ctx, func(name string, link bool) error {
-			entries, names = append(entries, entry{path: name, part: part, link: link}), append(names, path.Base(name))
+			entries, names = append(entries, candidate{path: name, part: part, link: link}), append(names, path.Base(name))
 			return nil
 		})
 		if err != nil {
@@ -85,7 +86,7 @@ func (a *auditor) takeInventory(ctx context.Context) error {
 	return nil
 }
 
-func (a *auditor) read(e *entry) error {
+func (a *auditor) read(e *candidate) error {
 	if !a.IsELF(e.path) {
 		e.err = a.readFailure(e)
 		return nil
@@ -101,24 +102,24 @@ func (a *auditor) read(e *entry) error {
 		return nil
 	}
 	if e.err = err; e.shared != nil && !e.link {
-		e.request = readRequests(e.shared)
+		e.requests = readRequests(e.shared)
 	}
 	return nil
 }
 
 // readFailure keeps a file that may not be read from passing for one that is not ELF.
-func (a *auditor) readFailure(e *entry) error {
+func (a *auditor) readFailure(e *candidate) error {
 	if e.link || !looksLikeLibrary(e.path) && !isExecutable(a.HostPath(e.path)) {
 		return nil
 	}
-	if err := probe(a.HostPath(e.path)); errors.Is(err, fs.ErrPermission) {
+	if err := openError(a.HostPath(e.path)); errors.Is(err, fs.ErrPermission) {
 		e.real = e.path
 		return err
 	}
 	return nil
 }
 
-func (a *auditor) enter(e *entry) {
+func (a *auditor) enter(e *candidate) {
 	switch base := path.Base(e.path); {
 	case e.shared != nil || looksLikeLibrary(base):
 		a.byName.add(e.path)
@@ -137,9 +138,9 @@ func (a *auditor) enter(e *entry) {
 	m := a.byPath[e.real]
 	if m == nil {
 		if e.link {
-			e.request = readRequests(e.shared)
+			e.requests = readRequests(e.shared)
 		}
-		m = &member{path: e.real, shared: e.shared, requests: e.request}
+		m = &member{path: e.real, shared: e.shared, requests: e.requests}
 		a.byPath[m.path], a.members = m, append(a.members, m)
 	}
 	if m.named = m.named || named; e.path != m.path {
@@ -150,17 +151,4 @@ func (a *auditor) enter(e *entry) {
 // memberOf returns nil for an object that is not the subject's. It is not safe for concurrent use.
 func (a *auditor) memberOf(object *loader.Object) *member {
 	return memo.Get(&a.owners, object.Shared, func() *member { return a.byPath[a.realPath(object.Path)] })
-}
-
-func looksLikeLibrary(name string) bool {
-	return strings.HasSuffix(name, ".so") || strings.Contains(path.Base(name), ".so.")
-}
-
-// stemOf gives the libx of /lib/libx.so.1.
-func stemOf(name string) string {
-	name = path.Base(name)
-	if at := strings.Index(name+".", ".so."); at >= 0 {
-		return name[:at]
-	}
-	return name
 }

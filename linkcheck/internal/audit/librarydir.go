@@ -42,12 +42,3 @@ func fullestLibraryDir(bundle string) (fullest string) {
 	})
 	return fullest
 }
-
-// hostLocation follows the links in as much of a path of this machine as exists.
-func hostLocation(name string) string {
-	name, _ = filepath.Abs(name)
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		return target
-	}
-	return filepath.Join(hostLocation(filepath.Dir(name)), filepath.Base(name))
-}

@@ -67,6 +67,6 @@ func (p installPlan) meant(m *member) []string {
 func (p installPlan) lost(m *member) []string {
 	present, _ := runPathOf(m.shared)
 	return slices.DeleteFunc(p.meant(m), func(entry string) bool {
-		return slices.ContainsFunc(present, func(have string) bool { return expand(have, m) == expand(entry, m) })
+		return slices.ContainsFunc(present, func(have string) bool { return expandOrigin(have, m) == expandOrigin(entry, m) })
 	})
 }

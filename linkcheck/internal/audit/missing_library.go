@@ -74,7 +74,7 @@ func reportMissing(r reporter, s *scene, missing loader.Missing) {
 			if slices.Equal(c.users.names, c.files.names) {
 				return placesNote(c)
 			}
-			return do(c.users.names, "need") + " it." + placesNote(c)
+			return subjectsWithVerb(c.users.names, "need") + " it." + placesNote(c)
 		}
 		c.libraries.add(missing.Name)
 	}

@@ -58,7 +58,7 @@ func reportUndefined(r reporter, s *scene, u loader.Unresolved) {
 
 func undefinedReason(c *cause) string {
 	if len(c.symbols.names) == 1 {
-		return readable(c.symbols.names) + " is undefined"
+		return listSymbols(c.symbols.names) + " is undefined"
 	}
 	return fmt.Sprintf("%d symbols are undefined", len(c.symbols.names))
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/internal/loader"
-	"linkgraph/linkcheck/internal/memo"
-	"linkgraph/linkcheck/internal/objfile"
 )
 
 // openPlugins judges the libraries that no program loads. Those that others need wait for a later
@@ -174,18 +172,4 @@ func (s *scene) helps(guest *scene) bool {
 		}
 	}
 	return false
-}
-
-// findOpener returns the first new object of a scene that calls dlopen, or nil. The C library does not count.
-func (a *auditor) findOpener(s *scene) *loader.Object {
-	for _, object := range s.fresh() {
-		if memo.Get(&a.callsDlopen, object.Shared, func() bool { return !loader.IsCoreRuntime(object.Name) && importsDlopen(object.Shared) }) {
-			return object
-		}
-	}
-	return nil
-}
-
-func importsDlopen(shared *objfile.Shared) bool {
-	return slices.ContainsFunc(shared.Imports, func(imported objfile.Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
 }

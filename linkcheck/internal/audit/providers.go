@@ -2,64 +2,14 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 )
-
-// shelf lists paths by their stem, so that libx.so.1.2 is found when libx.so.1 is wanted.
-type shelf map[string][]string
-
-func (s shelf) add(name string) { s[stemOf(name)] = append(s[stemOf(name)], name) }
-
-// searchIndex holds the --search folders, which are always this machine's. They are walked on first need.
-type searchIndex struct {
-	store *objfile.Store
-	shelf func() shelf
-}
-
-func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
-	var tops []string
-	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("cannot search %s: it is not a folder", dir)
-		}
-		top, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		tops = append(tops, top)
-	}
-	return &searchIndex{store: store, shelf: sync.OnceValue(func() shelf { return walkSearch(tops) })}, nil
-}
-
-// walkSearch keeps the order of the folders, and within each puts shallow files first.
-func walkSearch(tops []string) shelf {
-	found := shelf{}
-	for _, top := range tops {
-		var names []string
-		// The slash has a top that is itself a link followed. A folder that cannot be read provides nothing.
-		_ = filepath.WalkDir(top+"/", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && looksLikeLibrary(name) {
-				names = append(names, name)
-			}
-			return nil
-		})
-		slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(strings.Count(x, "/"), strings.Count(y, "/")) })
-		for _, name := range names {
-			found.add(name)
-		}
-	}
-	return found
-}
 
 // provider is a file that could answer to a library's name.
 type provider struct {
@@ -90,6 +40,12 @@ func (a *auditor) providers(name string, by *objfile.Shared) []provider {
 			offer(candidate, false, a.search.store.Open, target)
 		}
 	}
+	rank(found, name, by)
+	return found
+}
+
+// rank puts first the copies that serve most of an object's imports, and among those the ones with the exact name.
+func rank(found []provider, name string, by *objfile.Shared) {
 	type ranked struct {
 		provider
 		served, exact int
@@ -108,7 +64,6 @@ func (a *auditor) providers(name string, by *objfile.Shared) []provider {
 	for i, r := range ranks {
 		found[i] = r.provider
 	}
-	return found
 }
 
 func (a *auditor) standIn(name string, by *loader.Object) (string, *objfile.Shared) {
@@ -149,11 +104,6 @@ func defines(library *objfile.Shared, imported *objfile.Symbol) bool {
 		return imported.Version == "" || definition.Version == "" || definition.Version == imported.Version
 	})
 }
-
-// isStub goes by the folder, since a stub is made to look like the real library.
-func isStub(name string) bool { return isStubsDir(path.Dir(name)) }
-
-func isStubsDir(dir string) bool { return path.Base(dir) == "stubs" }
 
 // hostProvides reports whether the running machine must supply a library, as it does a GPU driver.
 func (a *auditor) hostProvides(name string) bool {

@@ -142,7 +142,7 @@ func (a *auditor) reachesIntoRequirement(s *scene) bool {
 		m := a.memberOf(object)
 		entries, _ := runPathOf(object.Shared)
 		return m != nil && slices.ContainsFunc(entries, func(entry string) bool {
-			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && len(a.FS.List(expand(entry, m))) == 0
+			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && len(a.FS.List(expandOrigin(entry, m))) == 0
 		})
 	}) && a.hasRequirements()
 }

@@ -31,8 +31,6 @@ func (a *auditor) explained(m *member, entry string) bool {
 	return a.repairs[m] != nil && a.repairs[m].explained.has[entry]
 }
 
-func inNixStore(name string) bool { return strings.HasPrefix(name, "/nix/store/") }
-
 // entryFor spells a provider's folder for a file's run path: from $ORIGIN if the two move together.
 func (a *auditor) entryFor(by *loader.Object, p provider) string {
 	dir := path.Dir(p.path)
@@ -52,7 +50,7 @@ func (a *auditor) corrected(m *member) []string {
 		if meant := unmangled(entry); meant != "" {
 			entry = meant
 		}
-		if place := expand(entry, m); !isRelative(entry) && !wanted.dropped.has[entry] && !places.has[place] {
+		if place := expandOrigin(entry, m); !isRelative(entry) && !wanted.dropped.has[entry] && !places.has[place] {
 			places.add(place)
 			entries.add(entry)
 		}
@@ -86,7 +84,7 @@ func (a *auditor) mendings(files []*member) []string {
 		} else if _, tag := runPathOf(m.shared); tag == "RPATH" {
 			words = slices.Insert(words, 1, "--force-rpath")
 		}
-		commands = append(commands, command(words...))
+		commands = append(commands, shellCommand(words...))
 		for _, entry := range a.repairs[m].last.names {
 			if inNixStore(m.path) || inNixStore(entry) {
 				appended.add(doubleQuoted(entry))

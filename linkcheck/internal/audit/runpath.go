@@ -53,7 +53,7 @@ func isRelative(entry string) bool {
 	return !path.IsAbs(entry) && !strings.HasPrefix(entry, "$ORIGIN") && !strings.HasPrefix(entry, "${ORIGIN}")
 }
 
-func expand(entry string, m *member) string {
+func expandOrigin(entry string, m *member) string {
 	return path.Clean(strings.ReplaceAll(canonical(entry), "$ORIGIN", path.Dir(m.path)))
 }
 

@@ -2,9 +2,12 @@ package audit
 
 import (
 	"path"
+	"slices"
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
 var shadowedLibrary = &Rule{
@@ -57,4 +60,40 @@ func reportShadow(r reporter, s *scene, severity finding.Severity, by *loader.Ob
 	}
 	c.advise("replace " + r.objectName(winner) + " with the newer copy")
 	return c
+}
+
+// shadow is a loaded library that lacks what another copy of it has.
+type shadow struct {
+	winner *loader.Object
+	loser  provider
+}
+
+// shadowOf looks among the libraries that an object needs for one with a better copy.
+func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves func(*objfile.Shared) bool) *shadow {
+	for _, name := range names {
+		winner := s.Loaded(name)
+		if winner == nil || winner.Found.Rule == loader.StandIn {
+			continue
+		}
+		copies := memo.Get(&a.copies, copiesKey{name, by.Shared}, func() []provider { return a.providers(name, by.Shared) })
+		for _, p := range copies {
+			if serves(p.shared) {
+				return &shadow{winner, p}
+			}
+		}
+	}
+	return nil
+}
+
+type copiesKey struct {
+	name string
+	by   *objfile.Shared
+}
+
+func (a *auditor) symbolShadow(s *scene, u loader.Unresolved) *shadow {
+	return a.shadowOf(s, u.By, u.By.Shared.Needed, func(other *objfile.Shared) bool { return defines(other, &u.Symbol) })
+}
+
+func (a *auditor) versionShadow(s *scene, v loader.MissingVersion) *shadow {
+	return a.shadowOf(s, v.By, []string{v.In.Name}, func(other *objfile.Shared) bool { return slices.Contains(other.Versions, v.Version) })
 }

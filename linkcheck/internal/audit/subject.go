@@ -68,11 +68,6 @@ func isPacked(part *artifact.Artifact) bool {
 		part.Kind == artifact.Root && !isDir(part.Name) && part.Top == "/"
 }
 
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
-}
-
 func (s *subject) realPath(name string) string {
 	if resolved, err := s.FS.RealPath(name); err == nil {
 		return resolved

@@ -57,42 +57,6 @@ func (s *scene) mayDefine(library string, u loader.Unresolved) bool {
 	return !s.expectsOfHost(u.Symbol.Name)
 }
 
-// shadow is a loaded library that lacks what another copy of it has.
-type shadow struct {
-	winner *loader.Object
-	loser  provider
-}
-
-// shadowOf looks among the libraries that an object needs for one with a better copy.
-func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves func(*objfile.Shared) bool) *shadow {
-	for _, name := range names {
-		winner := s.Loaded(name)
-		if winner == nil || winner.Found.Rule == loader.StandIn {
-			continue
-		}
-		copies := memo.Get(&a.copies, copiesKey{name, by.Shared}, func() []provider { return a.providers(name, by.Shared) })
-		for _, p := range copies {
-			if serves(p.shared) {
-				return &shadow{winner, p}
-			}
-		}
-	}
-	return nil
-}
-
-type copiesKey struct {
-	name string
-	by   *objfile.Shared
-}
-
-func (a *auditor) symbolShadow(s *scene, u loader.Unresolved) *shadow {
-	return a.shadowOf(s, u.By, u.By.Shared.Needed, func(other *objfile.Shared) bool { return defines(other, &u.Symbol) })
-}
-
-func (a *auditor) versionShadow(s *scene, v loader.MissingVersion) *shadow {
-	return a.shadowOf(s, v.By, []string{v.In.Name}, func(other *objfile.Shared) bool { return slices.Contains(other.Versions, v.Version) })
-}
-
 // suggestDefiner names a shipped library that would supply a symbol if it were linked.
 func (a *auditor) suggestDefiner(c *cause, u loader.Unresolved) bool {
 	for _, other := range a.members {
@@ -102,7 +66,7 @@ func (a *auditor) suggestDefiner(c *cause, u loader.Unresolved) bool {
 		c.libraries.add(other.shared.SONAME)
 		c.note(a.display(other.path) + " has a definition, but is not loaded.")
 		if m := a.memberOf(u.By); m != nil {
-			c.advise("link it with that library, or: " + command("patchelf", "--add-needed", other.shared.SONAME, a.fileArgument(m)))
+			c.advise("link it with that library, or: " + shellCommand("patchelf", "--add-needed", other.shared.SONAME, a.fileArgument(m)))
 		}
 		return true
 	}

@@ -49,7 +49,7 @@ func (a *auditor) explainUnusable(c *cause, missing loader.Missing) {
 	switch {
 	case looksLikeLibrary(text) && !strings.ContainsAny(text, " \n\x00"):
 		c.note("It holds the text " + text + ": it was a symbolic link, which an archiver flattened.")
-		c.advise("restore the link: " + command("ln", "-sf", "--", text, path.Join(a.hostDir(provider{path: file, shipped: true}), path.Base(file))))
+		c.advise("restore the link: " + shellCommand("ln", "-sf", "--", text, path.Join(a.hostDir(provider{path: file, shipped: true}), path.Base(file))))
 	case strings.HasPrefix(text, "version https://git-lfs"):
 		c.note("It is a Git LFS pointer.")
 		c.advise("fetch its content: git lfs pull")

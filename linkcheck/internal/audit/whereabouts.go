@@ -31,14 +31,14 @@ func (a *auditor) explainAbsence(c *cause, s *scene, by *loader.Object, missing 
 	case strings.Contains(name, "/"):
 		c.note("A name with a slash is opened as it stands, so " + where + " is never searched for.")
 		if m != nil && slices.Contains(by.Shared.Needed, name) {
-			c.advise("give the library a SONAME and link again, or: " + command("patchelf", "--replace-needed", name, path.Base(name), a.fileArgument(m)))
+			c.advise("give the library a SONAME and link again, or: " + shellCommand("patchelf", "--replace-needed", name, path.Base(name), a.fileArgument(m)))
 		}
 	case !p.shipped && (a.options.SelfContained || a.closed):
 		c.note("It is at " + where + ", outside the artifact.")
 		c.advise(a.bundleAdvice(where))
 	case path.Base(p.path) != name:
 		c.note(where + " has that SONAME, but the loader goes by file names.")
-		c.advise("make the link: " + command("ln", "-s", path.Base(p.path), path.Join(a.hostDir(p), name)))
+		c.advise("make the link: " + shellCommand("ln", "-s", path.Base(p.path), path.Join(a.hostDir(p), name)))
 		if !slices.ContainsFunc(missing.Tried, func(place loader.Place) bool { return a.realPath(place.Dir) == a.realPath(dir) }) && m != nil {
 			a.mend(c, m).last.add(a.entryFor(by, p))
 		}
@@ -108,7 +108,7 @@ func (a *auditor) bundleAdvice(where string) string {
 	for _, dir := range a.options.LibraryPath {
 		words = append(words, "--library-path", dir)
 	}
-	return "copy in what is missing: " + command(words...)
+	return "copy in what is missing: " + shellCommand(words...)
 }
 
 // configured reports whether ld.so.conf lists a folder.
@@ -143,7 +143,7 @@ func (a *auditor) explainRunPath(c *cause, s *scene, by *loader.Object, p provid
 	entries, tag := runPathOf(m.shared)
 	for _, entry := range entries {
 		switch meant := unmangled(entry); {
-		case meant != "" && a.realPath(expand(meant, m)) == dir:
+		case meant != "" && a.realPath(expandOrigin(meant, m)) == dir:
 			c.note(fmt.Sprintf("The %s has %s, which is what a shell or make left of %s.", tag, entry, meant))
 			wanted.explained.add(entry)
 		case meant == "" && isRelative(entry) && strings.HasSuffix(dir, path.Join("/", entry)):
@@ -152,7 +152,7 @@ func (a *auditor) explainRunPath(c *cause, s *scene, by *loader.Object, p provid
 		}
 	}
 	for _, entry := range a.plan.lost(m) {
-		if a.realPath(expand(entry, m)) == dir {
+		if a.realPath(expandOrigin(entry, m)) == dir {
 			c.note(fmt.Sprintf("Its install_rpath has %s, but its %s is %q.", entry, tag, strings.Join(entries, ":")))
 			wanted.explained.add(entry)
 		}

@@ -11,15 +11,15 @@ import (
 	"linkgraph/linkcheck/internal/prose"
 )
 
-// do gives "a needs" or "a and b need".
-func do(subjects []string, verb string) string {
+// subjectsWithVerb gives "a needs" or "a and b need".
+func subjectsWithVerb(subjects []string, verb string) string {
 	if len(subjects) == 1 {
 		verb += "s"
 	}
 	return prose.List(subjects, 2) + " " + verb
 }
 
-func readable(symbols []string) string {
+func listSymbols(symbols []string) string {
 	const most = 4
 	names := slices.Sorted(slices.Values(symbols))
 	for i := range min(len(names), most+1) {
@@ -31,15 +31,15 @@ func readable(symbols []string) string {
 // usesSymbols is the lead of a cause about symbols.
 func usesSymbols(c *cause) string {
 	if len(c.symbols.names) == 0 {
-		return do(c.users.names, "need") + " it."
+		return subjectsWithVerb(c.users.names, "need") + " it."
 	}
-	return do(c.users.names, "use") + " " + readable(c.symbols.names) + "."
+	return subjectsWithVerb(c.users.names, "use") + " " + listSymbols(c.symbols.names) + "."
 }
 
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// command quotes each word for a POSIX shell.
-func command(words ...string) string {
+// shellCommand quotes each word for a POSIX shell.
+func shellCommand(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		if quoted[i] = word; !shellSafe.MatchString(word) {

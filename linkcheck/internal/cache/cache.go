@@ -7,25 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
 )
-
-// Stamp sums up the state of a file, or of its absence when info is nil. The change time is in it
-// because, unlike the modification time, no tool can set it back.
-func Stamp(info fs.FileInfo) string {
-	if info == nil {
-		return ""
-	}
-	stat, _ := info.Sys().(*syscall.Stat_t)
-	return fmt.Sprint(stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
-}
 
 // Another build of linkgraph may answer differently, so entries are its own.
 var program = sync.OnceValue(func() string {
@@ -67,26 +53,4 @@ func Save[T any](value T, key ...string) {
 		pruned.Do(func() { prune(filepath.Dir(path), maxEntries, maxBytes) })
 		_ = os.WriteFile(path, append(checksum(body), body...), 0o600)
 	}
-}
-
-// IsScript reports whether a program is a script. What a script answers must not be kept, since it may
-// depend on any variable or file.
-func IsScript(program string) bool {
-	file, err := os.OpenFile(program, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var start [2]byte
-	_, _ = file.Read(start[:])
-	return string(start[:]) == "#!"
-}
-
-// ChangedSince reports whether a file, which is absent if info is nil, changed after a moment.
-func ChangedSince(info fs.FileInfo, moment time.Time) bool {
-	if info == nil {
-		return false
-	}
-	stat, _ := info.Sys().(*syscall.Stat_t)
-	return stat.Ctim.Nano() > moment.UnixNano()
 }

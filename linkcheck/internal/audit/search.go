@@ -1,0 +1,60 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// shelf lists paths by their stem, so that libx.so.1.2 is found when libx.so.1 is wanted.
+type shelf map[string][]string
+
+func (s shelf) add(name string) { s[stemOf(name)] = append(s[stemOf(name)], name) }
+
+// searchIndex holds the --search folders, which are always this machine's. They are walked on first need.
+type searchIndex struct {
+	store *objfile.Store
+	shelf func() shelf
+}
+
+func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
+	var tops []string
+	for _, dir := range dirs {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("cannot search %s: it is not a folder", dir)
+		}
+		top, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		tops = append(tops, top)
+	}
+	return &searchIndex{store: store, shelf: sync.OnceValue(func() shelf { return walkSearch(tops) })}, nil
+}
+
+// walkSearch keeps the order of the folders, and within each puts shallow files first.
+func walkSearch(tops []string) shelf {
+	found := shelf{}
+	for _, top := range tops {
+		var names []string
+		// The slash has a top that is itself a link followed. A folder that cannot be read provides nothing.
+		_ = filepath.WalkDir(top+"/", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && looksLikeLibrary(name) {
+				names = append(names, name)
+			}
+			return nil
+		})
+		slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(strings.Count(x, "/"), strings.Count(y, "/")) })
+		for _, name := range names {
+			found.add(name)
+		}
+	}
+	return found
+}
