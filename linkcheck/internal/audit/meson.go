@@ -25,6 +25,9 @@ func readInstallPlan(buildDir string) (installPlan, error) {
 		return nil, nil
 	}
 	name := filepath.Join(buildDir, "meson-info", "intro-install_plan.json")
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a Meson build tree: %w", buildDir, err)
