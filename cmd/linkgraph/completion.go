@@ -9,9 +9,9 @@ func newCompletionCommand(con *console) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish|powershell",
 		Short: "Print a shell script that completes commands, flags and target names",
-		Example: `  source <(linkgraph completion bash)
-  linkgraph completion zsh > "${fpath[1]}/_linkgraph"
-  linkgraph completion fish > ~/.config/fish/completions/linkgraph.fish`,
+		Example: `  source <(linkgraph completion bash)    # in ~/.bashrc
+  source <(linkgraph completion zsh)     # in ~/.zshrc, after compinit
+  linkgraph completion fish | source     # in ~/.config/fish/config.fish`,
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {

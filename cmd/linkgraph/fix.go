@@ -33,6 +33,7 @@ link lines it generates. What is left, and why, goes to stderr.`,
   linkgraph fix --write`,
 	}
 	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), format: formatText, failOn: string(finding.Error)}
+	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must verify each patch"
 	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &f.failOn, "fail-on", "mend, and exit with 1 on, findings at this level or above", string(finding.Error), string(finding.Warning))
 	command.Flags().BoolVar(&f.write, "write", false, "apply the patch")

@@ -121,7 +121,7 @@ This page is generated. To renew it, ` + howToUpdate + `.
 `
 
 // A word that Markdown could misread, or that a reader might copy.
-var codeWord = regexp.MustCompile(`(^|[ (])(--?[A-Za-z][\w=-]*|\w*_\w+)`)
+var codeWord = regexp.MustCompile(`(^|[ (])(-z \w+|--?[A-Za-z][\w=-]*|\w*_\w+(?:\.\w+)*)`)
 
 func TestRulesPage(t *testing.T) {
 	// From disk, since TestRules may just have rewritten what this program embeds.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -20,8 +21,8 @@ func (a *auditor) findings() []finding.Finding {
 		found := finding.Finding{
 			Rule: c.rule.Name, Severity: c.severity, Phase: finding.Load,
 			Message: strings.TrimSpace(prose.List(c.files.names, 2)+" "+c.effect) + ": " + c.reason,
-			Targets: []string{}, Files: cloned(c.files.names), Libraries: cloned(c.libraries.names), Symbols: cloned(c.symbols.names),
-			Notes: cloned(c.notes), Searched: cloned(c.searched), Related: []finding.Related{}, Fixes: []finding.Fix{},
+			Targets: []string{}, Files: objfile.Owned(c.files.names), Libraries: objfile.Owned(c.libraries.names), Symbols: objfile.Owned(c.symbols.names),
+			Notes: objfile.Owned(c.notes), Searched: objfile.Owned(c.searched), Related: []finding.Related{}, Fixes: []finding.Fix{},
 		}
 		slices.Sort(found.Symbols)
 		if c.lead != nil && c.lead(c) != "" {
@@ -33,13 +34,4 @@ func (a *auditor) findings() []finding.Finding {
 		all = append(all, found)
 	}
 	return all
-}
-
-// cloned copies names out of the mapped files. The result is never nil.
-func cloned(names []string) []string {
-	copies := make([]string, len(names))
-	for i, name := range names {
-		copies[i] = strings.Clone(name)
-	}
-	return copies
 }

@@ -130,3 +130,12 @@ func (s *Store) Close() {
 	}
 	s.mapped = nil
 }
+
+// Owned copies names out of the files that they may point into, so that they outlive the Store.
+func Owned(names []string) []string {
+	copies := make([]string, len(names))
+	for i, name := range names {
+		copies[i] = strings.Clone(name)
+	}
+	return copies
+}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 )
 
 // distinct maps items, and drops zero values and repeats.
@@ -23,13 +22,4 @@ func sorted(names []string) []string {
 	names = unique(names)
 	slices.Sort(names)
 	return names
-}
-
-// owned copies strings out of the files that they may point into.
-func owned(texts []string) []string {
-	copies := make([]string, len(texts))
-	for i, text := range texts {
-		copies[i] = strings.Clone(text)
-	}
-	return copies
 }

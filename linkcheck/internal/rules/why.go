@@ -54,7 +54,7 @@ func Why(ctx context.Context, f *forecast.Forecast, target *graph.Target, name s
 	}
 	if len(answers) == 0 {
 		if nearest = q.nearest(name); !q.isPartial() {
-			return nil, owned(nearest)
+			return nil, objfile.Owned(nearest)
 		}
 		answers = []Answer{{Kind: "symbol", Name: name, Status: undecided, Summary: fmt.Sprintf(
 			"%s is no target, library or flag of %s; whether it is a symbol there is unknown", name, target.Name)}}
@@ -67,7 +67,7 @@ func Why(ctx context.Context, f *forecast.Forecast, target *graph.Target, name s
 		if a.Kind != "flag" {
 			a.Notes = append(a.Notes, q.limits()...)
 		}
-		a.Name, a.Symbols, a.Notes = strings.Clone(a.Name), owned(sorted(a.Symbols)), owned(a.Notes)
+		a.Name, a.Symbols, a.Notes = strings.Clone(a.Name), objfile.Owned(sorted(a.Symbols)), objfile.Owned(a.Notes)
 		for j, r := range a.References {
 			a.References[j] = Pulled{strings.Clone(r.From), strings.Clone(r.Symbol), strings.Clone(r.To)}
 		}

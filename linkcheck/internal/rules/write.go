@@ -8,6 +8,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -16,11 +17,11 @@ func (q *inquiry) write(rule *Rule, g group, told account) Diagnosis {
 	first := g[0]
 	found := finding.Finding{
 		Rule: rule.Name, Severity: first.severity(), Phase: first.phase(), Message: headline(g, told.reason),
-		Targets: sorted(names(g.targets())), Symbols: owned(sorted(g.symbols())), Libraries: owned(sorted(told.libraries)),
-		Files:    owned(sorted(distinct(g, q.fileOf))),
-		Searched: owned(told.searched), Related: []finding.Related{}, Fixes: []finding.Fix{}, FromSources: first.stage == bySources,
+		Targets: sorted(names(g.targets())), Symbols: objfile.Owned(sorted(g.symbols())), Libraries: objfile.Owned(sorted(told.libraries)),
+		Files:    objfile.Owned(sorted(distinct(g, q.fileOf))),
+		Searched: objfile.Owned(told.searched), Related: []finding.Related{}, Fixes: []finding.Fix{}, FromSources: first.stage == bySources,
 	}
-	found.Notes = owned(distinct(slices.Concat(told.notes, q.caveats(g)), strings.TrimSpace))
+	found.Notes = objfile.Owned(distinct(slices.Concat(told.notes, q.caveats(g)), strings.TrimSpace))
 	if len(told.at.stack) == 0 {
 		told.at = definitionOf(first.link.Target)
 	}

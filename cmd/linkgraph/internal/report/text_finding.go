@@ -22,6 +22,9 @@ func (p *printer) finding(f *finding.Finding) {
 		p.excerpt(f.Excerpt, gutter, severityInk[f.Severity])
 	}
 	for _, note := range f.Notes {
+		if p.Verbose {
+			note = strings.Replace(note, " (-v lists them)", "", 1)
+		}
 		p.text("  " + note)
 	}
 	for _, related := range f.Related {
