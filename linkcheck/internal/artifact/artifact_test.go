@@ -49,7 +49,7 @@ func TestLinksStayInsideARoot(t *testing.T) {
 			t.Errorf("%s: Top is %s, or Contains is wrong", name, a.Top)
 		}
 	}
-	if _, err := Open(t.Context(), &objfile.Store{}, outside, Options{Root: root}); err == nil {
+	if _, err := NewOpener(&objfile.Store{}, Options{Root: root}).Open(t.Context(), outside); err == nil {
 		t.Error("a folder outside the root was accepted")
 	}
 }
@@ -126,7 +126,7 @@ func wantRefused(t *testing.T, data, cause string) {
 	t.Helper()
 	path, scratch := saved(t, data), t.TempDir()
 	t.Setenv("TMPDIR", scratch)
-	_, err := Open(t.Context(), &objfile.Store{}, path, Options{})
+	_, err := NewOpener(&objfile.Store{}, Options{}).Open(t.Context(), path)
 	if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), path) {
 		t.Errorf("got %v, want %q and the file's name", err, cause)
 	}
@@ -175,7 +175,7 @@ func TestCancellingRemovesScratch(t *testing.T) {
 	t.Setenv("TMPDIR", scratch)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Open(ctx, &objfile.Store{}, path, Options{Progress: func(string) { cancel() }})
+	_, err := NewOpener(&objfile.Store{}, Options{Progress: func(string) { cancel() }}).Open(ctx, path)
 	if left, _ := os.ReadDir(scratch); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v, and %d left", err, len(left))
 	}

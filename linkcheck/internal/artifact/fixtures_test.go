@@ -121,7 +121,7 @@ func (l *layout) entries(images ...string) []string {
 func mustOpen(t *testing.T, path, root string, kind Kind) *Artifact {
 	t.Helper()
 	store := &objfile.Store{}
-	a, err := Open(t.Context(), store, path, Options{Root: root})
+	a, err := NewOpener(store, Options{Root: root}).Open(t.Context(), path)
 	check(t, err)
 	t.Cleanup(func() { store.Close(); check(t, a.Close()) })
 	if a.Kind != kind {

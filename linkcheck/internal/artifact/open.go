@@ -9,25 +9,43 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
+// Opener opens inputs that share what is learnt of the file system around them. It is safe for
+// concurrent use.
+type Opener struct {
+	store   *objfile.Store
+	options Options
+	views   memo.Table[string, *view] // by root
+}
+
+// NewOpener returns an Opener that reads files through store.
+func NewOpener(store *objfile.Store, options Options) *Opener {
+	return &Opener{store: store, options: options}
+}
+
+func (o *Opener) viewOf(root string) *view {
+	return o.views.Get(root, func() *view { return newView(o.store, root) })
+}
+
 // Open tells what path is and makes it ready to audit. With a root, path is a host path inside the root,
 // a path within it, or an archive or image anywhere. The caller must close the result.
-func Open(ctx context.Context, store *objfile.Store, path string, options Options) (*Artifact, error) {
+func (o *Opener) Open(ctx context.Context, path string) (*Artifact, error) {
 	a := &Artifact{Name: path}
-	if err := a.open(ctx, store, options); err != nil {
+	if err := a.open(ctx, o); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	a.FS = a.view
 	return a, nil
 }
 
-func (a *Artifact) open(ctx context.Context, store *objfile.Store, options Options) error {
+func (a *Artifact) open(ctx context.Context, o *Opener) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	source, path, err := a.find(store, options.Root)
+	source, path, err := a.find(o)
 	if err != nil {
 		return err
 	}
@@ -35,9 +53,9 @@ func (a *Artifact) open(ctx context.Context, store *objfile.Store, options Optio
 	if found.err != nil {
 		return renamed(found.err, a.Name)
 	}
-	u := &unpacker{ctx: ctx, store: store, name: a.Name, progress: options.Progress, limits: statedLimits}
+	u := &unpacker{ctx: ctx, store: o.store, name: a.Name, progress: o.options.Progress, limits: statedLimits}
 	if found.mode.IsDir() {
-		if folder := newView(store, source.host(found.path)); isImage(folder) {
+		if folder := newView(o.store, source.host(found.path)); isImage(folder) {
 			return a.unpack(u, func() error { return a.openImage(u, folder) })
 		}
 		a.Kind, a.Top = Folder, found.path
@@ -66,14 +84,14 @@ func (a *Artifact) open(ctx context.Context, store *objfile.Store, options Optio
 		a.Kind, a.Top = File, child(source.resolve(dir).path, name)
 	}
 	if source != a.view {
-		return fmt.Errorf("%s is outside the root %s", a.Name, options.Root)
+		return fmt.Errorf("%s is outside the root %s", a.Name, o.options.Root)
 	}
 	return nil
 }
 
 // find sets the file system around the input, and returns the one that holds it.
-func (a *Artifact) find(store *objfile.Store, root string) (*view, string, error) {
-	machine := newView(store, "")
+func (a *Artifact) find(o *Opener) (*view, string, error) {
+	machine, root := o.viewOf(""), o.options.Root
 	path, err := absolute(a.Name)
 	if a.view = machine; root == "" || err != nil {
 		return machine, path, err
@@ -86,7 +104,7 @@ func (a *Artifact) find(store *objfile.Store, root string) (*view, string, error
 	if top.err != nil {
 		return nil, "", renamed(top.err, root)
 	}
-	a.view = newView(store, top.path)
+	a.view = o.viewOf(top.path)
 	if a.Name == "" {
 		return a.view, "/", nil
 	}

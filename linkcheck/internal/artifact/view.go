@@ -189,7 +189,7 @@ func (v *view) openRegular(path string) (*os.File, error) {
 	if !found.mode.IsRegular() {
 		return nil, &objfile.FormatError{Path: path, Cause: "is not a regular file"}
 	}
-	file, err := os.Open(v.host(found.path))
+	file, err := objfile.OpenFile(v.host(found.path))
 	if err != nil {
 		return nil, renamed(err, path)
 	}

@@ -65,8 +65,6 @@ type auditor struct {
 
 	causes  causes
 	repairs map[*member]*repair
-
-	progressMu sync.Mutex
 }
 
 // Run audits the paths. An error means that there is no verdict.
@@ -88,9 +86,7 @@ func Run(ctx context.Context, paths []string, options Options) (*Result, error) 
 
 // analyse loads everything in each subject, and hands the outcome to use while the files are still mapped.
 func analyse(ctx context.Context, paths []string, options Options, use func(*auditor) error) error {
-	if options.Progress == nil {
-		options.Progress = func(string) {}
-	}
+	options.Progress = oneAtATime(options.Progress)
 	store := &objfile.Store{}
 	defer store.Close()
 	search, err := newSearchIndex(store, options.Search)
@@ -102,12 +98,12 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 		return err
 	}
 	return objfile.Guard(func() error {
-		subjects, err := openSubjects(ctx, store, paths, options)
-		defer closeSubjects(subjects)
+		parts, err := openParts(ctx, store, paths, options)
+		defer closeParts(parts)
 		if err != nil {
 			return err
 		}
-		for _, s := range subjects {
+		for _, s := range groupSubjects(parts, options) {
 			a := &auditor{
 				subject: s, options: options, search: search, plan: plan,
 				followed: map[followed]bool{}, outsideRequests: map[*objfile.Shared][]request{},
@@ -144,9 +140,19 @@ func (a *auditor) load(ctx context.Context) error {
 // inParallel calls work with each index of names, which are for the progress line.
 func (a *auditor) inParallel(ctx context.Context, verb string, names []string, work func(i int) error) error {
 	return objfile.InParallel(ctx, len(names), func(i int) error {
-		a.progressMu.Lock()
 		a.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, names[i]))
-		a.progressMu.Unlock()
 		return work(i)
 	})
+}
+
+// oneAtATime makes a progress function, which may be nil, safe to call from any goroutine.
+func oneAtATime(progress func(string)) func(string) {
+	var mu sync.Mutex
+	return func(text string) {
+		if progress != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			progress(text)
+		}
+	}
 }

@@ -87,7 +87,7 @@ func (a *auditor) takeInventory(ctx context.Context) error {
 }
 
 func (a *auditor) read(e *candidate) error {
-	if !a.IsELF(e.path) {
+	if e.part.Kind != artifact.File && !a.IsELF(e.path) {
 		e.err = a.readFailure(e)
 		return nil
 	}

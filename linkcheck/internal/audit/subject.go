@@ -28,14 +28,30 @@ type subject struct {
 	trees []*artifact.Artifact
 }
 
-func openSubjects(ctx context.Context, store *objfile.Store, paths []string, options Options) ([]*subject, error) {
+// openParts opens the paths side by side. On an error too, the caller must close those that are not nil.
+func openParts(ctx context.Context, store *objfile.Store, paths []string, options Options) ([]*artifact.Artifact, error) {
+	opener := artifact.NewOpener(store, artifact.Options{Root: options.Root, Progress: options.Progress})
+	parts, errs := make([]*artifact.Artifact, len(paths)), make([]error, len(paths))
+	err := objfile.InParallel(ctx, len(paths), func(i int) error {
+		parts[i], errs[i] = opener.Open(ctx, paths[i])
+		return errs[i]
+	})
+	// The first in order, not in time, so that the message does not vary.
+	return parts, cmp.Or(cmp.Or(errs...), err)
+}
+
+func closeParts(parts []*artifact.Artifact) {
+	for _, part := range parts {
+		if part != nil {
+			_ = part.Close()
+		}
+	}
+}
+
+func groupSubjects(parts []*artifact.Artifact, options Options) []*subject {
 	var subjects []*subject
 	var loose *subject
-	for _, name := range paths {
-		part, err := artifact.Open(ctx, store, name, artifact.Options{Root: options.Root, Progress: options.Progress})
-		if err != nil {
-			return subjects, err
-		}
+	for _, part := range parts {
 		s := loose
 		if s == nil || isPacked(part) {
 			s = &subject{Artifact: part, named: map[string]bool{}, typed: map[string]string{}}
@@ -47,20 +63,12 @@ func openSubjects(ctx context.Context, store *objfile.Store, paths []string, opt
 		}
 		s.parts = append(s.parts, part)
 		if part.Kind == artifact.File {
-			s.named[s.realPath(part.Top)], s.typed[part.Top] = true, name
+			s.named[s.realPath(part.Top)], s.typed[part.Top] = true, part.Name
 		} else {
 			s.trees = append(s.trees, part)
 		}
 	}
-	return subjects, nil
-}
-
-func closeSubjects(subjects []*subject) {
-	for _, s := range subjects {
-		for _, part := range s.parts {
-			_ = part.Close()
-		}
-	}
+	return subjects
 }
 
 func isPacked(part *artifact.Artifact) bool {

@@ -25,8 +25,8 @@ type dynamicFile struct {
 	tags         map[elf.DynTag]uint64
 	gnu          gnuHash
 	sysv         []byte
-	versions     []byte // one entry per symbol
-	versionNames map[uint16]string
+	versions     []byte   // one entry per symbol
+	versionNames []string // by number
 	relocated    func() map[int]bool
 
 	aliasesOnce sync.Once
@@ -65,6 +65,7 @@ func (d *dynamicFile) readSegments() error {
 	if !ok || count == 0 || int(d.u16(d.data, d.pick(42, 54))) != size {
 		return d.damaged("its program headers are missing or lie outside the file")
 	}
+	d.segments = make([]segment, 0, count)
 	for i := range count {
 		header := table[i*size:]
 		p := segment{

@@ -78,9 +78,9 @@ func (d *dynamicFile) lookUp(found []Symbol, name string, hash uint32) []Symbol 
 	if len(g.chains) == 0 {
 		return found
 	}
-	width := uint32(d.pick(4, 8))
-	bits := 8 * width
-	word := d.word(g.bloom, int(hash/bits%(uint32(len(g.bloom))/width)*width))
+	// The loader too takes the filter's size for a power of two.
+	bits := uint32(d.pick(32, 64))
+	word := d.word(g.bloom, int(hash>>3&^(bits>>3-1))&(len(g.bloom)-1))
 	if word>>(hash&(bits-1))&(word>>(hash>>g.shift&(bits-1)))&1 == 0 {
 		return found
 	}
@@ -88,7 +88,7 @@ func (d *dynamicFile) lookUp(found []Symbol, name string, hash uint32) []Symbol 
 	if start == 0 || start < g.first {
 		return found
 	}
-	for i := int(start); i < d.count(); i++ {
+	for i, end := int(start), int(g.first)+len(g.chains)/4; i < end; i++ {
 		stored := d.u32(g.chains, 4*(i-int(g.first)))
 		if stored|1 == hash|1 {
 			found = d.appendIfNamed(found, i, name, hash)

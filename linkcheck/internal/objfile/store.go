@@ -1,30 +1,20 @@
 package objfile
 
 import (
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"linkgraph/linkcheck/internal/memo"
 )
 
-// Smaller files are read: that is faster than mapping them, and a process may hold only so many maps.
-const mapFrom = 128 << 10
-
 // Store opens each file of this machine once. It is safe for concurrent use.
 type Store struct {
-	stats memo.Results[string, fs.FileInfo]
-	dirs  memo.Table[string, string]
-	files memo.Results[string, File]
-
-	mu     sync.Mutex
-	mapped [][]byte
+	stats  memo.Results[string, fs.FileInfo]
+	dirs   memo.Table[string, string]
+	files  memo.Results[string, File]
+	memory fileMemory
 }
 
 // Stat follows symbolic links. The answer is remembered, so that one run sees one state.
@@ -70,7 +60,7 @@ func (s *Store) Open(path string) (File, error) {
 	}
 	path = s.Canonical(path)
 	return s.files.Get(path, func() (File, error) {
-		data, err := s.load(path)
+		data, err := s.memory.load(path)
 		if err != nil {
 			return nil, err
 		}
@@ -93,43 +83,8 @@ func (s *Store) Text(path string) (string, error) {
 	return "", &FormatError{Path: path, Cause: "is not a text file"}
 }
 
-func (s *Store) load(path string) ([]byte, error) {
-	// With O_NONBLOCK a pipe that has taken the file's place cannot hold the run up, and Go spares four calls of fcntl.
-	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() < mapFrom {
-		data := make([]byte, info.Size())
-		if _, err := io.ReadFull(file, data); err != nil {
-			return nil, fmt.Errorf("%s changed while it was read: %w", path, err)
-		}
-		return data, nil
-	}
-	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
-	if err != nil {
-		return nil, &fs.PathError{Op: "mmap", Path: path, Err: err}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.mapped = append(s.mapped, data)
-	return data, nil
-}
-
 // Close unmaps every file. Nothing read from the Store may be used afterwards.
-func (s *Store) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, data := range s.mapped {
-		_ = unix.Munmap(data)
-	}
-	s.mapped = nil
-}
+func (s *Store) Close() { s.memory.release() }
 
 // Owned copies names out of the files that they may point into, so that they outlive the Store.
 func Owned(names []string) []string {

@@ -84,7 +84,12 @@ type symbolTable struct {
 	entries, names []byte
 }
 
-func (t *symbolTable) count() int { return len(t.entries) / t.pick(16, 24) }
+func (t *symbolTable) count() int {
+	if t.wide { // a constant divisor is far quicker
+		return len(t.entries) / 24
+	}
+	return len(t.entries) / 16
+}
 
 func (t *symbolTable) entry(i int) []byte {
 	size := t.pick(16, 24)

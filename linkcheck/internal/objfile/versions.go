@@ -16,7 +16,7 @@ const (
 
 func (d *dynamicFile) readVersions(s *Shared) error {
 	const baseFlag, weakFlag = 1, 2
-	d.versions, d.versionNames = d.at(elf.DT_VERSYM), map[uint16]string{}
+	d.versions = d.at(elf.DT_VERSYM)
 	budget, valid := maxVersions, true
 	chain := func(table []byte, start, nextAt int, visit func(at int)) {
 		for at := start; valid && table != nil; {
@@ -41,14 +41,16 @@ func (d *dynamicFile) readVersions(s *Shared) error {
 	chain(defined, 0, 16, func(at int) {
 		if d.u16(defined, at+2)&baseFlag == 0 {
 			version := name(defined, at+int(d.u32(defined, at+12)))
-			d.versionNames[d.u16(defined, at+4)&^hiddenVersion], s.Versions = version, append(s.Versions, version)
+			d.nameVersion(d.u16(defined, at+4), version)
+			s.Versions = append(s.Versions, version)
 		}
 	})
 	chain(needed, 0, 12, func(at int) {
 		library := name(needed, at+4)
 		chain(needed, at+int(d.u32(needed, at+8)), 12, func(at int) {
 			need := VersionNeed{Library: library, Version: name(needed, at+8), Weak: d.u16(needed, at+4)&weakFlag != 0}
-			d.versionNames[d.u16(needed, at+6)&^hiddenVersion], s.VersionNeeds = need.Version, append(s.VersionNeeds, need)
+			d.nameVersion(d.u16(needed, at+6), need.Version)
+			s.VersionNeeds = append(s.VersionNeeds, need)
 		})
 	})
 	if !valid {
@@ -57,11 +59,19 @@ func (d *dynamicFile) readVersions(s *Shared) error {
 	return nil
 }
 
+func (d *dynamicFile) nameVersion(number uint16, name string) {
+	at := int(number &^ hiddenVersion)
+	d.versionNames = append(d.versionNames, make([]string, max(0, at+1-len(d.versionNames)))...)
+	d.versionNames[at] = name
+}
+
 func (d *dynamicFile) versioned(i int) Symbol {
 	s := d.symbol(i)
 	s.Zeroed = elf.SymType(s.Type) == elf.STT_OBJECT && s.Section != 0 && d.atAddress(d.word(d.entry(i), d.pick(4, 8))) == nil
 	if number := d.u16(d.versions, 2*i); number&^hiddenVersion > 1 {
-		s.Version, s.NonDefault = d.versionNames[number&^hiddenVersion], number&hiddenVersion != 0
+		if s.NonDefault = number&hiddenVersion != 0; int(number&^hiddenVersion) < len(d.versionNames) {
+			s.Version = d.versionNames[number&^hiddenVersion]
+		}
 	}
 	return s
 }
