@@ -14,6 +14,10 @@ func (f *Forecast) openMade(path string) (objfile.File, error) {
 	switch file := file.(type) {
 	case *objfile.Shared:
 		err = file.Truncation()
+	case *objfile.Archive:
+		if file.Len() == 0 {
+			err = &objfile.DamagedError{Path: path, Cause: "it has no members"}
+		}
 	case *objfile.Other:
 		if len(file.Text) < len("!<arch>\n") {
 			err = &objfile.DamagedError{Path: path, Cause: "it is empty or ends at once"}

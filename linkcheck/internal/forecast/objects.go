@@ -13,6 +13,9 @@ import (
 )
 
 func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
+	if archive := f.indexedOnDisk(made); archive != nil {
+		return archive, nil
+	}
 	paths := made.product.Members
 	members, errs := make([]*objfile.Object, len(paths)), make([]error, len(paths))
 	// Most links of a wave may be waiting for this one archive.
@@ -25,6 +28,27 @@ func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
 	}
 	members = slices.DeleteFunc(members, func(member *objfile.Object) bool { return member == nil })
 	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
+}
+
+// indexedOnDisk spares reading the members that no link takes, if an up-to-date archive has their index.
+// The members are still the object files, by which findings know their sources.
+func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {
+	if !made.current() {
+		return nil
+	}
+	paths := made.product.Members
+	file, _ := f.Store.Open(made.path)
+	archive, ok := file.(*objfile.Archive)
+	if !ok || archive.Len() != len(paths) {
+		return nil
+	}
+	return archive.WithMembers(func(i int) (*objfile.Object, error) {
+		member, err := f.openObject(paths[i])
+		if member == nil && err == nil {
+			err = objfile.ErrChanged
+		}
+		return member, err
+	})
 }
 
 const deviceLinkObject = "/cmake_device_link.o"

@@ -46,6 +46,7 @@ const (
 	ranksProviders                         // all inputs are seen first; strong beats weak, then order decides
 	ranksObjectsAsMembers                  // so an earlier or stronger member is pulled though an object has the symbol
 	needsArchiveIndex
+	ignoresArchiveIndex
 	commonPullsMember
 	readsFileOnce // a second mention is ignored, even under --whole-archive
 	weakImportPullsMember
@@ -166,6 +167,7 @@ var behaviours = map[behaviour][]span{
 	remembersArchives:         {all(LLD), all(Mold)},
 	ranksProviders:            {all(Mold)},
 	ranksObjectsAsMembers:     {from(Mold, 2, 40)},
+	ignoresArchiveIndex:       {from(LLD, 15, 0), all(Mold)},
 	needsArchiveIndex:         {all(BFD), all(Gold)},
 	commonPullsMember:         {all(BFD), before(LLD, 15, 0)},
 	readsFileOnce:             {before(Mold, 2, 0)},

@@ -67,9 +67,10 @@ var scenes = []scene{
 		name: "archives", compiler: "gcc",
 		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "empty.a": "!<arch>\n"},
 		setup: `$CC -fPIC -c m.c a.c b.c; mkdir sub so; ar rcsT sub/thin.a b.o a.o; cp b.o gone.o; ar rcsT gone.a a.o gone.o; rm gone.o
-			ar rcS bare.a a.o b.o; ar rcs sub/libx.a a.o b.o; $CC -shared b.o -o so/libx.so`,
+			ar rcS bare.a a.o b.o; ar rcs sub/libx.a a.o b.o; $CC -shared b.o -o so/libx.so
+			size=$(wc -c <b.o); head -c $size /dev/zero >blank.o; ar rcs half.a a.o blank.o; truncate -s -$size half.a; cat b.o >>half.a`,
 		links: []string{
-			"m.o sub/thin.a", "m.o gone.a", "m.o bare.a", "m.o -Wl,--whole-archive bare.a -Wl,--no-whole-archive", "m.o a.o b.o empty.a",
+			"m.o half.a", "m.o sub/thin.a", "m.o gone.a", "m.o bare.a", "m.o -Wl,--whole-archive bare.a -Wl,--no-whole-archive", "m.o a.o b.o empty.a",
 			"m.o -Lsub -Lso -lx", "m.o -lx -Lso -Lsub", "m.o -Lso -Lsub -Wl,-Bstatic -lx -Wl,-Bdynamic",
 			"m.o a.o -Wl,-Bstatic so/libx.so -Wl,-Bdynamic", "m.o -Wl,--whole-archive sub/libx.a sub/libx.a -Wl,--no-whole-archive",
 		},

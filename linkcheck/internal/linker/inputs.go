@@ -125,6 +125,9 @@ func (l *Link) admit(in *Input) bool {
 		l.Partial = true
 	case *objfile.Archive:
 		l.Partial = l.Partial || file.Partial
+		if l.does.has(ignoresArchiveIndex) {
+			in.File = file.ByMembers()
+		}
 		if file.NoIndex && l.does.has(needsArchiveIndex) && !in.mode.wholeArchive {
 			l.badInput(in.Path, "is an archive with no index; ranlib adds one")
 			return false

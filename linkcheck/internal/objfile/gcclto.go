@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// slimMark is the one ordinary symbol of an object that holds only bytecode.
+const slimMark = "__gnu_lto_slim"
+
 var gccVisibility = [4]Visibility{Default, Protected, Hidden, Hidden}
 
 // readGCCSymbols reads the table that GCC's linker plugin would report. Each record is a name and a
@@ -20,7 +23,7 @@ func (o *Object) readGCCSymbols() error {
 	if tables == nil {
 		return nil
 	}
-	if o.IR = GCCFat; !slices.ContainsFunc(o.Symbols, func(s Symbol) bool { return s.Name == "__gnu_lto_slim" }) {
+	if o.IR = GCCFat; !slices.ContainsFunc(o.Symbols, func(s Symbol) bool { return s.Name == slimMark }) {
 		return nil
 	}
 	o.IR, o.Symbols = GCCSlim, nil
