@@ -164,6 +164,7 @@ func (f *Forecast) predict(link *Link) error {
 			return nil
 		}
 	}
+	f.readAhead(link)
 	replay, err := linker.Replay(link.Line, f.setting(link, link.Linker))
 	if err != nil {
 		return err

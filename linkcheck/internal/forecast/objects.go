@@ -30,6 +30,21 @@ func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
 	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
 }
 
+// readAhead reads a link's own objects on every core, since a large library is often alone in its wave.
+// The replay meets any failure again.
+func (f *Forecast) readAhead(link *Link) {
+	const worthwhile = 4
+	if len(link.Units) < worthwhile {
+		return
+	}
+	_ = objfile.InParallel(context.Background(), len(link.Units), func(i int) error {
+		if object := f.Compiled(link.Units[i]); object != nil {
+			object.Uses()
+		}
+		return nil
+	})
+}
+
 // indexedOnDisk spares reading the members that no link takes, if an up-to-date archive has their index.
 // The members are still the object files, by which findings know their sources.
 func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {

@@ -24,6 +24,7 @@ type output struct {
 // lazyFacts are worked out on first use.
 type lazyFacts struct {
 	confDirs   memo.Table[string, []string] // by root
+	realPaths  memo.Table[string, string]
 	deviceLink func() *objfile.Object
 	fileOwners func() map[string]*graph.Target
 
@@ -76,7 +77,7 @@ func (f *Forecast) TargetAt(path string) *graph.Target {
 	if object, ok := f.objects[path]; ok {
 		return object.Product.Target
 	}
-	return f.lazy.fileOwners()[fspath.Resolved(path)]
+	return f.lazy.fileOwners()[f.lazy.realPaths.Get(path, func() string { return fspath.Resolved(path) })]
 }
 
 func (f *Forecast) indexImportedFiles() map[string]*graph.Target {

@@ -36,6 +36,7 @@ type Object struct {
 	byNameOnce sync.Once
 	byName     map[string]*Symbol
 	scanOnce   sync.Once
+	scanned    func()
 	fixed      []FixedAddress
 	uses       []Use
 }

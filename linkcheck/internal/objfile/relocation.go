@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/elf"
 	"iter"
+	"sync"
 )
 
 // Relocation is one use of a symbol by a section.
@@ -111,7 +112,7 @@ type FixedAddress struct {
 
 // FixedAddresses returns each distinct such relocation. It knows x86-64 and AArch64.
 func (o *Object) FixedAddresses() []FixedAddress {
-	o.scanOnce.Do(o.scanRelocations)
+	o.scan()
 	return o.fixed
 }
 
@@ -120,8 +121,14 @@ type Use struct{ Section, Global uint32 }
 
 // Uses returns each distinct use of an undefined or common symbol by a section that is loaded at run time.
 func (o *Object) Uses() []Use {
-	o.scanOnce.Do(o.scanRelocations)
+	o.scan()
 	return o.uses
+}
+
+// scan faults for every caller if the file has shrunk, so that none goes on with half an answer.
+func (o *Object) scan() {
+	o.scanOnce.Do(func() { o.scanned = sync.OnceFunc(o.scanRelocations) })
+	o.scanned()
 }
 
 func (o *Object) scanRelocations() {

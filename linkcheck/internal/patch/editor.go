@@ -14,6 +14,7 @@ import (
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Editor reads the listfiles of one tree and never writes. It is safe for concurrent use.
@@ -22,6 +23,7 @@ type Editor struct {
 	read func(path string) (string, error)
 	// stacks are those of every definition, edge and call in the tree.
 	stacks func() []graph.Stack
+	owned  memo.Table[string, bool]
 
 	mu         sync.Mutex
 	sources    map[string]*source
@@ -101,6 +103,10 @@ func (e *Editor) callAt(frame graph.Frame) (call, bool) {
 
 // owns reports whether a file is the project's own, and not generated, fetched or installed.
 func (e *Editor) owns(path string) bool {
+	return e.owned.Get(path, func() bool { return e.isInProject(path) })
+}
+
+func (e *Editor) isInProject(path string) bool {
 	path = filepath.Clean(path)
 	rest, ok := fspath.Below(e.tree.SourceDir, path)
 	if !ok || strings.Contains("/"+rest, "/_deps/") || strings.Contains("/"+rest, "/CMakeFiles/") {

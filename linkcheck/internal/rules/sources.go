@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"errors"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -70,10 +72,7 @@ func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []so
 				wanted[part] = true
 			}
 		}
-		seen := map[string]sourcescan.Mention{}
-		for _, mention := range q.scanner.Mentions(units, func(identifier string) bool { return wanted[identifier] }) {
-			seen[mention.Name] = mention
-		}
+		seen := q.firstMentions(units, wanted)
 		var found []sourcescan.Mention
 		for export := range provider.Exports() {
 			name := parts[export.Name]
@@ -85,6 +84,26 @@ func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []so
 		}
 		return found
 	})
+}
+
+// firstMentions gives each core a run of the units.
+func (q *inquiry) firstMentions(units []sourcescan.Unit, wanted map[string]bool) map[string]sourcescan.Mention {
+	runs := slices.Collect(slices.Chunk(units, 1+len(units)/runtime.GOMAXPROCS(0)))
+	found := make([][]sourcescan.Mention, len(runs))
+	isWanted := func(identifier string) bool { return wanted[identifier] }
+	err := objfile.InParallel(q.ctx, len(runs), func(i int) error {
+		found[i] = q.scanner.Mentions(runs[i], isWanted)
+		return nil
+	})
+	if errors.Is(err, objfile.ErrChanged) {
+		// On this goroutine, the fault ends the whole check.
+		found = [][]sourcescan.Mention{q.scanner.Mentions(units, isWanted)}
+	}
+	first := map[string]sourcescan.Mention{}
+	for _, mention := range slices.Backward(slices.Concat(found...)) {
+		first[mention.Name] = mention
+	}
+	return first
 }
 
 // uncompiled lists the sources without an object that go into a target's own file.

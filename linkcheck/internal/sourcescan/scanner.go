@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Unit is a source file and how it is compiled.
@@ -31,14 +31,12 @@ type Mention struct {
 type Scanner struct {
 	roots []string
 	read  func(path string) (string, error)
-
-	mu    sync.Mutex
-	files map[string]func() *file
+	files memo.Table[string, *file]
 }
 
 // New returns a scanner that follows includes only into the roots, which are clean paths.
 func New(roots []string, read func(path string) (string, error)) *Scanner {
-	return &Scanner{roots: slices.Clone(roots), read: read, files: map[string]func() *file{}}
+	return &Scanner{roots: slices.Clone(roots), read: read}
 }
 
 // Mentions returns the first mention of each wanted identifier, sorted by name. Unreadable files are skipped.
@@ -74,20 +72,13 @@ func (s *Scanner) MentionsConditionally(file, identifier string) bool {
 // load returns nil for a file that cannot be read.
 func (s *Scanner) load(path string) *file {
 	path = filepath.Clean(path)
-	s.mu.Lock()
-	load := s.files[path]
-	if load == nil {
-		load = sync.OnceValue(func() *file {
-			text, err := s.read(path)
-			if err != nil {
-				return nil
-			}
-			return parseFile(path, text)
-		})
-		s.files[path] = load
-	}
-	s.mu.Unlock()
-	return load()
+	return s.files.Get(path, func() *file {
+		text, err := s.read(path)
+		if err != nil {
+			return nil
+		}
+		return parseFile(path, text)
+	})
 }
 
 func (s *Scanner) owns(path string) bool {
