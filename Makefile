@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 DEMO_BUILD ?= build/demo
 BENCH_DIR ?= build/bench
 
-.PHONY: build demo test bench fuzz lint dist clean
+.PHONY: build demo test race bench fuzz lint dist clean
 
 # Go records no commit of its own under -buildvcs=false.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -20,6 +20,11 @@ demo: build
 test:
 	@sh .ci/install-tools test
 	go test -timeout 30m ./...
+
+# The race detector itself needs cgo.
+race:
+	@sh .ci/install-tools test
+	CGO_ENABLED=1 go test -race -timeout 60m ./...
 
 # TREE is the build tree of a real project, in which the program TARGET is built.
 bench: build

@@ -23,9 +23,7 @@ const (
 var errFindings = errors.New("findings at the --fail-on level")
 
 func main() {
-	// Go would first collect garbage at 4 MB, and a dozen times more in a check that lasts a moment. This
-	// counts as heap and puts that off, but is never touched and so takes no memory.
-	ballast := make([]byte, 48<<20)
+	ballast := paceCollector()
 	code := run(os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

@@ -54,8 +54,11 @@ func (p *Process) Explain(by *Object, name string) Missing {
 // Dlopen returns the process as it is after caller has opened a name, with RTLD_NOW and RTLD_GLOBAL.
 func (p *Process) Dlopen(caller *Object, name string) (*Process, error) {
 	l := &load{
-		system: p.state.system, libraryPath: p.state.libraryPath, names: maps.Clone(p.state.names), loaded: maps.Clone(p.state.loaded),
+		system: p.state.system, libraryPath: p.state.libraryPath, names: maps.Clone(p.state.names), loaded: map[*library]*Object{},
 		Process: &Process{Objects: slices.Clip(p.Objects), Partial: p.Partial, Inherited: len(p.Objects)},
+	}
+	for _, object := range p.Objects {
+		l.loaded[object.file.library] = object
 	}
 	if err := l.require(p.Opener(caller), name); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ type load struct {
 	loaded      map[*library]*Object
 	query       query
 	definitions []objfile.Symbol
-	// scope holds all objects but the root, and lasts only while symbols are bound.
+	// scope holds all objects but the root. It is made on first need.
 	scope *objfile.Scope
 }
 
@@ -47,6 +47,8 @@ func (l *load) finish() (*Process, error) {
 	if !l.Partial {
 		l.checkSymbols()
 	}
+	// The state outlives the load, and there may be thousands.
+	l.loaded, l.scope = nil, nil
 	l.state, l.NoLoader = l, l.self == nil
 	return l.Process, nil
 }

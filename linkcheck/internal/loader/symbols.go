@@ -22,7 +22,6 @@ type binding struct {
 }
 
 func (l *load) checkSymbols() {
-	defer func() { l.scope = nil }()
 	for _, object := range l.Objects[l.Inherited:] {
 		known := object.file.library.bindings.Load()
 		if known == nil {
