@@ -35,7 +35,15 @@ func newProduct(name string) *Product {
 // readCommands finds the link or archive command among the commands that make a target.
 func (p *Product) readCommands(dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
 	for _, command := range commands {
-		args, err := words.Expand(command, func(name string) (string, error) { return read(fspath.Absolute(dir, name)) })
+		var responseFiles []string
+		args, err := words.Expand(command, func(name string) (string, error) {
+			path := fspath.Absolute(dir, name)
+			text, err := read(path)
+			if err == nil && !strings.HasPrefix(name, "CMakeFiles/") && !strings.Contains(name, "/CMakeFiles/") {
+				responseFiles = append(responseFiles, filepath.Clean(path))
+			}
+			return text, err
+		})
 		if err != nil {
 			return err
 		}
@@ -48,7 +56,7 @@ func (p *Product) readCommands(dir string, commands [][]string, compilers []stri
 		}
 		driver := driverIndex(args, compilers)
 		if output := driver + slices.Index(args[driver:], "-o"); output > driver && output+1 < len(args) {
-			p.Link = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}
+			p.Link, p.ResponseFiles = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}, responseFiles
 			p.Output, p.Target.Type = fspath.Absolute(dir, args[output+1]), linkedType(args)
 			return nil
 		}

@@ -59,6 +59,8 @@ type Product struct {
 	NameLink string
 	// Link is nil for archives and object libraries, and when Unreadable is set.
 	Link *Command
+	// ResponseFiles are the project's own that were expanded into Link.
+	ResponseFiles []string
 	// Unreadable says why the link command could not be read.
 	Unreadable string
 	Members    []string // the object files of an archive

@@ -43,11 +43,7 @@ func TestBuiltArchiveWithAPartialIndex(t *testing.T) {
 	p.write("build/libparts.a", strings.Replace(p.read("build/libparts.a"), member, blank, 1))
 	p.must("ranlib", "build/libparts.a")
 	p.write("build/libparts.a", strings.Replace(p.read("build/libparts.a"), blank, member, 1))
-
-	report, err := linkcheck.Check(t.Context(), p.load(), linkcheck.Options{})
-	if err != nil || len(report.Findings) != 0 {
-		t.Errorf("got %+v, %v", report, err)
-	}
+	p.wantSeverities()
 	p.buildAndRun()
 }
 
@@ -59,4 +55,40 @@ func TestBuiltArchiveCutToItsMagicNumber(t *testing.T) {
 	if _, err := linkcheck.Check(t.Context(), p.load(), linkcheck.Options{}); err == nil || !strings.Contains(err.Error(), "libparts.a is damaged") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestBuiltArchiveThatAStepRepacked(t *testing.T) {
+	const repack = "ar mb plain.c.o libparts.a used.c.o"
+	for name, step := range map[string]string{
+		"tied to it": "add_custom_command(TARGET parts POST_BUILD COMMAND " + repack + ")",
+		"on its own": "add_custom_target(repack ALL COMMAND " + repack + " DEPENDS parts)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := builtArchive(t, "", "used")
+			p.write("CMakeLists.txt", p.read("CMakeLists.txt")+step+"\n")
+			p.buildAndRun()
+			p.must("rm", "build/app")
+			p.wantSeverities()
+		})
+	}
+}
+
+func TestArchiveOfHeadersIsNotDamaged(t *testing.T) {
+	p := newProject(t, map[string]string{
+		"CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(h STATIC h.h)\n" +
+			"set_property(TARGET h PROPERTY LINKER_LANGUAGE C)\nadd_executable(app main.c)\ntarget_link_libraries(app h)\n",
+		"h.h": "", "main.c": function("main"),
+	})
+	p.buildAndRun()
+	p.must("rm", "build/app")
+	p.wantSeverities()
+}
+
+func TestTruncatedOutputThatWillBeMadeAgain(t *testing.T) {
+	p := builtArchive(t, "", "used")
+	p.buildAndRun()
+	p.write("build/app", "")
+	p.write("main.c", function("main"))
+	p.wantSeverities()
+	p.buildAndRun()
 }

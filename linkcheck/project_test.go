@@ -5,10 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
 )
 
 func TestMain(m *testing.M) {
@@ -107,6 +110,18 @@ func (p *project) buildAndRun() {
 	p.t.Helper()
 	p.must("ninja", "-C", p.out)
 	p.must(filepath.Join(p.out, "app"))
+}
+
+// wantSeverities checks the project, and expects one finding of each severity given.
+func (p *project) wantSeverities(want ...finding.Severity) {
+	p.t.Helper()
+	report, err := linkcheck.Check(p.t.Context(), p.load(), linkcheck.Options{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	if !slices.EqualFunc(report.Findings, want, func(found finding.Finding, severity finding.Severity) bool { return found.Severity == severity }) {
+		p.t.Errorf("got %+v, want %v", report.Findings, want)
+	}
 }
 
 // snapshot returns the text of every file of the project and its build tree.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
 )
 
@@ -194,6 +195,33 @@ func (f *Forecast) findNewestForeign() datedFile {
 		}
 	}
 	return newest
+}
+
+// UnsettledArguments names a response file of the product's link that the build may write again, or returns "".
+func (f *Forecast) UnsettledArguments(product *cmakeparse.Product) string {
+	for _, path := range product.ResponseFiles {
+		_, generated := f.Tree.Generated(path)
+		link := f.links[product.Target]
+		if generated && (edits{f, map[string]bool{}}).behindGenerated(path) != "" || !generated && link != nil && f.MayAppear(link, []string{path}) {
+			return f.Tree.Relative(path)
+		}
+	}
+	return ""
+}
+
+// StepsTiedTo returns the arguments of each custom command that runs as part of building a target.
+func (f *Forecast) StepsTiedTo(target *graph.Target) [][]string {
+	return f.lazy.tiedSteps()[target.Name]
+}
+
+func (f *Forecast) indexTiedSteps() map[string][][]string {
+	steps := map[string][][]string{}
+	for _, call := range f.Tree.Calls {
+		if call.Stack[0].Command == "add_custom_command" && len(call.Args) > 2 && call.Args[0] == "TARGET" {
+			steps[call.Args[1]] = append(steps[call.Args[1]], call.Args[2:])
+		}
+	}
+	return steps
 }
 
 // MayAppear reports whether a custom command or an external project could make one of these paths.

@@ -115,7 +115,7 @@ func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
 	} else {
 		link.Line, link.Linker = linker.ParseLine(expansion.Args, link.Product.Link.Dir), expansion.Linker
 		link.getenv, link.rejected = expansion.Getenv, f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
-		link.inputs = linker.Plan(link.Line, f.setting(link, link.Linker))
+		link.inputs = append(linker.Plan(link.Line, f.setting(link, link.Linker)), link.ResponseFiles...)
 	}
 	return ctx.Err()
 }
@@ -156,7 +156,7 @@ func (f *Forecast) predict(link *Link) error {
 		return nil
 	}
 	if f.options.Linker == "" && f.isCurrent(link) {
-		file, err := f.openMade(link.Output)
+		file, err := f.openMade(link.Product)
 		if err != nil {
 			return err
 		}

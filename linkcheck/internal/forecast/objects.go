@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,13 +49,14 @@ func (f *Forecast) readAhead(link *Link) {
 // indexedOnDisk spares reading the members that no link takes, if an up-to-date archive has their index.
 // The members are still the object files, by which findings know their sources.
 func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {
-	if !made.current() {
+	// A custom step may have done anything to the archive, and without a trace such steps are unknown.
+	if !made.current() || len(f.Tree.Calls) == 0 || len(f.StepsTiedTo(made.product.Target)) > 0 {
 		return nil
 	}
 	paths := made.product.Members
 	file, _ := f.Store.Open(made.path)
 	archive, ok := file.(*objfile.Archive)
-	if !ok || archive.Len() != len(paths) {
+	if !ok || !slices.EqualFunc(archive.Names, paths, sameFileName) {
 		return nil
 	}
 	return archive.WithMembers(func(i int) (*objfile.Object, error) {
@@ -65,6 +67,8 @@ func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {
 		return member, err
 	})
 }
+
+func sameFileName(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
 
 const deviceLinkObject = "/cmake_device_link.o"
 

@@ -28,6 +28,7 @@ type lazyFacts struct {
 	deviceLink func() *objfile.Object
 	fileOwners func() map[string]*graph.Target
 
+	tiedSteps     func() map[string][][]string
 	newestForeign func() datedFile
 }
 
@@ -35,7 +36,7 @@ func (f *Forecast) indexProducts() {
 	f.outputs, f.objects = map[string]*output{}, map[string]Object{}
 	f.products, f.links = map[*graph.Target]*cmakeparse.Product{}, map[*graph.Target]*Link{}
 	f.lazy.deviceLink, f.lazy.fileOwners = sync.OnceValue(f.predictDeviceLink), sync.OnceValue(f.indexImportedFiles)
-	f.lazy.newestForeign = sync.OnceValue(f.findNewestForeign)
+	f.lazy.newestForeign, f.lazy.tiedSteps = sync.OnceValue(f.findNewestForeign), sync.OnceValue(f.indexTiedSteps)
 	for _, product := range f.Tree.Products {
 		f.products[product.Target] = product
 		for _, unit := range product.Units {

@@ -40,7 +40,7 @@ func (v view) Open(path string) (objfile.File, error) {
 	case made != nil && made.link == nil:
 		archive, err := made.archive()
 		if err == nil && v.from != nil && made.current() {
-			_, err = v.openMade(made.path)
+			_, err = v.openMade(made.product)
 		}
 		if err != nil {
 			return nil, err

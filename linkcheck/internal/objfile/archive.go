@@ -10,6 +10,8 @@ import (
 // Archive is a static library, on disk or predicted.
 type Archive struct {
 	Path string
+	// Names lists the members of an archive on disk.
+	Names []string
 	// NoIndex is set for an archive that has members but was never given an index.
 	NoIndex bool
 	// Partial is set for a predicted archive of which some members are not compiled yet.

@@ -49,6 +49,7 @@ func readArchive(path string, data []byte, external func(path string) (*Object, 
 		default:
 			memberAt[at] = int32(len(a.members))
 			name, body = memberName(name, body, longNames)
+			a.Names = append(a.Names, name)
 			a.members = append(a.members, sync.OnceValues(func() (*Object, error) {
 				if !thin {
 					return parseObject(path+"("+name+")", body)

@@ -77,6 +77,9 @@ func checkFile(t *testing.T, data []byte) {
 		checkDynamic(t, file)
 	case *objfile.Archive:
 		file.Arch()
+		if file.ByMembers().Len() != len(file.Names) {
+			t.Fatalf("%d members have the names %q", file.Len(), file.Names)
+		}
 		for _, entry := range file.Index() {
 			if int(entry.Member) >= file.Len() || !slices.Contains(file.Definers(entry.Name), entry.Member) {
 				t.Fatalf("index entry %+v, of %d members", entry, file.Len())
@@ -143,6 +146,7 @@ func checkDynamic(t *testing.T, s *objfile.Shared) {
 		s.Defines(s.Imports[i].Name)
 	}
 	s.DefinesLocally("hidden")
+	s.ThreadLocalHashes()
 	notes, _ := s.DlopenNotes()
 	for _, note := range notes {
 		if len(note.SONAMEs) == 0 || note.Priority == "" {

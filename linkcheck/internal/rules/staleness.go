@@ -19,13 +19,19 @@ func (q *inquiry) staleness(f *failure) string {
 	if q.Tree.Stale {
 		return "the listfiles changed after these link lines were generated"
 	}
+	ingredients := q.ingredients(f.link.Target)
+	for _, product := range ingredients {
+		if file := q.UnsettledArguments(product); file != "" {
+			return "the build may write the response file " + file + " again"
+		}
+	}
 	objectsHaveNoSay := f.stage != byLoader && f.Symbol == "" &&
 		slices.Contains([]linker.ProblemKind{linker.NotFound, linker.BadOption, linker.SharedInStaticLink, linker.BadInput}, f.Kind)
 	if objectsHaveNoSay || f.stage == bySources {
 		return ""
 	}
 	// Any object in the link may gain the definition or lose the reference.
-	for _, product := range q.ingredients(f.link.Target) {
+	for _, product := range ingredients {
 		if edited := q.editedIn(product); edited != "" {
 			return edited + " changed after the last compile"
 		}
@@ -51,10 +57,7 @@ var symbolEditor = regexp.MustCompile(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|obj
 // rewritten reports whether a step tied to an archive gives it other symbols than its objects have.
 func (q *inquiry) rewritten(product *cmakeparse.Product) bool {
 	return product.Target.Type == graph.StaticLibrary && memo.Get(&q.postProcessed, product, func() bool {
-		return slices.ContainsFunc(q.Tree.Calls, func(call cmakeparse.Call) bool {
-			return call.Stack[0].Command == "add_custom_command" && len(call.Args) > 2 && call.Args[0] == "TARGET" &&
-				call.Args[1] == product.Target.Name && symbolEditor.MatchString(strings.Join(call.Args[2:], " "))
-		})
+		return slices.ContainsFunc(q.StepsTiedTo(product.Target), func(step []string) bool { return symbolEditor.MatchString(strings.Join(step, " ")) })
 	})
 }
 
