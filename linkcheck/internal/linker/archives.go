@@ -182,3 +182,19 @@ func (l *Link) pullIfWanted(s *symbol) {
 		l.take(s.lazy, s.member, s)
 	}
 }
+
+// doubtFruitlessPulls covers a member that lld took for a symbol and that did not define it, as GCC's
+// bytecode does not. If the archive came before the reference, lld may leave the address 0 and go on.
+func (l *Link) doubtFruitlessPulls() {
+	for i := range l.Problems {
+		p := &l.Problems[i]
+		if p.Kind != Undefined || p.Doubt != "" || p.User.Input == nil || !l.pullsOnReference() {
+			continue
+		}
+		s := l.symbols.find(p.Symbol, p.Version, objfile.Hash(p.Symbol))
+		if s != nil && s.lazy != nil && s.lazy.taken[s.member] && s.lazy.position <= p.User.Input.position &&
+			(s.referrer == nil || s.lazy.position <= s.referrer.input.position) {
+			p.Doubt = "lld may link it with a null address, since an earlier archive's index lists it"
+		}
+	}
+}

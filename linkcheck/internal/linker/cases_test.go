@@ -64,6 +64,12 @@ var scenes = []scene{
 		},
 	},
 	{
+		name: "slim-members", compiler: "gcc", verdictOnly: true,
+		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB},
+		setup: "$CC -fPIC -c m.c a.c; $CC -flto -c b.c; gcc-ar rcs libb.a b.o; ar rcs liba.a a.o; $CC -shared a.o -o liba.so",
+		links: []string{"m.o a.o libb.a", "libb.a m.o a.o", "m.o libb.a liba.a", "m.o liba.so libb.a", "m.o libb.a liba.so"},
+	},
+	{
 		name: "archives", compiler: "gcc",
 		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "empty.a": "!<arch>\n"},
 		setup: `$CC -fPIC -c m.c a.c b.c; mkdir sub so; ar rcsT sub/thin.a b.o a.o; cp b.o gone.o; ar rcsT gone.a a.o gone.o; rm gone.o

@@ -93,6 +93,7 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l.checkVersionScript()
 	l.checkRelocations()
 	l.predictOutput()
+	l.doubtFruitlessPulls()
 	l.qualifyProblems()
 	return l
 }
