@@ -31,15 +31,27 @@ func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
 	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
 }
 
-// readAhead reads a link's own objects on every core, since a large library is often alone in its wave.
+// readAhead reads a link's objects on every core, since after an edit it is often the only one to replay.
 // The replay meets any failure again.
 func (f *Forecast) readAhead(link *Link) {
+	var paths []string
+	for _, unit := range link.Units {
+		if _, err := f.Store.Stat(unit.Object); err != nil {
+			return // it will take few members, if any
+		}
+		paths = append(paths, unit.Object)
+	}
+	for _, input := range link.inputs {
+		if made := f.outputs[input]; made != nil && made.link == nil && made.readAhead.CompareAndSwap(false, true) {
+			paths = append(paths, made.product.Members...)
+		}
+	}
 	const worthwhile = 4
-	if len(link.Units) < worthwhile {
+	if len(paths) < worthwhile {
 		return
 	}
-	_ = objfile.InParallel(context.Background(), len(link.Units), func(i int) error {
-		if object := f.Compiled(link.Units[i]); object != nil {
+	_ = objfile.InParallel(context.Background(), len(paths), func(i int) error {
+		if object, _ := f.openObject(paths[i]); object != nil {
 			object.Uses()
 		}
 		return nil

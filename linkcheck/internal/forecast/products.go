@@ -3,6 +3,7 @@ package forecast
 import (
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
@@ -19,6 +20,8 @@ type output struct {
 	archive func() (*objfile.Archive, error)
 	// current reports whether an archive on disk is up to date.
 	current func() bool
+	// readAhead is set once some link has begun to read an archive's members.
+	readAhead atomic.Bool
 }
 
 // lazyFacts are worked out on first use.
