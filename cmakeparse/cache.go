@@ -39,7 +39,7 @@ func (c cache) version() string {
 func (t *Tree) CacheVariableFor(path string) (name, rest string) {
 	best := ""
 	consider := func(variable, value string) {
-		if value != path && (!fspath.Within(path, value) || strings.Count(value, "/") < 3) || !filepath.IsAbs(value) {
+		if value != path && (!fspath.InAny(path, value) || strings.Count(value, "/") < 3) || !filepath.IsAbs(value) {
 			return
 		}
 		if len(value) > len(best) || len(value) == len(best) && variable < name {

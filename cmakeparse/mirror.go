@@ -67,9 +67,9 @@ func projectDirs(tree *Tree) []string {
 	dirs := []string{tree.SourceDir, tree.BuildDir}
 	behindLinks := []string{fspath.Resolved(tree.SourceDir), fspath.Resolved(tree.BuildDir)}
 	for _, dir := range slices.Sorted(maps.Keys(added)) {
-		if !fspath.Within(dir, dirs...) {
+		if !fspath.InAny(dir, dirs...) {
 			dirs = append(dirs, dir)
-		} else if dir = fspath.Resolved(dir); !fspath.Within(dir, dirs...) && !fspath.Within(dir, behindLinks...) {
+		} else if dir = fspath.Resolved(dir); !fspath.InAny(dir, dirs...) && !fspath.InAny(dir, behindLinks...) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -129,7 +129,7 @@ func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) 
 		if err != nil {
 			return err
 		}
-		if fspath.Within(target, m.dirs...) {
+		if fspath.InAny(target, m.dirs...) {
 			target = m.root + target
 		}
 		return os.Symlink(target, m.root+path)
@@ -164,7 +164,7 @@ func (m *mirror) isUsed(dir string) bool {
 // mayBeRewritten reports whether a file is text that CMake could have written, as it does its logs,
 // embedded resources and amalgamated sources. Through a link, a trial would write the real one.
 func (m *mirror) mayBeRewritten(path string) bool {
-	if !fspath.Within(path, m.tree.BuildDir) && !sourceName.MatchString(path) {
+	if !fspath.InAny(path, m.tree.BuildDir) && !sourceName.MatchString(path) {
 		return false
 	}
 	file, err := os.Open(path)

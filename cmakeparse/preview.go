@@ -27,7 +27,7 @@ type Preview struct {
 func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 	for _, product := range tree.Products {
 		for _, unit := range product.Units {
-			if !fspath.Within(unit.Object, tree.BuildDir) {
+			if !fspath.InAny(unit.Object, tree.BuildDir) {
 				return nil, fmt.Errorf("%s is built outside %s, where a trial run of CMake would disturb it", product.Target.Name, tree.BuildDir)
 			}
 		}
@@ -58,7 +58,7 @@ func (p *Preview) write(path, text string) error {
 	if err != nil {
 		return err
 	}
-	if !fspath.Within(copied, p.root) {
+	if !fspath.InAny(copied, p.root) {
 		return fmt.Errorf("%s leads out of the project", path)
 	}
 	return os.WriteFile(copied, []byte(text), 0o600)
@@ -74,7 +74,7 @@ func (p *Preview) unregister() {
 	entries, _ := fs.Glob(os.DirFS(registry), "*/*")
 	for _, entry := range entries {
 		path := filepath.Join(registry, entry)
-		if dir, err := os.ReadFile(path); err == nil && fspath.Within(string(dir), p.root) {
+		if dir, err := os.ReadFile(path); err == nil && fspath.InAny(string(dir), p.root) {
 			_ = os.Remove(path)
 		}
 	}

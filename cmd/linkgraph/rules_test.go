@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,12 +36,7 @@ func TestRules(t *testing.T) {
 			env.Setenv("LC_ALL", "C")
 			return os.Mkdir(filepath.Join(env.WorkDir, ".git"), 0o755)
 		},
-		Condition: func(condition string) (bool, error) {
-			if condition != "driver" {
-				return false, errors.New("unknown condition " + condition)
-			}
-			return hasDriver(), nil
-		},
+		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"configure": onFixture((*fixture).configure),
 			"compile":   onFixture((*fixture).compile),

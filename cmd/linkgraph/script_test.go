@@ -34,12 +34,7 @@ func TestScripts(t *testing.T) {
 			// The search for a build tree stops here, and so cannot find another script's.
 			return os.Mkdir(filepath.Join(env.WorkDir, ".git"), 0o755)
 		},
-		Condition: func(condition string) (bool, error) {
-			if condition != "driver" {
-				return false, errors.New("unknown condition " + condition)
-			}
-			return hasDriver(), nil
-		},
+		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    exits,
 			"jsonkeys": jsonKeys,
@@ -115,4 +110,11 @@ func useGo(ts *testscript.TestScript, _ bool, _ []string) {
 	for name, value := range values {
 		ts.Setenv(name, value)
 	}
+}
+
+func scriptCondition(condition string) (bool, error) {
+	if condition != "driver" {
+		return false, errors.New("unknown condition " + condition)
+	}
+	return hasDriver(), nil
 }

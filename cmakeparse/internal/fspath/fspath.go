@@ -15,8 +15,8 @@ func Absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Within reports whether path is one of the folders or lies below one. It compares text only.
-func Within(path string, dirs ...string) bool {
+// InAny reports whether path is one of the folders or lies below one. It compares text only.
+func InAny(path string, dirs ...string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") })
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
-	"linkgraph/linkcheck/internal/objfile"
 )
 
 func (a *auditor) startPrograms(ctx context.Context) error {
@@ -80,13 +79,9 @@ func (a *auditor) isForeign(s *scene) bool {
 // findOpener returns the first new object of a scene that calls dlopen, or nil. The C library does not count.
 func (a *auditor) findOpener(s *scene) *loader.Object {
 	for _, object := range s.fresh() {
-		if memo.Get(&a.callsDlopen, object.Shared, func() bool { return !loader.IsCoreRuntime(object.Name) && importsDlopen(object.Shared) }) {
+		if memo.Get(&a.callsDlopen, object.Shared, func() bool { return !loader.IsCoreRuntime(object.Name) && object.Shared.ImportsDlopen() }) {
 			return object
 		}
 	}
 	return nil
-}
-
-func importsDlopen(shared *objfile.Shared) bool {
-	return slices.ContainsFunc(shared.Imports, func(imported objfile.Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
 }

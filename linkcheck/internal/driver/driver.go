@@ -103,11 +103,12 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 	if err != nil {
 		return nil, err
 	}
+	viaCollect2 := filepath.Base(template[0]) == "collect2"
 	// g++ moves the first -lm behind the C++ library, where the template already has one.
-	if at := slices.Index(inputs, "-lm"); at >= 0 && filepath.Base(template[0]) == "collect2" && slices.Contains(template, "-lstdc++") {
+	if at := slices.Index(inputs, "-lm"); at >= 0 && viaCollect2 && slices.Contains(template, "-lstdc++") {
 		inputs = slices.Delete(inputs, at, at+1)
 	}
-	expansion := &Expansion{Getenv: q.getenv, Args: make([]string, 0, len(template)+len(inputs)+len(search))}
+	expansion := &Expansion{Getenv: q.getenv, viaCollect2: viaCollect2, Args: make([]string, 0, len(template)+len(inputs)+len(search))}
 	for _, arg := range template[1:] {
 		switch arg {
 		case inputsMark:
@@ -120,7 +121,6 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 			expansion.Args = append(expansion.Args, arg)
 		}
 	}
-	expansion.viaCollect2 = filepath.Base(template[0]) == "collect2"
 	expansion.Linker, expansion.toLinker, err = p.identify(ctx, q, options, template, kind)
 	return expansion, err
 }

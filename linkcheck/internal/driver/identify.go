@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/linker"
 )
 
@@ -86,10 +87,7 @@ var hostCPU = map[string]string{
 // isCross goes by the target in a GNU ld's file name, such as aarch64-linux-gnu-ld.bfd. A wrong
 // "no" only makes the model find more libraries than the linker does.
 func isCross(program string) bool {
-	if resolved, err := filepath.EvalSymlinks(program); err == nil {
-		program = resolved
-	}
-	cpu, rest, _ := strings.Cut(filepath.Base(program), "-")
+	cpu, rest, _ := strings.Cut(filepath.Base(fspath.Resolved(program)), "-")
 	return hostCPU != "" && strings.Contains(rest, "linux") && !strings.HasPrefix(cpu, hostCPU)
 }
 

@@ -189,7 +189,7 @@ func (f *Forecast) findNewestForeign() datedFile {
 			continue
 		}
 		for path := range strings.SplitSeq(strings.Join(call.Args, ";"), ";") {
-			if path = filepath.Clean(path); strings.HasPrefix(path+"/", f.Tree.SourceDir+"/") && !strings.HasPrefix(path, f.Tree.BuildDir+"/") {
+			if path = filepath.Clean(path); fspath.Within(f.Tree.SourceDir, path) && !fspath.Within(f.Tree.BuildDir, path) {
 				_ = filepath.WalkDir(path, visit)
 			}
 		}

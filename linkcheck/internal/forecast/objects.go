@@ -58,7 +58,8 @@ func (f *Forecast) readAhead(link *Link) {
 	})
 }
 
-// indexedOnDisk spares reading the members that no link takes, if an up-to-date archive has their index.
+// indexedOnDisk takes the index of an up-to-date archive, so that a link that is not compiled yet need not
+// read its members.
 // The members are still the object files, by which findings know their sources.
 func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {
 	// A custom step may have done anything to the archive, and without a trace such steps are unknown.

@@ -9,14 +9,18 @@ import (
 	"sync"
 )
 
+// ImportsDlopen reports whether the file can open libraries at run time.
+func (s *Shared) ImportsDlopen() bool {
+	return slices.ContainsFunc(s.Imports, func(imported Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
+}
+
 // LibraryStrings returns, sorted, the library names and paths in the read-only data of a file that
 // imports dlopen or dlmopen. A format for the version, as in "libx.so.%d", gives its stem "libx.so".
 //
 // A linker may store "libx.so" as the tail of "cannot open libx.so". Such a tail counts only if the file
 // points at it, which is known for pointers in data and for code on x86-64 and AArch64.
 func (s *Shared) LibraryStrings() []string {
-	opens := func(imported Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" }
-	if s.dynamic == nil || !slices.ContainsFunc(s.Imports, opens) {
+	if s.dynamic == nil || !s.ImportsDlopen() {
 		return nil
 	}
 	var names []string
@@ -109,7 +113,7 @@ var notConstants = []string{
 
 func (d *dynamicFile) constantsAndCode() (constants, code []region) {
 	sections, _ := d.sections()
-	table, _ := span(d.data, d.word(d.data, d.pick(32, 40)), uint64(len(sections)*d.pick(40, 64)))
+	table, _, _ := d.sectionTable()
 	for i, section := range sections {
 		r := region{d.word(table, i*d.pick(40, 64)+d.pick(12, 16)), section.data}
 		switch {
