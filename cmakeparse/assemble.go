@@ -2,12 +2,12 @@ package cmakeparse
 
 import (
 	"linkgraph/cmakeparse/internal/fileapi"
-	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/cmakeparse/internal/trace"
+	"linkgraph/graph/build"
 )
 
 // assemble joins the build system's commands, the reply's targets and the trace's edges.
-func (t *Tree) assemble(found evidence) error {
+func (t *reader) assemble(found evidence) error {
 	compilers, paths, err := t.compilers(found.reply)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (t *Tree) assemble(found evidence) error {
 	}
 	t.Products = system.products
 	built := t.describeProducts(model)
-	t.CrossCompiling = genex.IsTrue(t.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"])
+	t.CrossCompiling = build.IsTrue(t.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"])
 
 	if found.trace == nil {
 		t.Graph = t.inferGraph(model)

@@ -33,7 +33,7 @@ func newProduct(name string) *Product {
 }
 
 // readCommands finds the link or archive command among the commands that make a target.
-func (p *Product) readCommands(dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
+func readCommands(p *Product, dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
 	for _, command := range commands {
 		var responseFiles []string
 		args, err := words.Expand(command, func(name string) (string, error) {

@@ -19,7 +19,7 @@ var (
 
 // chooseConfig sets t.Config. It prefers what CMake generated to the cache, since a project can set
 // the build type in an ordinary variable.
-func (t *Tree) chooseConfig(wanted string, reply *fileapi.Reply) error {
+func (t *reader) chooseConfig(wanted string, reply *fileapi.Reply) error {
 	var configs []string
 	if reply != nil {
 		var err error
@@ -45,7 +45,7 @@ func (t *Tree) chooseConfig(wanted string, reply *fileapi.Reply) error {
 	return fmt.Errorf("%s has %w %q; it has %q", t.BuildDir, errNoConfig, wanted, configs)
 }
 
-func (t *Tree) generatedConfigs() []string {
+func (t *reader) generatedConfigs() []string {
 	if !t.cache.multiConfig() {
 		return []string{t.generatedValue("cmake_install.cmake", installConfig, t.cache["CMAKE_BUILD_TYPE"])}
 	}
@@ -61,7 +61,7 @@ func (t *Tree) generatedConfigs() []string {
 	return configs
 }
 
-func (t *Tree) generatedValue(file string, pattern *regexp.Regexp, fallback string) string {
+func (t *reader) generatedValue(file string, pattern *regexp.Regexp, fallback string) string {
 	text, _ := t.files.text(filepath.Join(t.BuildDir, file))
 	if m := pattern.FindStringSubmatch(text); m != nil {
 		return m[1]

@@ -31,7 +31,7 @@ func (e *ConfigureError) Error() string {
 var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
 
 // configure runs the tree's own CMake with a trace. Any other CMake would cause a rebuild.
-func (t *Tree) configure(ctx context.Context) (found evidence, err error) {
+func (t *reader) configure(ctx context.Context) (found evidence, err error) {
 	query := t.files.root + filepath.Join(t.BuildDir, fileapi.QueryFile)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(query), 0o755), os.WriteFile(query, []byte(fileapi.Query), 0o644)); err != nil {
 		return evidence{}, fmt.Errorf("cannot ask CMake for its targets: %w", err)
@@ -70,7 +70,7 @@ func (t *Tree) configure(ctx context.Context) (found evidence, err error) {
 		return found, err
 	}
 	t.cache = parseCache(settings)
-	t.CMakeVersion = t.cache.version()
+	t.Cache, t.CMakeVersion = t.cache, t.cache.version()
 	if found.reply, err = t.newestReply(); found.reply == nil && err == nil {
 		err = fmt.Errorf("CMake wrote no reply in %s", filepath.Join(t.BuildDir, fileapi.ReplyDir))
 	}
@@ -84,7 +84,7 @@ var repositoryVariables = []string{
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
 }
 
-func (t *Tree) runCMake(ctx context.Context, flags ...string) error {
+func (t *reader) runCMake(ctx context.Context, flags ...string) error {
 	program, dir := t.cache["CMAKE_COMMAND"], t.files.root+t.BuildDir
 	command := exec.CommandContext(ctx, program, append(flags, dir)...)
 	command.Dir, command.WaitDelay = dir, time.Second

@@ -11,7 +11,7 @@ import (
 var simpleSet = regexp.MustCompile(`(?m)^set\((\w+) "([^"]*)"\)`)
 
 // detected returns what CMake stored about the system or a compiler in CMakeFiles/<version>/<name>.
-func (t *Tree) detected(name string) map[string]string {
+func (t *reader) detected(name string) map[string]string {
 	values := map[string]string{}
 	// A release candidate's folder has a suffix.
 	for _, folder := range t.files.entries(filepath.Join(t.BuildDir, "CMakeFiles"), t.CMakeVersion) {
@@ -23,14 +23,14 @@ func (t *Tree) detected(name string) map[string]string {
 	return values
 }
 
-func (t *Tree) platform() string {
+func (t *reader) platform() string {
 	if name := t.detected("CMakeSystem.cmake")["CMAKE_SYSTEM_NAME"]; name != "" {
 		return name
 	}
 	return t.cache["CMAKE_SYSTEM_NAME"]
 }
 
-func (t *Tree) compilers(reply *fileapi.Reply) (byLanguage map[string]genex.Compiler, paths []string, err error) {
+func (t *reader) compilers(reply *fileapi.Reply) (byLanguage map[string]genex.Compiler, paths []string, err error) {
 	var toolchains []fileapi.Toolchain
 	if reply != nil {
 		if toolchains, err = reply.Toolchains(); err != nil {

@@ -4,20 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 )
-
-// Generation is the custom command that makes a file.
-type Generation struct {
-	Inputs []string
-	// Ran is when it last ran, which is later than the file's time if it left the file as it was.
-	Ran time.Time
-	// Changed is set when another command made the present file. Makefiles delete such a file instead.
-	Changed bool
-}
 
 // generators are the custom commands of a tree. They are indexed on first use.
 type generators struct {
@@ -30,7 +20,7 @@ type generators struct {
 
 // Generated describes the custom command that makes a file. It reports false if the file is not there
 // yet, or if no such command is known.
-func (t *Tree) Generated(path string) (Generation, bool) {
+func (t *reader) Generated(path string) (Generation, bool) {
 	t.generators.once.Do(t.indexGenerators)
 	made, known := t.generators.made[path]
 	if !known {
@@ -48,7 +38,7 @@ func (t *Tree) Generated(path string) (Generation, bool) {
 
 var protectMakeEscapes = strings.NewReplacer(`\ `, "\x00", `\#`, "#", "$$", "$", "$(EQUALS)", "=")
 
-func (t *Tree) indexGenerators() {
+func (t *reader) indexGenerators() {
 	g := &t.generators
 	g.made = map[string]Generation{}
 	absolute := func(name string) string { return filepath.Clean(fspath.Absolute(t.BuildDir, name)) }

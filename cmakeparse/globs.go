@@ -13,7 +13,7 @@ import (
 )
 
 // globSum sums up what the traced CONFIGURE_DEPENDS globs match now.
-func (t *Tree) globSum(calls *trace.Trace) [sha256.Size]byte {
+func (t *reader) globSum(calls *trace.Trace) [sha256.Size]byte {
 	var text []byte
 	for _, call := range calls.Calls {
 		if call.Stack[0].Command == "file" && strings.HasPrefix(call.Args[0], "GLOB") {
@@ -24,13 +24,13 @@ func (t *Tree) globSum(calls *trace.Trace) [sha256.Size]byte {
 }
 
 // globsChanged reports whether a glob matches other files than in the recorded run, if that was CMake's last.
-func (t *Tree) globsChanged(saved *record) bool {
+func (t *reader) globsChanged(saved *record) bool {
 	lastRun := filepath.Join(t.BuildDir, "CMakeFiles", "cmake.check_cache")
 	return !t.files.newer(lastRun, filepath.Join(t.BuildDir, recordFile)) && t.globSum(saved.Trace) != saved.Stamp.Globs
 }
 
 // globMatches repeats a file(GLOB).
-func (t *Tree) globMatches(args []string, dir string) []string {
+func (t *reader) globMatches(args []string, dir string) []string {
 	var matches []string
 	for i := 2; i < len(args); i++ {
 		pattern := args[i]

@@ -10,21 +10,21 @@ import (
 
 // Headers returns the files that the compiler read for the unit, and whether it left such a list.
 // If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
-func (t *Tree) Headers(u *Unit) ([]string, bool) {
+func (t *reader) Headers(u *Unit) ([]string, bool) {
 	var names []string
 	dir, byCompiler := t.BuildDir, true
 	if text, err := t.files.text(u.Object + ".d"); err == nil {
 		names = parseDepfile(text)
-		if u.step.commandFile != "" {
-			dir = filepath.Dir(filepath.Dir(filepath.Dir(u.step.commandFile)))
+		if t.units[u].commandFile != "" {
+			dir = filepath.Dir(filepath.Dir(filepath.Dir(t.units[u].commandFile)))
 		}
-	} else if u.step.statement != nil {
+	} else if t.units[u].statement != nil {
 		t.history.depsOnce.Do(func() {
 			data, _ := t.files.read(filepath.Join(t.BuildDir, ".ninja_deps"))
 			t.history.deps = ninja.ParseDeps(data)
 		})
-		names = t.history.deps[u.step.statement.Outputs[0]]
-	} else if u.step.commandFile != "" {
+		names = t.history.deps[t.units[u].statement.Outputs[0]]
+	} else if t.units[u].commandFile != "" {
 		names, byCompiler = t.scannedHeaders(u), false
 	}
 	headers := make([]string, len(names))
@@ -35,8 +35,8 @@ func (t *Tree) Headers(u *Unit) ([]string, bool) {
 }
 
 // scannedHeaders reads depend.internal, where each object is followed by its inputs, indented.
-func (t *Tree) scannedHeaders(u *Unit) []string {
-	text, _ := t.files.text(filepath.Join(filepath.Dir(u.step.commandFile), "depend.internal"))
+func (t *reader) scannedHeaders(u *Unit) []string {
+	text, _ := t.files.text(filepath.Join(filepath.Dir(t.units[u].commandFile), "depend.internal"))
 	var names []string
 	own := false
 	for line := range strings.Lines(text) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"linkgraph/cmakeparse/internal/ninja"
+	"linkgraph/graph/build"
 )
 
 // history is what the build tool recorded about past builds. It is read on first use.
@@ -15,7 +16,7 @@ type history struct {
 	deps              map[string][]string
 }
 
-func (t *Tree) ninjaLog() *ninja.Log {
+func (t *reader) ninjaLog() *ninja.Log {
 	t.history.logOnce.Do(func() {
 		text, _ := t.files.text(filepath.Join(t.BuildDir, ".ninja_log"))
 		t.history.log = ninja.ParseLog(text)
@@ -24,15 +25,15 @@ func (t *Tree) ninjaLog() *ninja.Log {
 }
 
 // LinkedAsPlanned reports whether the product's output exists and its present link command made it.
-func (t *Tree) LinkedAsPlanned(p *Product) bool {
+func (t *reader) LinkedAsPlanned(p *Product) bool {
 	if _, err := t.files.stat(p.Output); err != nil {
 		return false
 	}
-	if p.step.statement != nil {
-		_, same := t.ninjaLog().Ran(p.step.statement)
+	if t.links[p].statement != nil {
+		_, same := t.ninjaLog().Ran(t.links[p].statement)
 		return same
 	}
-	for _, file := range t.files.entries(filepath.Dir(p.step.commandFile), "") {
+	for _, file := range t.files.entries(filepath.Dir(t.links[p].commandFile), "") {
 		// Response files hold the rest of the command.
 		name := strings.ToLower(filepath.Base(file))
 		holdsCommand := name == "link.txt" || name == "linklibs.rsp" || strings.HasPrefix(name, "objects") && !strings.HasSuffix(name, ".o")
@@ -43,11 +44,20 @@ func (t *Tree) LinkedAsPlanned(p *Product) bool {
 	return true
 }
 
-// FlagsChanged reports whether the unit's object is known to have been compiled with other flags.
-func (t *Tree) FlagsChanged(u *Unit) bool {
-	if u.step.statement != nil {
-		known, same := t.ninjaLog().Ran(u.step.statement)
-		return known && !same
+func (t *reader) CompiledBy(u *Unit) build.Maker {
+	known, same := true, false
+	if step := t.units[u]; step.statement != nil {
+		known, same = t.ninjaLog().Ran(step.statement)
+	} else {
+		same = !t.files.newer(step.commandFile, u.Object)
 	}
-	return t.files.newer(u.step.commandFile, u.Object)
+	switch {
+	case !known:
+		return build.Unrecorded
+	case same:
+		return build.SameCommand
+	}
+	return build.OtherCommand
 }
+
+func (t *reader) Watched() []string { return t.files.watchedPaths() }

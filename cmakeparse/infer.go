@@ -11,7 +11,7 @@ import (
 )
 
 // inferGraph builds the graph when there is no trace.
-func (t *Tree) inferGraph(model *fileapi.Codemodel) *graph.Graph {
+func (t *reader) inferGraph(model *fileapi.Codemodel) *graph.Graph {
 	g := graph.New()
 	for _, p := range t.Products {
 		g.AddTarget(p.Target)
@@ -26,7 +26,7 @@ func (t *Tree) inferGraph(model *fileapi.Codemodel) *graph.Graph {
 
 // edgesFromCodemodel reads the four edge lists of CMake 4.2. They cannot tell PRIVATE from PUBLIC
 // for a raw item on an archive.
-func (t *Tree) edgesFromCodemodel(g *graph.Graph, model *fileapi.Codemodel) {
+func (t *reader) edgesFromCodemodel(g *graph.Graph, model *fileapi.Codemodel) {
 	nodes, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, target := range model.Targets {
 		node := g.Find(target.Name)
@@ -78,7 +78,7 @@ func listedVisibility(owner *fileapi.Target, item fileapi.Item) (visibility grap
 
 // edgesFromLinkLines takes an item as PUBLIC if every consumer of the library has it too, and leaves
 // out the items that such an edge explains.
-func (t *Tree) edgesFromLinkLines(g *graph.Graph) {
+func (t *reader) edgesFromLinkLines(g *graph.Graph) {
 	lines, order := t.linkLineItems(g)
 	consumers := map[*graph.Target][]*graph.Target{}
 	for owner, items := range order {
@@ -115,7 +115,7 @@ func (t *Tree) edgesFromLinkLines(g *graph.Graph) {
 }
 
 // linkLineItems returns the libraries on each target's link line, as a set and in order.
-func (t *Tree) linkLineItems(g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
+func (t *reader) linkLineItems(g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
 	byFile, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, p := range t.Products {
 		byFile[p.Output] = p.Target

@@ -20,7 +20,7 @@ var (
 	makefileInputs = regexp.MustCompile(`(?s)set\(CMAKE_MAKEFILE_DEPENDS\n(.*?)\n  \)`)
 )
 
-func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
+func (t *reader) readMakefiles(compilers []string) (*buildSystem, error) {
 	meta := filepath.Join(t.BuildDir, "CMakeFiles")
 	dirs, err := t.files.text(filepath.Join(meta, "TargetDirectories.txt"))
 	if err != nil {
@@ -48,7 +48,7 @@ func (t *Tree) readMakefiles(compilers []string) (*buildSystem, error) {
 	return system, nil
 }
 
-func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
+func (t *reader) readTargetDir(dir string, compilers []string) (*Product, error) {
 	product := newProduct(strings.TrimSuffix(filepath.Base(dir), ".dir"))
 	info, _ := t.files.text(filepath.Join(dir, "DependInfo.cmake"))
 	seen := map[string]bool{}
@@ -56,7 +56,8 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 		pair := words.Split(m)
 		if object := fspath.Absolute(t.BuildDir, pair[1]); !seen[object] {
 			seen[object] = true
-			product.Units = append(product.Units, &Unit{Source: pair[0], Object: object, step: step{commandFile: filepath.Join(dir, "flags.make")}})
+			unit := &Unit{Source: pair[0], Object: object}
+			product.Units, t.units[unit] = append(product.Units, unit), step{commandFile: filepath.Join(dir, "flags.make")}
 		}
 	}
 	rules, err := t.files.text(filepath.Join(dir, "build.make"))
@@ -70,23 +71,23 @@ func (t *Tree) readTargetDir(dir string, compilers []string) (*Product, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	product.step.commandFile = filepath.Join(dir, "link.txt")
-	script, err := t.files.text(product.step.commandFile)
+	t.links[product] = step{commandFile: filepath.Join(dir, "link.txt")}
+	script, err := t.files.text(t.links[product].commandFile)
 	if err != nil {
 		return nil, err
 	}
 	if !strings.HasSuffix(script, "\n") {
-		return nil, fmt.Errorf("%s is damaged: it ends early", product.step.commandFile)
+		return nil, fmt.Errorf("%s is damaged: it ends early", t.links[product].commandFile)
 	}
 	var commands [][]string
 	for line := range strings.Lines(script) {
 		commands = append(commands, words.Split(line))
 	}
-	if err := product.readCommands(filepath.Dir(filepath.Dir(dir)), commands, compilers, t.files.text); err != nil {
-		return nil, fmt.Errorf("%s: %w", product.step.commandFile, err)
+	if err := readCommands(product, filepath.Dir(filepath.Dir(dir)), commands, compilers, t.files.text); err != nil {
+		return nil, fmt.Errorf("%s: %w", t.links[product].commandFile, err)
 	}
 	if product.Output == "" {
-		return nil, fmt.Errorf("%s is damaged: it holds no link or archive command", product.step.commandFile)
+		return nil, fmt.Errorf("%s is damaged: it holds no link or archive command", t.links[product].commandFile)
 	}
 	return product, nil
 }

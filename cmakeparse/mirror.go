@@ -153,7 +153,7 @@ func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) 
 
 // isUsed reports whether the project has found a package, a library or headers in another build tree.
 func (m *mirror) isUsed(dir string) bool {
-	for _, value := range m.tree.cache {
+	for _, value := range m.tree.Cache {
 		if strings.Contains(value+"/", dir+"/") {
 			return true
 		}

@@ -21,7 +21,7 @@ var (
 	scannedOrNot = regexp.MustCompile(`_(un)?scanned$`)
 )
 
-func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
+func (t *reader) readNinja(compilers []string) (*buildSystem, error) {
 	main := "build.ninja"
 	if t.cache.multiConfig() {
 		main = "build-" + t.Config + ".ninja"
@@ -65,7 +65,7 @@ func (t *Tree) readNinja(compilers []string) (*buildSystem, error) {
 	return system, nil
 }
 
-func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
+func (t *reader) ruleTarget(rule string) (job, name string, ok bool) {
 	if !strings.Contains(rule, "ER__") {
 		return "", "", false
 	}
@@ -89,17 +89,15 @@ func (t *Tree) ruleTarget(rule string) (job, name string, ok bool) {
 	return m[1], name, ok
 }
 
-func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, compilers []string) error {
+func (t *reader) addStatement(p *Product, job string, statement *ninja.Statement, compilers []string) error {
 	if job == "COMPILER" {
 		if kind := filepath.Ext(statement.Outputs[0]); len(statement.Inputs) > 0 && kind != ".gch" && kind != ".pch" {
-			p.Units = append(p.Units, &Unit{
-				Source: fspath.Absolute(t.BuildDir, statement.Inputs[0]),
-				Object: fspath.Absolute(t.BuildDir, statement.Outputs[0]), step: step{statement: statement},
-			})
+			unit := &Unit{Source: fspath.Absolute(t.BuildDir, statement.Inputs[0]), Object: fspath.Absolute(t.BuildDir, statement.Outputs[0])}
+			p.Units, t.units[unit] = append(p.Units, unit), step{statement: statement}
 		}
 		return nil
 	}
-	p.step.statement = statement
+	t.links[p] = step{statement: statement}
 	commands, err := words.Shell(statement.CommandWithout("PRE_LINK", "POST_BUILD"), os.Getenv)
 	if err != nil {
 		p.Output, p.Unreadable = fspath.Absolute(t.BuildDir, statement.Outputs[0]), err.Error()
@@ -107,7 +105,7 @@ func (t *Tree) addStatement(p *Product, job string, statement *ninja.Statement, 
 	}
 	// Ninja writes the response file just before the link and deletes it after.
 	response := fspath.Absolute(t.BuildDir, statement.Variable("rspfile"))
-	err = p.readCommands(t.BuildDir, commands, compilers, func(path string) (string, error) {
+	err = readCommands(p, t.BuildDir, commands, compilers, func(path string) (string, error) {
 		if path == response {
 			return statement.Variable("rspfile_content"), nil
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // openTree reads the cache and refuses a tree that cannot be analysed.
-func openTree(files *files, dir string) (*Tree, error) {
+func openTree(files *files, dir string) (*reader, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -26,9 +26,10 @@ func openTree(files *files, dir string) (*Tree, error) {
 			return nil, fmt.Errorf("%s is damaged: it has no %s", path, key)
 		}
 	}
-	t := &Tree{
+	t := &reader{cache: c, files: files, units: map[*Unit]step{}, links: map[*Product]step{}}
+	t.Tree = &Tree{
 		SourceDir: filepath.Clean(c["CMAKE_HOME_DIRECTORY"]), BuildDir: filepath.Clean(c["CMAKE_CACHEFILE_DIR"]),
-		CMakeVersion: c.version(), cache: c, files: files,
+		CMakeVersion: c.version(), Cache: c, History: t,
 	}
 	if !sameFile(files.root+dir, files.root+t.BuildDir) {
 		return nil, fmt.Errorf("%s was moved or copied from %s; CMake cannot use it here, so configure it again", dir, t.BuildDir)
@@ -48,7 +49,7 @@ var foreignFormats = map[string]string{
 	"Emscripten": "WebAssembly", "WASI": "WebAssembly", "AIX": "XCOFF",
 }
 
-func (t *Tree) checkSupported() error {
+func (t *reader) checkSupported() error {
 	if generator := t.cache["CMAKE_GENERATOR"]; !t.cache.ninja() && generator != "Unix Makefiles" {
 		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", t.BuildDir, generator)
 	}

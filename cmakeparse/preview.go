@@ -110,5 +110,5 @@ func (p *Preview) Generate(ctx context.Context, listfiles map[string]string) (*T
 	if err := tree.read(Options{Config: p.tree.Config}, found); err != nil {
 		return nil, err
 	}
-	return tree, nil
+	return tree.Tree, nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // describeProducts adds what the codemodel knows to each product.
-func (t *Tree) describeProducts(model *fileapi.Codemodel) map[string]trace.Built {
+func (t *reader) describeProducts(model *fileapi.Codemodel) map[string]trace.Built {
 	products := map[string]*Product{}
 	for _, p := range t.Products {
 		p.Target.File, products[p.Target.Name] = p.Output, p
@@ -52,7 +52,7 @@ func (t *Tree) describeProducts(model *fileapi.Codemodel) map[string]trace.Built
 	return built
 }
 
-func (t *Tree) describeUnits(p *Product, target *fileapi.Target) {
+func (t *reader) describeUnits(p *Product, target *fileapi.Target) {
 	settings := map[*fileapi.CompileGroup]*Unit{}
 	bySource := map[string]*Unit{}
 	for _, source := range target.Sources {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse"
-	"linkgraph/cmakeparse/internal/genex"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 const (
@@ -76,7 +76,7 @@ func (p *project) run(args ...string) string {
 }
 
 func (p *project) atLeast(version string) bool {
-	return genex.CompareVersions(strings.Fields(p.run("--version"))[2], version) >= 0
+	return build.CompareVersions(strings.Fields(p.run("--version"))[2], version) >= 0
 }
 
 func (p *project) needs(version string) {

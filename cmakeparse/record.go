@@ -26,7 +26,7 @@ type record struct {
 type stamp struct{ Inputs, Globs [sha256.Size]byte }
 
 // loadRecord returns nil if the record is missing or damaged; gzip's checksum tells.
-func (t *Tree) loadRecord() *record {
+func (t *reader) loadRecord() *record {
 	packed, err := t.files.read(filepath.Join(t.BuildDir, recordFile))
 	if err != nil {
 		return nil
@@ -44,7 +44,7 @@ func (t *Tree) loadRecord() *record {
 }
 
 // saveRecord ignores failure: without a record the next run configures again.
-func (t *Tree) saveRecord(saved record) {
+func (t *reader) saveRecord(saved record) {
 	var packed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	if gob.NewEncoder(writer).Encode(saved) == nil && writer.Close() == nil {
@@ -54,7 +54,7 @@ func (t *Tree) saveRecord(saved record) {
 
 // stamp sums up everything whose change would make the build run CMake again. It compares times
 // for equality, so a listfile from the future or restored from a backup is handled too.
-func (t *Tree) stamp(reply *fileapi.Reply, calls *trace.Trace) (sum stamp, err error) {
+func (t *reader) stamp(reply *fileapi.Reply, calls *trace.Trace) (sum stamp, err error) {
 	inputs, err := reply.Inputs()
 	if err != nil {
 		return sum, err

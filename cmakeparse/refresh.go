@@ -21,7 +21,7 @@ type evidence struct {
 }
 
 // load fills the tree from a reply and a trace that match the listfiles, running CMake if it must and may.
-func (t *Tree) load(ctx context.Context, options Options) error {
+func (t *reader) load(ctx context.Context, options Options) error {
 	reply, damage := t.newestReply()
 	saved := t.loadRecord()
 	current := false
@@ -60,21 +60,21 @@ func (t *Tree) load(ctx context.Context, options Options) error {
 	return t.read(options, evidence{reply: reply})
 }
 
-func (t *Tree) read(options Options, found evidence) error {
+func (t *reader) read(options Options, found evidence) error {
 	if err := t.chooseConfig(options.Config, found.reply); err != nil {
 		return err
 	}
 	return t.assemble(found)
 }
 
-func (t *Tree) reconfigure(ctx context.Context, options Options, why string) error {
+func (t *reader) reconfigure(ctx context.Context, options Options, why string) error {
 	if options.Notify != nil {
 		options.Notify(fmt.Sprintf("re-running CMake in %s %s", t.BuildDir, why))
 	}
 	return t.safeguarded(func() error { return t.regenerate(ctx, options) })
 }
 
-func (t *Tree) regenerate(ctx context.Context, options Options) error {
+func (t *reader) regenerate(ctx context.Context, options Options) error {
 	// CMake keeps a reply file whose name it would write again, even a damaged one.
 	for _, path := range t.files.entries(filepath.Join(t.BuildDir, fileapi.ReplyDir), "") {
 		if data, err := newFiles("").read(path); err != nil || !fileapi.Intact(data) {
@@ -99,7 +99,7 @@ func (t *Tree) regenerate(ctx context.Context, options Options) error {
 }
 
 // newestReply returns nil if there is no usable reply, with an error if one is there but damaged.
-func (t *Tree) newestReply() (*fileapi.Reply, error) {
+func (t *reader) newestReply() (*fileapi.Reply, error) {
 	dir := filepath.Join(t.BuildDir, fileapi.ReplyDir)
 	t.files.watch(dir)
 	indexes := t.files.entries(dir, "index-")
@@ -114,7 +114,7 @@ func (t *Tree) newestReply() (*fileapi.Reply, error) {
 }
 
 // editedSince reports whether a listfile was saved while CMake ran, so that CMake may have missed it.
-func (t *Tree) editedSince(reply *fileapi.Reply, started time.Time) bool {
+func (t *reader) editedSince(reply *fileapi.Reply, started time.Time) bool {
 	inputs, _ := reply.Inputs()
 	for _, input := range inputs {
 		if input.IsGenerated || !isListfile(input.Path) {

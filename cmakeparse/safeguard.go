@@ -17,7 +17,7 @@ import (
 const leastRoom = 1 << 20
 
 // safeguarded calls run, which runs CMake, unless the disk is full. If it fails, the cache is still whole.
-func (t *Tree) safeguarded(run func() error) error {
+func (t *reader) safeguarded(run func() error) error {
 	own := filepath.Dir(filepath.Join(t.BuildDir, fileapi.QueryFile))
 	cache, backup := filepath.Join(t.BuildDir, cacheFile), filepath.Join(own, "cache.tmp")
 	before, err := t.files.text(cache)
@@ -70,7 +70,7 @@ func lostSettings(before, after string) bool {
 }
 
 // outOfRoom is no ConfigureError: the listfiles are not at fault, and a trial has not rejected them.
-func (t *Tree) outOfRoom(cause error) error {
+func (t *reader) outOfRoom(cause error) error {
 	if t.files.root != "" {
 		return fmt.Errorf("a trial run of CMake could not write in %s: %w; make room, or set TMPDIR", filepath.Dir(t.files.root), cause)
 	}

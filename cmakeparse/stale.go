@@ -7,7 +7,7 @@ import (
 )
 
 // noteStaleness compares the generated build system with its inputs, as the build tool would.
-func (t *Tree) noteStaleness(system *buildSystem, reply *fileapi.Reply) {
+func (t *reader) noteStaleness(system *buildSystem, reply *fileapi.Reply) {
 	for _, input := range system.inputs {
 		if _, err := t.files.stat(input); err != nil || t.files.newer(input, system.generated) {
 			t.markStale(t.Relative(input))
@@ -21,7 +21,7 @@ func (t *Tree) noteStaleness(system *buildSystem, reply *fileapi.Reply) {
 	}
 }
 
-func (t *Tree) markStale(what string) {
+func (t *reader) markStale(what string) {
 	t.Stale = true
 	t.Caveats = append(t.Caveats, what+" changed after CMake last ran, so the link lines are out of date")
 }

@@ -3,11 +3,8 @@ package cmakeparse
 
 import (
 	"context"
-	"path/filepath"
-	"strings"
 
-	"linkgraph/cmakeparse/internal/genex"
-	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // Options say which tree to read and how.
@@ -21,72 +18,31 @@ type Options struct {
 	Notify func(message string)
 }
 
-// Tree is a build tree as CMake last generated it. All paths are absolute.
-type Tree struct {
-	SourceDir, BuildDir string
-	Config              string
-	CMakeVersion        string
-	// CrossCompiling is set when the outputs are not meant to run on this machine.
-	CrossCompiling bool
-	Graph          *graph.Graph
-	// Products has one entry for each target that compiles or links something.
-	Products []*Product
-	// Calls lists the executed commands that set flags, options and properties. It is empty without a trace.
-	Calls []Call
-	// Caveats say what was inferred or is out of date.
-	Caveats []string
-	// Stale is set when the listfiles changed and CMake could not be run again.
-	Stale bool
+// Tree is a build tree's plan, with shorthands for what its History and Cache hold.
+type Tree build.Plan
 
-	cache   cache
-	files   *files
-	history history
+// The parts of a Tree.
+type (
+	// Call is one executed CMake command, with variables expanded.
+	Call = build.Call
+	// Product is what building one target does.
+	Product = build.Product
+	// Command runs the compiler driver.
+	Command = build.Command
+	// Unit is one source file and the object it compiles to.
+	Unit = build.Unit
+	// Generation is the custom command that makes a file.
+	Generation = build.Generation
+)
 
+type reader struct {
+	*Tree
+	cache      cache
+	files      *files
+	history    history
 	generators generators
-}
-
-// Call is one executed CMake command, with variables expanded.
-type Call struct {
-	Args  []string
-	Stack graph.Stack // never empty; the first frame names the command
-}
-
-// Product is what building one target does.
-type Product struct {
-	Target *graph.Target
-	Output string // empty for an object library
-	// NameLink is the unversioned symbolic link to Output, if the build makes one.
-	NameLink string
-	// Link is nil for archives and object libraries, and when Unreadable is set.
-	Link *Command
-	// ResponseFiles are the project's own that were expanded into Link.
-	ResponseFiles []string
-	// Unreadable says why the link command could not be read.
-	Unreadable string
-	Members    []string // the object files of an archive
-	Units      []*Unit
-	// AfterCustomStep is set when a custom target runs first, and so may make some of its inputs.
-	AfterCustomStep bool
-	InstallDirs     []string // as written: relative ones start at the install prefix
-
-	step step
-}
-
-// Command runs the compiler driver. Response files are expanded and launchers removed.
-type Command struct {
-	Dir      string
-	Launcher []string
-	Args     []string // the driver comes first
-}
-
-// Unit is one source file and the object it compiles to.
-type Unit struct {
-	Source, Object string
-	Language       string
-	// Flags, Defines and IncludeDirs are empty when the tree has no file-API reply.
-	Flags, Defines, IncludeDirs []string
-
-	step step
+	units      map[*Unit]step
+	links      map[*Product]step
 }
 
 // Load reads a build tree, first running its CMake once if what it wrote is missing or out of date.
@@ -104,21 +60,37 @@ func Load(ctx context.Context, options Options) (*Tree, error) {
 	if err := tree.load(ctx, options); err != nil {
 		return nil, err
 	}
-	return tree, nil
+	return tree.Tree, nil
 }
 
-// Watched returns the files whose change could make this Tree out of date.
-func (t *Tree) Watched() []string { return t.files.watchedPaths() }
+// Plan returns the same data, not a copy.
+func (t *Tree) Plan() *build.Plan { return (*build.Plan)(t) }
 
-// Relative returns path relative to the source directory if it lies inside, and unchanged otherwise.
-func (t *Tree) Relative(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.Clean(path), t.SourceDir+"/"); ok {
-		return rest
-	}
-	return path
+// Relative is build.Plan.Relative.
+func (t *Tree) Relative(path string) string { return t.Plan().Relative(path) }
+
+// CacheValue returns an entry of CMakeCache.txt.
+func (t *Tree) CacheValue(name string) string { return t.Cache[name] }
+
+// CacheVariableFor is build.Plan.CacheVariableFor.
+func (t *Tree) CacheVariableFor(path string) (name, rest string) {
+	return t.Plan().CacheVariableFor(path)
 }
 
-// CMakeAtLeast reports whether the tree's CMake has this version or a later one.
-func (t *Tree) CMakeAtLeast(version string) bool {
-	return genex.CompareVersions(t.CMakeVersion, version) >= 0
-}
+// CMakeAtLeast is build.Plan.CMakeAtLeast.
+func (t *Tree) CMakeAtLeast(version string) bool { return t.Plan().CMakeAtLeast(version) }
+
+// Headers is build.History.Headers.
+func (t *Tree) Headers(u *Unit) ([]string, bool) { return t.History.Headers(u) }
+
+// FlagsChanged reports whether the unit's object is known to have been compiled with other flags.
+func (t *Tree) FlagsChanged(u *Unit) bool { return t.History.CompiledBy(u) == build.OtherCommand }
+
+// LinkedAsPlanned is build.History.LinkedAsPlanned.
+func (t *Tree) LinkedAsPlanned(p *Product) bool { return t.History.LinkedAsPlanned(p) }
+
+// Generated is build.History.Generated.
+func (t *Tree) Generated(path string) (Generation, bool) { return t.History.Generated(path) }
+
+// Watched is build.History.Watched.
+func (t *Tree) Watched() []string { return t.History.Watched() }

@@ -67,7 +67,7 @@ func Audit(ctx context.Context, paths []string, options AuditOptions) (*AuditRep
 func (o AuditOptions) internal() audit.Options {
 	options := audit.Options{
 		Root: o.Root, LibraryPath: o.LibraryPath, Search: o.Search, SelfContained: o.SelfContained, HostLibraries: o.HostLibraries,
-		MesonBuild: o.MesonBuild, Tree: o.Tree, Closures: o.Closures, Progress: o.Progress,
+		MesonBuild: o.MesonBuild, Tree: o.Tree.Plan(), Closures: o.Closures, Progress: o.Progress,
 	}
 	if o.Tree != nil {
 		options.Locate = NewLocator(o.Tree).Locate

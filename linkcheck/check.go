@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"linkgraph/cmakeparse"
-	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/rules"
 	"linkgraph/linkcheck/internal/tidy"
 )
@@ -45,7 +44,7 @@ func Check(ctx context.Context, tree *cmakeparse.Tree, options Options) (report 
 			memory.keep(report, a.Store)
 			return nil
 		}
-		notes, err := tidy.Notes(ctx, a.Forecast, patch.NewEditor(tree, readText), a.selected)
+		notes, err := tidy.Notes(ctx, a.Result, patch.NewEditor(tree.Plan(), readText), a.selected)
 		report.Findings = append(report.Findings, notes...)
 		return err
 	})
@@ -54,7 +53,7 @@ func Check(ctx context.Context, tree *cmakeparse.Tree, options Options) (report 
 
 // analysis is a forecast with its causes. It points into mapped files, so it lives only within analyse.
 type analysis struct {
-	*forecast.Forecast
+	*replay.Result
 	diagnoses []rules.Diagnosis
 	// selected is nil when every target is.
 	selected map[string]bool
@@ -86,16 +85,16 @@ func (r request) run(ctx context.Context, use func(*analysis) error) error {
 		return err
 	}
 	return objfile.Guard(func() error {
-		f, err := forecast.Run(ctx, r.tree, r.store, forecast.Options{
-			Linker: kind, Progress: r.options.Progress, HostLibraries: r.options.HostLibraries, Unpatched: r.unpatched,
+		f, err := replay.Run(ctx, r.tree.Plan(), r.store, replay.Options{
+			Linker: kind, Progress: r.options.Progress, HostLibraries: r.options.HostLibraries, Unpatched: r.unpatched.Plan(),
 		})
 		if err != nil {
 			return err
 		}
-		if len(f.Links) > 0 && !slices.ContainsFunc(f.Links, func(link *forecast.Link) bool { return link.Unanalysed == "" }) {
+		if len(f.Links) > 0 && !slices.ContainsFunc(f.Links, func(link *replay.Link) bool { return link.Unanalysed == "" }) {
 			return fmt.Errorf("cannot analyse %s: %s", f.Links[0].Target.Name, f.Links[0].Unanalysed)
 		}
-		diagnoses, err := rules.Diagnose(ctx, f, patch.NewEditor(r.tree, r.read), selected)
+		diagnoses, err := rules.Diagnose(ctx, f, patch.NewEditor(r.tree.Plan(), r.read), selected)
 		if err != nil {
 			return err
 		}
@@ -103,7 +102,7 @@ func (r request) run(ctx context.Context, use func(*analysis) error) error {
 		if r.unpatched == nil && slices.ContainsFunc(diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(r.store) {
 			return objfile.ErrChanged
 		}
-		return use(&analysis{Forecast: f, diagnoses: diagnoses, selected: selected})
+		return use(&analysis{Result: f, diagnoses: diagnoses, selected: selected})
 	})
 }
 
@@ -123,37 +122,4 @@ func (a *analysis) report() *Report {
 		}
 	}
 	return report
-}
-
-func (a *analysis) verdict(link *forecast.Link, findings []*finding.Finding) Verdict {
-	v := Verdict{Name: link.Target.Name, Type: link.Target.Type, Stage: Compiled, Link: Passes, Load: Unknown}
-	if link.Linker != nil {
-		v.Linker = string(link.Linker.Kind)
-	}
-	if link.Process != nil && !link.Process.Partial {
-		v.Load = Passes
-	}
-	if link.Current {
-		v.Stage = Linked
-	} else if link.Result.Partial {
-		v.Link = Unknown
-		if slices.ContainsFunc(link.Units, func(unit *cmakeparse.Unit) bool { return a.Compiled(unit) == nil }) || link.Troubled == nil {
-			v.Stage = Configured
-		}
-	}
-	for _, found := range findings {
-		outcome := &v.Link
-		if found.Phase == finding.Load {
-			outcome = &v.Load
-		}
-		if found.Severity == finding.Error {
-			*outcome = Fails
-		} else if found.Severity == finding.Warning && *outcome != Fails {
-			*outcome = MayFail
-		}
-	}
-	if link.Target.Type != graph.Executable || v.Link == Fails {
-		v.Load = NotRelevant
-	}
-	return v
 }

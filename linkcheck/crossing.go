@@ -6,8 +6,8 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/crossing"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Crossings returns, for each edge, the symbols that From's objects use and that To, or something To
@@ -18,7 +18,7 @@ func Crossings(ctx context.Context, tree *cmakeparse.Tree) (map[*graph.Edge][]st
 	defer store.Close()
 	crossings := map[*graph.Edge][]string{}
 	err := objfile.Guard(func() error {
-		f, err := forecast.Run(ctx, tree, store, forecast.Options{})
+		f, err := replay.Run(ctx, tree.Plan(), store, replay.Options{})
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func Explain(ctx context.Context, tree *cmakeparse.Tree, name string, options Op
 		}}
 		if link := a.LinkOf(target); link != nil {
 			explanation.Verdict = report.Targets[slices.IndexFunc(report.Targets, func(v Verdict) bool { return v.Name == target.Name })]
-			for _, module := range rules.Modules(ctx, a.Forecast, link) {
+			for _, module := range rules.Modules(ctx, a.Result, link) {
 				explanation.Modules = append(explanation.Modules, byProvider(module))
 			}
 		}

@@ -57,7 +57,7 @@ func Verify(ctx context.Context, tree *cmakeparse.Tree, options FixOptions) (*Re
 	var report *Report
 	err := withSearch(ctx, tree, options, func(s *search, start *trial) error {
 		report = start.report
-		editor := patch.NewEditor(tree, s.original)
+		editor := patch.NewEditor(tree.Plan(), s.original)
 		for i := range start.diagnoses {
 			if !s.wants(&start.diagnoses[i]) {
 				continue

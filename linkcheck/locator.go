@@ -13,7 +13,9 @@ import (
 type Locator struct{ editor *patch.Editor }
 
 // NewLocator returns a Locator for the listfiles of a tree.
-func NewLocator(tree *cmakeparse.Tree) Locator { return Locator{patch.NewEditor(tree, readText)} }
+func NewLocator(tree *cmakeparse.Tree) Locator {
+	return Locator{patch.NewEditor(tree.Plan(), readText)}
+}
 
 // Locate returns the place of each frame, innermost first.
 func (l Locator) Locate(stack graph.Stack) []finding.Location {

@@ -36,6 +36,8 @@ type Verdict struct {
 	Stage  Stage   `json:"stage"`
 	Link   Outcome `json:"link"`
 	Load   Outcome `json:"load"`
+	// Reason says why Link, or else Load, is Unknown. It is a clause such as "not compiled yet".
+	Reason string `json:"reason,omitempty"`
 }
 
 // Report is the result of a check. No list is nil.

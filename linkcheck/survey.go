@@ -6,7 +6,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/crossing"
-	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/rules"
 )
 
@@ -24,8 +24,8 @@ func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Tar
 	survey := &Survey{Crossings: map[*graph.Edge][]string{}, Modules: map[*graph.Target]Module{}}
 	err := analyse(ctx, tree, options, func(a *analysis) error {
 		survey.Report = *a.report()
-		index := crossing.NewIndex(a.Forecast)
-		var links []*forecast.Link
+		index := crossing.NewIndex(a.Result)
+		var links []*replay.Link
 		for _, target := range targets {
 			if product := a.ProductOf(target); product != nil && ctx.Err() == nil {
 				index.Add(survey.Crossings, product)
@@ -34,7 +34,7 @@ func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Tar
 				links = append(links, link)
 			}
 		}
-		for module := range rules.OwnModules(ctx, a.Forecast, links) {
+		for module := range rules.OwnModules(ctx, a.Result, links) {
 			survey.Modules[module.Target] = byProvider(module)
 		}
 		return ctx.Err()

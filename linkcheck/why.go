@@ -46,7 +46,7 @@ func Why(ctx context.Context, tree *cmakeparse.Tree, target, name string, option
 	}
 	options.Targets = []string{target}
 	err = analyse(ctx, tree, options, func(a *analysis) error {
-		found, nearest := rules.Why(ctx, a.Forecast, root, name)
+		found, nearest := rules.Why(ctx, a.Result, root, name)
 		if len(found) == 0 {
 			return unknownName(name, nearest)
 		}

@@ -3,6 +3,8 @@ package genex
 import (
 	"slices"
 	"strings"
+
+	"linkgraph/graph/build"
 )
 
 // Compiler identifies the compiler of one language.
@@ -164,7 +166,7 @@ func (e *evaluator) query(name string, args []string, hasArgs bool) (string, boo
 		return valueOrMatch(e.Compilers[language].ID, equal)
 	}
 	if language, ok := strings.CutSuffix(name, "_COMPILER_VERSION"); ok {
-		return valueOrMatch(e.Compilers[language].Version, func(a, b string) bool { return CompareVersions(a, b) == 0 })
+		return valueOrMatch(e.Compilers[language].Version, func(a, b string) bool { return build.CompareVersions(a, b) == 0 })
 	}
 	switch name {
 	case "CONFIG", "CONFIGURATION":

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"linkgraph/graph/build"
 )
 
 var testContext = &Context{
@@ -79,7 +81,7 @@ func TestSplit(t *testing.T) {
 }
 
 func TestCompareVersions(t *testing.T) {
-	if CompareVersions("3.9", "3.17") >= 0 || CompareVersions("4.0.0-rc1", "4") != 0 || CompareVersions("3.17.1", "3.17") <= 0 {
+	if build.CompareVersions("3.9", "3.17") >= 0 || build.CompareVersions("4.0.0-rc1", "4") != 0 || build.CompareVersions("3.17.1", "3.17") <= 0 {
 		t.Error("wrong order")
 	}
 }

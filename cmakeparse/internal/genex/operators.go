@@ -1,10 +1,10 @@
 package genex
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"linkgraph/graph/build"
 )
 
 func truth(b bool) string {
@@ -12,33 +12,6 @@ func truth(b bool) string {
 		return "1"
 	}
 	return "0"
-}
-
-// IsTrue reads a value as CMake's if() reads a constant.
-func IsTrue(value string) bool {
-	switch strings.ToUpper(value) {
-	case "", "0", "FALSE", "OFF", "N", "NO", "IGNORE", "NOTFOUND":
-		return false
-	}
-	return !strings.HasSuffix(value, "-NOTFOUND")
-}
-
-// CompareVersions orders dotted versions, reading a missing part as 0.
-func CompareVersions(a, b string) int {
-	for a != "" || b != "" {
-		var left, right string
-		left, a, _ = strings.Cut(a, ".")
-		right, b, _ = strings.Cut(b, ".")
-		if order := cmp.Compare(leadingNumber(left), leadingNumber(right)); order != 0 {
-			return order
-		}
-	}
-	return 0
-}
-
-func leadingNumber(text string) int {
-	number, _ := strconv.Atoi(text[:len(text)-len(strings.TrimLeft(text, "0123456789"))])
-	return number
 }
 
 var versionTests = map[string][]int{
@@ -49,7 +22,7 @@ var versionTests = map[string][]int{
 func logic(name string, args []string, _ bool) (string, bool) {
 	switch {
 	case name == "BOOL":
-		return truth(IsTrue(args[0])), true
+		return truth(build.IsTrue(args[0])), true
 	case name == "NOT":
 		return truth(args[0] != "1"), true
 	case name == "AND":
@@ -69,7 +42,7 @@ func logic(name string, args []string, _ bool) (string, bool) {
 		return truth(slices.Contains(strings.Split(args[1], ";"), args[0])), true
 	}
 	orders, ok := versionTests[name]
-	return truth(slices.Contains(orders, CompareVersions(args[0], args[1]))), ok
+	return truth(slices.Contains(orders, build.CompareVersions(args[0], args[1]))), ok
 }
 
 var escapes = map[string]string{"COMMA": ",", "SEMICOLON": ";", "ANGLE-R": ">", "QUOTE": `"`}

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"sync"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -22,7 +22,7 @@ type Options struct {
 	SelfContained       bool
 	HostLibraries       []string
 	MesonBuild          string
-	Tree                *cmakeparse.Tree
+	Tree                *build.Plan
 	// Locate places the frames of a command of Tree, innermost first.
 	Locate   func(graph.Stack) []finding.Location
 	Closures bool
@@ -58,8 +58,8 @@ type auditor struct {
 
 	// These remember answers. Like all above, they are written only between the parallel steps.
 	cpu             elf.Machine
-	callsDlopen     map[*objfile.Shared]bool
-	outsideRequests map[*objfile.Shared][]request
+	callsDlopen     map[*objfile.Module]bool
+	outsideRequests map[*objfile.Module][]request
 	copies          map[copiesKey][]provider
 	guessed         map[*loader.Object][]string
 
@@ -106,7 +106,7 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 		for _, s := range groupSubjects(parts, options) {
 			a := &auditor{
 				subject: s, options: options, search: search, plan: plan,
-				followed: map[followed]bool{}, outsideRequests: map[*objfile.Shared][]request{},
+				followed: map[followed]bool{}, outsideRequests: map[*objfile.Module][]request{},
 			}
 			if err := a.load(ctx); err != nil {
 				return err

@@ -48,7 +48,7 @@ func (a *auditor) node(s *scene, object *loader.Object) Node {
 	if object.Found.Rule == loader.StandIn {
 		node.Path, node.Reason = "", "not found; a copy is at "+node.Path
 	}
-	for _, name := range object.Shared.Needed {
+	for _, name := range object.Module.Needed {
 		needed := s.Loaded(name)
 		if needed == nil {
 			if found, _ := s.Search(object, name); found != "" {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -35,18 +35,18 @@ func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {
 }
 
 // productOf matches by file name, and among namesakes by install folder.
-func (a *auditor) productOf(m *member) *cmakeparse.Product {
+func (a *auditor) productOf(m *member) *build.Product {
 	if a.options.Tree == nil {
 		return nil
 	}
-	var namesakes []*cmakeparse.Product
+	var namesakes []*build.Product
 	for _, product := range a.options.Tree.Products {
 		if product.Target.Type.IsLinked() && path.Base(product.Output) == path.Base(m.path) {
 			namesakes = append(namesakes, product)
 		}
 	}
 	if len(namesakes) > 1 {
-		namesakes = slices.DeleteFunc(namesakes, func(product *cmakeparse.Product) bool {
+		namesakes = slices.DeleteFunc(namesakes, func(product *build.Product) bool {
 			return !slices.ContainsFunc(product.InstallDirs, func(dir string) bool { return strings.HasSuffix(path.Dir(m.path), path.Join("/", dir)) })
 		})
 	}

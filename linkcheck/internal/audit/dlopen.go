@@ -37,10 +37,10 @@ func (a *auditor) requestsOf(caller *loader.Object) []request {
 	case loader.Cache, loader.Default, loader.Interpreter:
 		return nil
 	}
-	list, known := a.outsideRequests[caller.Shared]
+	list, known := a.outsideRequests[caller.Module]
 	if !known && !loader.IsCoreRuntime(caller.Name) && !a.hostProvides(caller.Name) {
-		list = readRequests(caller.Shared).list
-		a.outsideRequests[caller.Shared] = list
+		list = readRequests(caller.Module).list
+		a.outsideRequests[caller.Module] = list
 	}
 	if caller.Found.Rule == loader.StandIn {
 		// It is not shipped yet, so only what it cannot do without is of interest.
@@ -128,7 +128,7 @@ func (a *auditor) open(s *scene, caller *loader.Object, r request, name, library
 // providerFor returns the first of a request's names that some known file could answer to.
 func (a *auditor) providerFor(r request, caller *loader.Object) (string, *provider) {
 	for _, name := range r.names {
-		if found := a.providers(name, caller.Shared); len(found) > 0 && path.Base(name) == name {
+		if found := a.providers(name, caller.Module); len(found) > 0 && path.Base(name) == name {
 			return name, &found[0]
 		}
 	}

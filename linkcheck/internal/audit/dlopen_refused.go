@@ -18,7 +18,7 @@ is checked for Python extensions, for modules that have no SONAME, and for libra
 	check: func(a *auditor, r reporter) {
 		for _, s := range a.scenes {
 			// A library with a SONAME that nothing here loads is more likely to be linked than opened.
-			linkable := s.kind == plugin && s.host == nil && s.entry.Shared.SONAME != "" && looksLinkable(s.entry.Shared.SONAME)
+			linkable := s.kind == plugin && s.host == nil && s.entry.Module.SONAME != "" && looksLinkable(s.entry.Module.SONAME)
 			if s.kind == program || linkable && !isExtension(s.file) || s.Musl() {
 				continue
 			}

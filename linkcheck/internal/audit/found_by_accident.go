@@ -19,7 +19,7 @@ the same chain did, it is a note.`,
 				if a.memberOf(by) == nil || s.NoLoader {
 					continue
 				}
-				for _, name := range by.Shared.Needed {
+				for _, name := range by.Module.Needed {
 					object := s.Loaded(name)
 					if object == nil || object.Parent == by || loader.IsCoreRuntime(name) || s.lacks(name) {
 						continue

@@ -31,6 +31,6 @@ func (s *scene) expectsOfHost(symbol string) bool {
 	}
 	tag := pythonTag.FindStringSubmatch(path.Base(s.file.path))
 	return tag == nil || !slices.ContainsFunc(s.Objects, func(o *loader.Object) bool {
-		return strings.Contains(path.Base(o.Path), "python"+tag[1]+"."+tag[2]) && o.Shared.Defines("Py_Initialize")
+		return strings.Contains(path.Base(o.Path), "python"+tag[1]+"."+tag[2]) && o.Module.Defines("Py_Initialize")
 	})
 }

@@ -19,7 +19,7 @@ type member struct {
 	// path is real. aliases are the symbolic links that lead to it.
 	path    string
 	aliases []string
-	shared  *objfile.Shared
+	shared  *objfile.Module
 	// named is set for a file that was asked about by itself.
 	named bool
 	// loaded is set once it is in a scene.
@@ -44,7 +44,7 @@ type inventory struct {
 	byName shelf
 	// texts are the files that say how Python will load a module.
 	texts  []string
-	owners map[*objfile.Shared]*member
+	owners map[*objfile.Module]*member
 }
 
 // candidate is a file or link of the subject, with what reading it gave.
@@ -53,7 +53,7 @@ type candidate struct {
 	part     *artifact.Artifact
 	link     bool
 	real     string
-	shared   *objfile.Shared
+	shared   *objfile.Module
 	err      error
 	requests requests
 }
@@ -96,7 +96,7 @@ func (a *auditor) read(e *candidate) error {
 	if errors.Is(err, objfile.ErrChanged) {
 		return err
 	}
-	e.shared, _ = file.(*objfile.Shared)
+	e.shared, _ = file.(*objfile.Module)
 	if (err != nil || e.shared != nil && e.shared.Static) && isDebugFile(a.HostPath(e.real)) {
 		e.shared = nil
 		return nil
@@ -150,5 +150,5 @@ func (a *auditor) enter(e *candidate) {
 
 // memberOf returns nil for an object that is not the subject's. It is not safe for concurrent use.
 func (a *auditor) memberOf(object *loader.Object) *member {
-	return memo.Get(&a.owners, object.Shared, func() *member { return a.byPath[a.realPath(object.Path)] })
+	return memo.Get(&a.owners, object.Module, func() *member { return a.byPath[a.realPath(object.Path)] })
 }

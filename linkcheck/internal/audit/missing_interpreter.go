@@ -34,7 +34,7 @@ build machine.`,
 			c.reason = "its interpreter " + name + " is missing"
 			c.note(`Running it gives "No such file or directory", although the program itself is there.`)
 			if slices.Contains(a.FS.List(path.Dir(name)), path.Base(name)) {
-				c.note("Something has that name, but it is a dangling link or no loader for a " + s.entry.Shared.Arch.String() + " program.")
+				c.note("Something has that name, but it is a dangling link or no loader for a " + s.entry.Module.Arch.String() + " program.")
 			}
 			if !s.Musl() && slices.ContainsFunc(a.FS.List("/lib"), func(file string) bool { return strings.HasPrefix(file, "ld-musl-") }) && a.closed {
 				c.note("This system has musl, and the program is built for glibc.")

@@ -82,7 +82,7 @@ func reportMissing(r reporter, s *scene, missing loader.Missing) {
 		if slices.Contains(c.users.names[known:], r.objectName(by)) {
 			r.explainAbsence(c, s, by, missing)
 			if missing.StandIn != nil {
-				c.symbols.add(importsFrom(by.Shared, missing.StandIn.Shared)...)
+				c.symbols.add(importsFrom(by.Module, missing.StandIn.Module)...)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func reportUndefined(r reporter, s *scene, u loader.Unresolved) {
 	c.symbols.add(u.Symbol.Name)
 	c.reason, c.lead = undefinedReason(c), usesSymbols
 	if u.By != s.Objects[0] {
-		c.libraries.add(cmp.Or(u.By.Shared.SONAME, path.Base(u.By.Path)))
+		c.libraries.add(cmp.Or(u.By.Module.SONAME, path.Base(u.By.Path)))
 	}
 	if r.suggestDefiner(c, u) {
 		return
@@ -69,7 +69,7 @@ func (s *scene) suspects(u loader.Unresolved) []*loader.Object {
 		return []*loader.Object{source}
 	}
 	var suspects []*loader.Object
-	for _, name := range u.By.Shared.Needed {
+	for _, name := range u.By.Module.Needed {
 		if object := s.Loaded(name); object != nil && !loader.IsCoreRuntime(name) {
 			suspects = append(suspects, object)
 		}

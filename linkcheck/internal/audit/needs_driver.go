@@ -38,7 +38,7 @@ func reportDriver(r reporter, file string, names []string, by *loader.Object) {
 	}
 	c.files.add(file)
 	c.libraries.add(names...)
-	if entries, _ := runPathOf(by.Shared); !slices.Contains(entries, nixDriverDir) && (inNixStore(by.Path) || slices.ContainsFunc(entries, inNixStore)) {
+	if entries, _ := runPathOf(by.Module); !slices.Contains(entries, nixDriverDir) && (inNixStore(by.Path) || slices.ContainsFunc(entries, inNixStore)) {
 		c.advise("add autoAddDriverRunpath to the derivation's nativeBuildInputs, which puts " + nixDriverDir + " on the run path")
 	}
 }

@@ -40,7 +40,7 @@ func reportForeign(r reporter, s *scene, besideNative bool) {
 	if besideNative && (!r.closed || s.kind != program && !isExtension(s.file)) {
 		severity = finding.Note
 	}
-	system := s.entry.Shared.Arch.String()
+	system := s.entry.Module.Arch.String()
 	if s.Musl() {
 		system += " with musl"
 	}

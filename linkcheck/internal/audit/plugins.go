@@ -73,12 +73,12 @@ func (a *auditor) allowForClash(alone *scene) *scene {
 	}
 	worse := alone
 	for _, host := range a.hosts {
-		if host.kind != program || !suits(alone.entry.Shared, host.entry.Shared) {
+		if host.kind != program || !suits(alone.entry.Module, host.entry.Module) {
 			continue
 		}
 		clashes := slices.ContainsFunc(alone.Objects[1:], func(own *loader.Object) bool {
 			other := host.Loaded(own.Name)
-			return other != nil && other.Shared != own.Shared && a.realPath(other.Path) != a.realPath(own.Path)
+			return other != nil && other.Module != own.Module && a.realPath(other.Path) != a.realPath(own.Path)
 		})
 		if !clashes {
 			return alone
@@ -147,7 +147,7 @@ func (s *scene) descendsFrom(other *scene) bool {
 
 // helps is a quick test of whether a host has something that a plugin lacks.
 func (s *scene) helps(guest *scene) bool {
-	if !suits(guest.entry.Shared, s.entry.Shared) {
+	if !suits(guest.entry.Module, s.entry.Module) {
 		return false
 	}
 	names := make([]string, 0, len(guest.Missing)+len(guest.Versions))
@@ -158,7 +158,7 @@ func (s *scene) helps(guest *scene) bool {
 		names = append(names, missing.Name)
 	}
 	for _, version := range guest.Versions {
-		if object := s.Loaded(version.In.Name); object != nil && object.Shared != version.In.Shared {
+		if object := s.Loaded(version.In.Name); object != nil && object.Module != version.In.Module {
 			return true
 		}
 	}
@@ -167,7 +167,7 @@ func (s *scene) helps(guest *scene) bool {
 	}
 	const samples = 8
 	for i := 0; i < len(guest.Unresolved); i += 1 + len(guest.Unresolved)/samples {
-		if slices.ContainsFunc(s.Objects, func(o *loader.Object) bool { return defines(o.Shared, &guest.Unresolved[i].Symbol) }) {
+		if slices.ContainsFunc(s.Objects, func(o *loader.Object) bool { return defines(o.Module, &guest.Unresolved[i].Symbol) }) {
 			return true
 		}
 	}

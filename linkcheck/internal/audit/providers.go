@@ -14,18 +14,18 @@ import (
 // provider is a file that could answer to a library's name.
 type provider struct {
 	path   string
-	shared *objfile.Shared
+	shared *objfile.Module
 	// shipped is set for a file of the subject, and unset for one under --search.
 	shipped bool
 }
 
 // providers lists the usable copies of a library for an object, best first.
-func (a *auditor) providers(name string, by *objfile.Shared) []provider {
+func (a *auditor) providers(name string, by *objfile.Module) []provider {
 	name = path.Base(name)
 	var found []provider
 	offer := func(candidate string, shipped bool, open func(string) (objfile.File, error), target string) {
 		file, _ := open(target)
-		shared, _ := file.(*objfile.Shared)
+		shared, _ := file.(*objfile.Module)
 		if shared != nil && (path.Base(candidate) == name || shared.SONAME == name) && suits(shared, by) && !isStub(candidate) && !isStub(target) {
 			found = append(found, provider{candidate, shared, shipped})
 		}
@@ -45,7 +45,7 @@ func (a *auditor) providers(name string, by *objfile.Shared) []provider {
 }
 
 // rank puts first the copies that serve most of an object's imports, and among those the ones with the exact name.
-func rank(found []provider, name string, by *objfile.Shared) {
+func rank(found []provider, name string, by *objfile.Module) {
 	type ranked struct {
 		provider
 		served, exact int
@@ -66,20 +66,20 @@ func rank(found []provider, name string, by *objfile.Shared) {
 	}
 }
 
-func (a *auditor) standIn(name string, by *loader.Object) (string, *objfile.Shared) {
+func (a *auditor) standIn(name string, by *loader.Object) (string, *objfile.Module) {
 	if loader.IsCoreRuntime(name) || a.hostProvides(name) {
 		return "", nil
 	}
-	if found := a.providers(name, by.Shared); len(found) > 0 {
+	if found := a.providers(name, by.Module); len(found) > 0 {
 		return found[0].path, found[0].shared
 	}
 	return "", nil
 }
 
 // suits rules out another CPU, another C library, and what is no library at all.
-func suits(library, by *objfile.Shared) bool {
-	glibc := func(s *objfile.Shared) bool { return slices.Contains(s.Needed, "libc.so.6") }
-	musl := func(s *objfile.Shared) bool {
+func suits(library, by *objfile.Module) bool {
+	glibc := func(s *objfile.Module) bool { return slices.Contains(s.Needed, "libc.so.6") }
+	musl := func(s *objfile.Module) bool {
 		return slices.ContainsFunc(s.Needed, func(name string) bool { return name == "libc.so" || strings.HasPrefix(name, "libc.musl-") })
 	}
 	if glibc(library) && musl(by) || musl(library) && glibc(by) {
@@ -89,7 +89,7 @@ func suits(library, by *objfile.Shared) bool {
 }
 
 // importsFrom lists the imports of by that a library satisfies.
-func importsFrom(by, library *objfile.Shared) []string {
+func importsFrom(by, library *objfile.Module) []string {
 	var names []string
 	for i := range by.Imports {
 		if defines(library, &by.Imports[i]) {
@@ -99,7 +99,7 @@ func importsFrom(by, library *objfile.Shared) []string {
 	return names
 }
 
-func defines(library *objfile.Shared, imported *objfile.Symbol) bool {
+func defines(library *objfile.Module, imported *objfile.Symbol) bool {
 	return slices.ContainsFunc(library.Definitions(nil, imported.Name, imported.Hash), func(definition objfile.Symbol) bool {
 		return imported.Version == "" || definition.Version == "" || definition.Version == imported.Version
 	})

@@ -53,7 +53,7 @@ func (a *auditor) anyDefines(s *scene, libraries []string, symbol *objfile.Symbo
 			return false
 		}
 		file, _ := a.FS.Open(found)
-		shared, _ := file.(*objfile.Shared)
+		shared, _ := file.(*objfile.Module)
 		return shared != nil && defines(shared, symbol)
 	})
 }
@@ -140,7 +140,7 @@ func isInterpreterLibrary(name string) bool { return strings.HasPrefix(name, "li
 func (a *auditor) reachesIntoRequirement(s *scene) bool {
 	return a.Kind == artifact.Wheel && slices.ContainsFunc(s.Objects, func(object *loader.Object) bool {
 		m := a.memberOf(object)
-		entries, _ := runPathOf(object.Shared)
+		entries, _ := runPathOf(object.Module)
 		return m != nil && slices.ContainsFunc(entries, func(entry string) bool {
 			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && len(a.FS.List(expandOrigin(entry, m))) == 0
 		})

@@ -29,7 +29,7 @@ type requests struct {
 	err error
 }
 
-func readRequests(shared *objfile.Shared) requests {
+func readRequests(shared *objfile.Module) requests {
 	notes, err := shared.DlopenNotes()
 	found := requests{err: err}
 	// A name that the file has for another reason says nothing about dlopen.

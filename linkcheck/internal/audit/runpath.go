@@ -11,7 +11,7 @@ import (
 )
 
 // runPathOf returns the entries that the loader heeds, and the name of their tag.
-func runPathOf(shared *objfile.Shared) (entries []string, tag string) {
+func runPathOf(shared *objfile.Module) (entries []string, tag string) {
 	entries, tag = shared.RunPath, "RUNPATH"
 	if entries == nil && shared.RPath != nil {
 		entries, tag = shared.RPath, "RPATH"

@@ -80,7 +80,7 @@ func (s *scene) gaps() (names []string) {
 func (s *scene) reaches(object *loader.Object, names []string) bool {
 	queue := []*loader.Object{object}
 	for i := 0; i < len(queue) && len(names) > 0; i++ {
-		for _, name := range queue[i].Shared.Needed {
+		for _, name := range queue[i].Module.Needed {
 			if slices.Contains(names, name) {
 				return true
 			}

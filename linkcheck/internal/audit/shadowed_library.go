@@ -69,13 +69,13 @@ type shadow struct {
 }
 
 // shadowOf looks among the libraries that an object needs for one with a better copy.
-func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves func(*objfile.Shared) bool) *shadow {
+func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves func(*objfile.Module) bool) *shadow {
 	for _, name := range names {
 		winner := s.Loaded(name)
 		if winner == nil || winner.Found.Rule == loader.StandIn {
 			continue
 		}
-		copies := memo.Get(&a.copies, copiesKey{name, by.Shared}, func() []provider { return a.providers(name, by.Shared) })
+		copies := memo.Get(&a.copies, copiesKey{name, by.Module}, func() []provider { return a.providers(name, by.Module) })
 		for _, p := range copies {
 			if serves(p.shared) {
 				return &shadow{winner, p}
@@ -87,13 +87,13 @@ func (a *auditor) shadowOf(s *scene, by *loader.Object, names []string, serves f
 
 type copiesKey struct {
 	name string
-	by   *objfile.Shared
+	by   *objfile.Module
 }
 
 func (a *auditor) symbolShadow(s *scene, u loader.Unresolved) *shadow {
-	return a.shadowOf(s, u.By, u.By.Shared.Needed, func(other *objfile.Shared) bool { return defines(other, &u.Symbol) })
+	return a.shadowOf(s, u.By, u.By.Module.Needed, func(other *objfile.Module) bool { return defines(other, &u.Symbol) })
 }
 
 func (a *auditor) versionShadow(s *scene, v loader.MissingVersion) *shadow {
-	return a.shadowOf(s, v.By, []string{v.In.Name}, func(other *objfile.Shared) bool { return slices.Contains(other.Versions, v.Version) })
+	return a.shadowOf(s, v.By, []string{v.In.Name}, func(other *objfile.Module) bool { return slices.Contains(other.Versions, v.Version) })
 }

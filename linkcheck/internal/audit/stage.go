@@ -62,7 +62,7 @@ func (a *auditor) add(s *scene) {
 
 // isForeign tells a file for another kind of system from one whose own system lacks its loader.
 func (a *auditor) isForeign(s *scene) bool {
-	root := s.Objects[0].Shared
+	root := s.Objects[0].Module
 	switch {
 	case s.host != nil:
 		return s.host.foreign
@@ -79,7 +79,7 @@ func (a *auditor) isForeign(s *scene) bool {
 // findOpener returns the first new object of a scene that calls dlopen, or nil. The C library does not count.
 func (a *auditor) findOpener(s *scene) *loader.Object {
 	for _, object := range s.fresh() {
-		if memo.Get(&a.callsDlopen, object.Shared, func() bool { return !loader.IsCoreRuntime(object.Name) && object.Shared.ImportsDlopen() }) {
+		if memo.Get(&a.callsDlopen, object.Module, func() bool { return !loader.IsCoreRuntime(object.Name) && object.Module.ImportsDlopen() }) {
 			return object
 		}
 	}

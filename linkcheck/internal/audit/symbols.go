@@ -23,13 +23,13 @@ func (a *auditor) undefined(s *scene) []loader.Unresolved {
 			return true
 		}
 		return slices.ContainsFunc(s.Versions, func(v loader.MissingVersion) bool { return v.By == u.By && v.Version == u.Symbol.Version }) ||
-			(s.kind == plugin || !s.Objects[0].Shared.Program) && (s.expectsOfHost(u.Symbol.Name) || a.interpreterDefines(s, &u.Symbol))
+			(s.kind == plugin || !s.Objects[0].Module.Program) && (s.expectsOfHost(u.Symbol.Name) || a.interpreterDefines(s, &u.Symbol))
 	})
 }
 
 // symbolSeverity doubts a symbol while the scene lacks a library, or makes do with a stand-in.
 func (s *scene) symbolSeverity() finding.Severity {
-	if s.kind == plugin || !s.Objects[0].Shared.Program {
+	if s.kind == plugin || !s.Objects[0].Module.Program {
 		return finding.Warning
 	}
 	for at := s; at != nil; at = at.host {
@@ -42,7 +42,7 @@ func (s *scene) symbolSeverity() finding.Severity {
 
 // versionSource names the library that a versioned import was linked against, or is empty.
 func versionSource(u loader.Unresolved) string {
-	needs := u.By.Shared.VersionNeeds
+	needs := u.By.Module.VersionNeeds
 	if at := slices.IndexFunc(needs, func(need objfile.VersionNeed) bool { return need.Version == u.Symbol.Version }); at >= 0 {
 		return needs[at].Library
 	}
@@ -60,7 +60,7 @@ func (s *scene) mayDefine(library string, u loader.Unresolved) bool {
 // suggestDefiner names a shipped library that would supply a symbol if it were linked.
 func (a *auditor) suggestDefiner(c *cause, u loader.Unresolved) bool {
 	for _, other := range a.members {
-		if other.shared.SONAME == "" || !suits(other.shared, u.By.Shared) || !defines(other.shared, &u.Symbol) {
+		if other.shared.SONAME == "" || !suits(other.shared, u.By.Module) || !defines(other.shared, &u.Symbol) {
 			continue
 		}
 		c.libraries.add(other.shared.SONAME)

@@ -20,7 +20,7 @@ func (a *auditor) explainAbsence(c *cause, s *scene, by *loader.Object, missing 
 		c.searched = a.placesTried(missing.Tried)
 		a.explainPassedOver(c, missing)
 	}
-	found, m := a.providers(name, by.Shared), a.memberOf(by)
+	found, m := a.providers(name, by.Module), a.memberOf(by)
 	if len(found) == 0 {
 		a.explainNoCopy(c, by, name)
 		return
@@ -30,7 +30,7 @@ func (a *auditor) explainAbsence(c *cause, s *scene, by *loader.Object, missing 
 	switch {
 	case strings.Contains(name, "/"):
 		c.note("A name with a slash is opened as it stands, so " + where + " is never searched for.")
-		if m != nil && slices.Contains(by.Shared.Needed, name) {
+		if m != nil && slices.Contains(by.Module.Needed, name) {
 			c.advise("give the library a SONAME and link again, or: " + shellCommand("patchelf", "--replace-needed", name, path.Base(name), a.fileArgument(m)))
 		}
 	case !p.shipped && (a.options.SelfContained || a.closed):
@@ -85,7 +85,7 @@ func (a *auditor) explainPassedOver(c *cause, missing loader.Missing) {
 func (a *auditor) explainNoCopy(c *cause, by *loader.Object, name string) {
 	var others set
 	for _, other := range a.byName[stemOf(name)] {
-		if m := a.byPath[a.realPath(other)]; m != nil && suits(m.shared, by.Shared) && path.Base(other) != path.Base(name) {
+		if m := a.byPath[a.realPath(other)]; m != nil && suits(m.shared, by.Module) && path.Base(other) != path.Base(name) {
 			others.add(a.display(m.path))
 		}
 	}

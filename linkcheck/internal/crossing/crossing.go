@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Index says which targets offer a symbol to whatever links them.
 type Index struct {
-	forecast *forecast.Forecast
-	built    map[string][]*graph.Target
-	onDisk   []diskLibrary
+	result *replay.Result
+	built  map[string][]*graph.Target
+	onDisk []diskLibrary
 	// unknown holds the targets that may define more than the index says.
 	unknown map[*graph.Target]bool
 	symbols map[string]*usedSymbol
@@ -41,14 +41,14 @@ type offer struct {
 }
 
 // NewIndex indexes every target that something links.
-func NewIndex(f *forecast.Forecast) *Index {
+func NewIndex(f *replay.Result) *Index {
 	x := &Index{
-		forecast: f, built: map[string][]*graph.Target{}, unknown: map[*graph.Target]bool{},
+		result: f, built: map[string][]*graph.Target{}, unknown: map[*graph.Target]bool{},
 		symbols: map[string]*usedSymbol{}, offers: map[*graph.Target]offer{},
 	}
-	for _, target := range f.Tree.Graph.Targets() {
+	for _, target := range f.Plan.Graph.Targets() {
 		switch product := f.ProductOf(target); {
-		case len(f.Tree.Graph.To(target)) == 0 || target.Type == graph.InterfaceLibrary:
+		case len(f.Plan.Graph.To(target)) == 0 || target.Type == graph.InterfaceLibrary:
 		case product != nil:
 			x.addProduct(product)
 		case target.Type == graph.RawName:
@@ -60,16 +60,16 @@ func NewIndex(f *forecast.Forecast) *Index {
 	return x
 }
 
-func (x *Index) addProduct(product *cmakeparse.Product) {
+func (x *Index) addProduct(product *build.Product) {
 	target := product.Target
 	add := func(name string) {
 		if known := x.built[name]; len(known) == 0 || known[len(known)-1] != target {
 			x.built[name] = append(known, target)
 		}
 	}
-	if link := x.forecast.LinkOf(target); link != nil {
-		x.unknown[target] = link.Result.Partial
-		for symbol := range link.Result.Exports() {
+	if link := x.result.LinkOf(target); link != nil {
+		x.unknown[target] = link.Module.Partial
+		for symbol := range link.Module.Exports() {
 			add(symbol.Name)
 		}
 		return
@@ -77,7 +77,7 @@ func (x *Index) addProduct(product *cmakeparse.Product) {
 	units := slices.Clone(product.Units)
 	// An archive also holds the objects of the object libraries that it links.
 	for _, member := range product.Members {
-		if object, ok := x.forecast.ObjectAt(x.forecast.Store.Canonical(member)); ok && object.Product != product {
+		if object, ok := x.result.ObjectAt(x.result.Store.Canonical(member)); ok && object.Product != product {
 			units = append(units, object.Unit)
 		}
 	}
@@ -91,10 +91,10 @@ func (x *Index) addProduct(product *cmakeparse.Product) {
 }
 
 // symbolsOf maps each global name in the units' objects to whether one of them defines it.
-func (x *Index) symbolsOf(units []*cmakeparse.Unit) (symbols map[string]bool, complete bool) {
+func (x *Index) symbolsOf(units []*build.Unit) (symbols map[string]bool, complete bool) {
 	symbols, complete = map[string]bool{}, true
 	for _, unit := range units {
-		object := x.forecast.Compiled(unit)
+		object := x.result.Compiled(unit)
 		if object == nil {
 			complete = false
 			continue
@@ -114,14 +114,14 @@ func (x *Index) search(item *graph.Target) string {
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
 		files = []string{exact}
 	}
-	for _, user := range x.forecast.Tree.Graph.Dependents(item, func(*graph.Edge) bool { return true }) {
-		replay := x.forecast.Detail(x.forecast.LinkOf(user))
-		if replay == nil {
+	for _, user := range x.result.Plan.Graph.Dependents(item, func(*graph.Edge) bool { return true }) {
+		ld := x.result.Replay(x.result.LinkOf(user))
+		if ld == nil {
 			continue
 		}
-		for _, dir := range replay.SearchDirs {
+		for _, dir := range ld.SearchDirs {
 			for _, file := range files {
-				if path, found := x.forecast.Locate(filepath.Join(dir, file)); found {
+				if path, found := x.result.Locate(filepath.Join(dir, file)); found {
 					return path
 				}
 			}
@@ -132,7 +132,7 @@ func (x *Index) search(item *graph.Target) string {
 }
 
 func (x *Index) addFile(target *graph.Target, path string) {
-	opened := library.Open(x.forecast, path)
+	opened := library.Open(x.result, path)
 	x.onDisk, x.unknown[target] = append(x.onDisk, diskLibrary{opened, target}), opened.Incomplete
 }
 
@@ -157,7 +157,7 @@ func (x *Index) offerOf(root *graph.Target) offer {
 	result := offer{targets: map[*graph.Target]bool{root: true}, known: !x.unknown[root]}
 	seen := map[*graph.Target]bool{root: true}
 	for queue := []*graph.Target{root}; len(queue) > 0; queue = queue[1:] {
-		for _, edge := range x.forecast.Tree.Graph.From(queue[0]) {
+		for _, edge := range x.result.Plan.Graph.From(queue[0]) {
 			if !edge.Propagates() {
 				continue
 			}
@@ -177,8 +177,8 @@ func (x *Index) offerOf(root *graph.Target) offer {
 }
 
 // Add records what crosses the edges that leave a product, as linkcheck.Crossings describes it.
-func (x *Index) Add(crossings map[*graph.Edge][]string, product *cmakeparse.Product) {
-	edges := x.forecast.Tree.Graph.From(product.Target)
+func (x *Index) Add(crossings map[*graph.Edge][]string, product *build.Product) {
+	edges := x.result.Plan.Graph.From(product.Target)
 	if len(edges) == 0 || len(product.Units) == 0 {
 		return
 	}

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Library is the binaries that one path stands for: the file itself, or those that a linker script names.
@@ -18,15 +18,15 @@ type Library struct {
 }
 
 // Open reads a library as the finished build leaves it. One that is absent defines nothing.
-func Open(f *forecast.Forecast, path string) Library {
+func Open(f *replay.Result, path string) Library {
 	var l Library
 	l.add(f, path, map[*objfile.Other]bool{})
 	return l
 }
 
-func (l *Library) add(f *forecast.Forecast, path string, scripts map[*objfile.Other]bool) {
+func (l *Library) add(f *replay.Result, path string, scripts map[*objfile.Other]bool) {
 	switch file := FileAt(f, path).(type) {
-	case *objfile.Shared, *objfile.Archive, *objfile.Object:
+	case *objfile.Module, *objfile.Archive, *objfile.Object:
 		l.binaries = append(l.binaries, file)
 	case *objfile.Other:
 		if scripts[file] {
@@ -48,7 +48,7 @@ func (l *Library) add(f *forecast.Forecast, path string, scripts map[*objfile.Ot
 func (l Library) Defines(symbol string) bool {
 	return slices.ContainsFunc(l.binaries, func(file objfile.File) bool {
 		switch file := file.(type) {
-		case *objfile.Shared:
+		case *objfile.Module:
 			return slices.ContainsFunc(file.Definitions(nil, symbol, objfile.Hash(symbol)), func(d objfile.Symbol) bool { return !d.NonDefault })
 		case *objfile.Archive:
 			return file.Definer(symbol) != nil
@@ -60,7 +60,7 @@ func (l Library) Defines(symbol string) bool {
 }
 
 // FileAt returns the one file at a path, or nil if there is none to read.
-func FileAt(f *forecast.Forecast, path string) objfile.File {
+func FileAt(f *replay.Result, path string) objfile.File {
 	if path, ok := f.Locate(path); ok {
 		if file, err := f.Open(path); err == nil {
 			return file

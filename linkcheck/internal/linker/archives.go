@@ -65,7 +65,7 @@ func (l *Link) addInput(in *Input, taken map[*objfile.Archive][]bool) {
 	switch file := in.File.(type) {
 	case *objfile.Object:
 		l.addObject(in, file, nil)
-	case *objfile.Shared:
+	case *objfile.Module:
 		l.addLibrary(in)
 	case *objfile.Archive:
 		if taken[file] == nil || in.mode.wholeArchive {

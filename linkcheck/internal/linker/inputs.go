@@ -96,7 +96,7 @@ func archOf(file objfile.File) objfile.Arch {
 	switch file := file.(type) {
 	case *objfile.Object:
 		return file.Arch
-	case *objfile.Shared:
+	case *objfile.Module:
 		return file.Arch
 	case *objfile.Archive:
 		return file.Arch()
@@ -132,7 +132,7 @@ func (l *Link) admit(in *Input) bool {
 			l.badInput(in.Path, "is an archive with no index; ranlib adds one")
 			return false
 		}
-	case *objfile.Shared:
+	case *objfile.Module:
 		if err := file.Truncation(); err != nil {
 			l.unreadable(in.Path, err)
 			return false

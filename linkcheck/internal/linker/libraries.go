@@ -11,8 +11,8 @@ import (
 // NeededName is what DT_NEEDED records for a shared library: its SONAME, or else the name it was given by.
 func (in *Input) NeededName() string {
 	switch {
-	case in.Shared().SONAME != "":
-		return in.Shared().SONAME
+	case in.Module().SONAME != "":
+		return in.Module().SONAME
 	case strings.HasPrefix(in.Spelled, "-l"):
 		return filepath.Base(in.named)
 	}
@@ -45,14 +45,14 @@ func (l *Link) addLibrary(in *Input) {
 }
 
 func (l *Link) enterScope(in *Input) {
-	l.scope.Add(in.Shared())
+	l.scope.Add(in.Module())
 	l.libraries = append(l.libraries, in)
 	l.noteNeeds(in)
 	l.noteRivals(in)
 }
 
 func (l *Link) noteNeeds(in *Input) {
-	for _, needed := range in.Shared().Needed {
+	for _, needed := range in.Module().Needed {
 		l.needs[needed] = true
 	}
 }
@@ -78,12 +78,12 @@ func (l *Link) isNeededNow(in *Input) bool {
 // offeredBy yields the symbols known so far that matter and that a library can satisfy, each with its definition.
 func (l *Link) offeredBy(in *Input, matters func(*symbol) bool) iter.Seq2[*symbol, *objfile.Symbol] {
 	return func(yield func(*symbol, *objfile.Symbol) bool) {
-		for hash := range in.Shared().ExportHashes() {
+		for hash := range in.Module().ExportHashes() {
 			for s := range l.symbols.withHash(hash) {
 				if !matters(s) {
 					continue
 				}
-				l.scratch = in.Shared().Definitions(l.scratch[:0], s.name, s.hash)
+				l.scratch = in.Module().Definitions(l.scratch[:0], s.name, s.hash)
 				for i := range l.scratch {
 					if satisfies(&l.scratch[i], s.version) && !yield(s, &l.scratch[i]) {
 						return
@@ -112,7 +112,7 @@ func (l *Link) importedSymbol(imported *objfile.Symbol) *symbol {
 }
 
 func (l *Link) addLibraryReferences(in *Input) {
-	imports := in.Shared().Imports
+	imports := in.Module().Imports
 	for i := range imports {
 		s := l.importedSymbol(&imports[i])
 		l.mergeLibraryReference(s, &imports[i])
@@ -150,7 +150,7 @@ func (l *Link) findInScope(s *symbol) (int, objfile.Symbol) {
 }
 
 func (l *Link) definitionIn(provider *Input, s *symbol) objfile.Symbol {
-	l.scratch = provider.Shared().Definitions(l.scratch[:0], s.name, s.hash)
+	l.scratch = provider.Module().Definitions(l.scratch[:0], s.name, s.hash)
 	for i := range l.scratch {
 		if satisfies(&l.scratch[i], s.version) {
 			return l.scratch[i]

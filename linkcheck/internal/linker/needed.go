@@ -19,7 +19,7 @@ func (l *Link) loadIndirectLibraries() {
 		if !l.ChecksLibraries && !by.mode.copyNeeded {
 			continue
 		}
-		for _, name := range by.Shared().Needed {
+		for _, name := range by.Module().Needed {
 			if onLine := l.onLine(name); !tried[name] && (onLine == nil || onLine.Dropped) {
 				tried[name] = true
 				l.loadIndirect(name, by, onLine)
@@ -33,7 +33,7 @@ func (l *Link) onLine(name string) *Input {
 		return in
 	}
 	for _, in := range l.Inputs {
-		if in.Shared() != nil && (in.Spelled == name || strings.HasPrefix(in.Spelled, "-l") && filepath.Base(in.named) == name) {
+		if in.Module() != nil && (in.Spelled == name || strings.HasPrefix(in.Spelled, "-l") && filepath.Base(in.named) == name) {
 			return in
 		}
 	}
@@ -58,7 +58,7 @@ func (l *Link) loadIndirect(name string, by, dropped *Input) {
 	if same := l.bySONAME[in.NeededName()]; same != nil && !same.Dropped {
 		return
 	}
-	l.Partial = l.Partial || in.Shared().Partial
+	l.Partial = l.Partial || in.Module().Partial
 	l.Inputs, l.bySONAME[in.NeededName()] = append(l.Inputs, in), in
 	l.enterScope(in)
 	l.addLibraryReferences(in)
@@ -90,7 +90,7 @@ func (l *Link) neededSearchDirs(by *Input) []string {
 		}
 		add(filepath.SplitList(l.setting.Getenv("LD_LIBRARY_PATH")), "")
 	}
-	if shared := by.Shared(); shared.RunPath != nil {
+	if shared := by.Module(); shared.RunPath != nil {
 		add(shared.RunPath, l.sysroot)
 	} else {
 		add(shared.RPath, l.sysroot)
@@ -118,9 +118,9 @@ func (l *Link) searchNeeded(name string, dirs []string) *Input {
 		}
 		file, _ := l.setting.Files.Open(path)
 		if _, pending := file.(objfile.Pending); pending {
-			file = &objfile.Shared{Path: path, SONAME: name, Partial: true}
+			file = &objfile.Module{Path: path, SONAME: name, Partial: true}
 		}
-		shared, ok := file.(*objfile.Shared)
+		shared, ok := file.(*objfile.Module)
 		if !ok || !l.arch.Accepts(shared.Arch) || shared.Truncation() != nil {
 			continue
 		}
@@ -137,7 +137,7 @@ func (l *Link) searchNeeded(name string, dirs []string) *Input {
 
 // looksCompatible is false for a library that needs others but not libc, or another major version of
 // a library on the line.
-func (l *Link) looksCompatible(shared *objfile.Shared) bool {
+func (l *Link) looksCompatible(shared *objfile.Module) bool {
 	usesLibc := len(shared.Needed) == 0
 	for _, needed := range shared.Needed {
 		usesLibc = usesLibc || strings.HasPrefix(needed, "libc.so")

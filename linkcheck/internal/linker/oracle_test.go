@@ -125,13 +125,13 @@ func (o *oracle) try(command []string, output string) trial {
 	command = slices.Concat(command, []string{"-o", output})
 	var result trial
 	result.printed, result.linked = o.dir.Try(slices.Concat(o.launcher, command)...)
-	var actual *objfile.Shared
+	var actual *objfile.Module
 	if result.linked {
 		file, err := objfile.Parse(output, o.dir.Read(output), nil)
 		if err != nil {
 			o.t.Fatalf("%q: %v", command, err)
 		}
-		actual, _ = file.(*objfile.Shared)
+		actual, _ = file.(*objfile.Module)
 	}
 	result.link = o.replay(command, nil)
 	if result.fault, result.detail = compare(result.link, actual); result.fault == "" && len(o.predicted) > 0 {
@@ -146,7 +146,7 @@ func (o *oracle) try(command []string, output string) trial {
 func isCertain(p linker.Problem) bool { return p.Doubt == "" }
 
 // compare takes nil for a link that failed.
-func compare(link *linker.Link, actual *objfile.Shared) (fault, detail string) {
+func compare(link *linker.Link, actual *objfile.Module) (fault, detail string) {
 	if actual == nil {
 		if len(link.Problems) == 0 {
 			return "missed failure", ""
@@ -160,7 +160,7 @@ func compare(link *linker.Link, actual *objfile.Shared) (fault, detail string) {
 	return compareOutputs(link, actual)
 }
 
-func compareOutputs(link *linker.Link, actual *objfile.Shared) (fault, detail string) {
+func compareOutputs(link *linker.Link, actual *objfile.Module) (fault, detail string) {
 	predicted := link.Output
 	// What the optimiser keeps of bytecode cannot be known, so there the prediction is an upper bound.
 	optimised := slices.ContainsFunc(slices.Collect(link.References()), func(r linker.Reference) bool {
@@ -198,7 +198,7 @@ func numbered(list []string, ordered bool) []string {
 	return list
 }
 
-func header(s *objfile.Shared) []string {
+func header(s *objfile.Module) []string {
 	versions := s.Versions
 	if s.Program { // no file can name a program's versions in DT_VERNEED
 		versions = nil
@@ -233,14 +233,14 @@ func spell(s objfile.Symbol) string {
 // Some linkers export marks that they or the compiler define. None is ever taken from a library.
 var linkerMarks = strings.Fields("_end end _edata edata _etext etext __etext __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ __executable_start __gnu_lto_slim")
 
-func importOf(s *objfile.Shared, name string) *objfile.Symbol {
+func importOf(s *objfile.Module, name string) *objfile.Symbol {
 	if at := slices.IndexFunc(s.Imports, func(imported objfile.Symbol) bool { return imported.Name == name }); at >= 0 {
 		return &s.Imports[at]
 	}
 	return nil
 }
 
-func exports(s *objfile.Shared, link *linker.Link) []string {
+func exports(s *objfile.Module, link *linker.Link) []string {
 	var list []string
 	for export := range s.Exports() {
 		switch {
@@ -266,7 +266,7 @@ func hasSymver(link *linker.Link, name string) bool {
 	})
 }
 
-func imports(s, other *objfile.Shared) []string {
+func imports(s, other *objfile.Module) []string {
 	var list []string
 	for _, imported := range s.Imports {
 		if twin := importOf(other, imported.Name); imported.Doubtful || twin != nil && twin.Doubtful {

@@ -9,7 +9,7 @@ import (
 )
 
 func (l *Link) predictOutput() {
-	out := &objfile.Shared{
+	out := &objfile.Module{
 		Path: l.line.Output, Arch: l.arch, SONAME: l.line.SONAME, Program: l.line.IsProgram(),
 		NoDefaultLibs: l.line.noDefaultLibs, Partial: l.Partial,
 	}
@@ -49,7 +49,7 @@ func (l *Link) predictOutput() {
 	l.Output = out
 }
 
-func (l *Link) setRunPath(out *objfile.Shared) {
+func (l *Link) setRunPath(out *objfile.Module) {
 	entries := l.line.rpath
 	if entries == nil && l.does.has(readsRunPathVariable) {
 		entries = filepath.SplitList(l.setting.Getenv("LD_RUN_PATH"))
@@ -81,7 +81,7 @@ func (l *Link) importsForced(s *symbol) bool {
 }
 
 // importIdleWraps adds what a --wrap leaves behind when nothing refers to its symbol.
-func (l *Link) importIdleWraps(out *objfile.Shared) {
+func (l *Link) importIdleWraps(out *objfile.Module) {
 	if l.line.gcSections || l.line.IsProgram() {
 		return
 	}
@@ -119,7 +119,7 @@ func (l *Link) rewritesCalls(s *symbol) bool {
 	return l.line.IsProgram() && (s.name == "__tls_get_addr" || s.name == "___tls_get_addr")
 }
 
-func (l *Link) addImport(out *objfile.Shared, s *symbol) {
+func (l *Link) addImport(out *objfile.Module, s *symbol) {
 	provider := l.provider(s)
 	if !s.live && !l.importsUnused(s, provider) || (provider == nil || s.version != "") && l.linkerDefines(s) {
 		return
@@ -155,8 +155,8 @@ func (l *Link) addImport(out *objfile.Shared, s *symbol) {
 }
 
 // importAlias adds an import that the loader ignores, but that later links must resolve.
-func (l *Link) importAlias(out *objfile.Shared, weak *objfile.Symbol, provider *Input) {
-	alias, ok := provider.Shared().StrongAlias(weak.Name)
+func (l *Link) importAlias(out *objfile.Module, weak *objfile.Symbol, provider *Input) {
+	alias, ok := provider.Module().StrongAlias(weak.Name)
 	if !ok || slices.ContainsFunc(out.Imports, func(other objfile.Symbol) bool { return other.Name == alias.Name }) {
 		return
 	}

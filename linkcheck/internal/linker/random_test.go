@@ -104,7 +104,7 @@ func (s *series) try(line [][]string, output string) trial {
 	return s.oracle.try(slices.Concat(s.command, slices.Concat(line...)), output)
 }
 
-func (s *series) keep(made unit, predicted *objfile.Shared) {
+func (s *series) keep(made unit, predicted *objfile.Module) {
 	s.oracle.predicted[s.oracle.dir.Join(made.path)] = predicted
 	ours := func(list []string) []string {
 		return slices.DeleteFunc(list, func(name string) bool { return name[0] == '_' })

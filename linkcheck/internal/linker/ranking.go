@@ -110,7 +110,7 @@ func (r *ranking) collectOffers() {
 		switch file := in.File.(type) {
 		case *objfile.Object:
 			r.include(source{input: in})
-		case *objfile.Shared:
+		case *objfile.Module:
 			if r.addLibrary(in); !in.mode.asNeeded && r.bySONAME[in.NeededName()] == in {
 				r.reach(source{input: in}, nil)
 			}
@@ -169,7 +169,7 @@ func (r *ranking) reach(to source, reason *symbol) {
 }
 
 func (r *ranking) follow(from source) {
-	if shared := from.input.Shared(); shared != nil {
+	if shared := from.input.Module(); shared != nil {
 		for i := range shared.Imports {
 			s := r.importedSymbol(&shared.Imports[i])
 			if s.lazy == nil && !r.ChecksLibraries {
@@ -179,7 +179,7 @@ func (r *ranking) follow(from source) {
 			if best.input == nil || shared.Imports[i].Weak && !r.does.has(weakImportPullsMember) {
 				continue
 			}
-			if best.input.Shared() == nil || r.ChecksLibraries {
+			if best.input.Module() == nil || r.ChecksLibraries {
 				r.reach(best.source, s)
 			}
 		}
@@ -200,8 +200,8 @@ func (r *ranking) follow(from source) {
 		}
 		switch best := r.bestOffer(s); {
 		case best.input == nil, given.Kind == objfile.Common && best.rank >= commonObject:
-		case s.version != "" && r.does.has(bindsDefaultVersionLate) && best.input.Shared() != nil && !r.definitionIn(best.input, s).NonDefault:
-		case !given.Weak, best.input.Shared() != nil && r.does.has(weakReferenceKeepsLibrary):
+		case s.version != "" && r.does.has(bindsDefaultVersionLate) && best.input.Module() != nil && !r.definitionIn(best.input, s).NonDefault:
+		case !given.Weak, best.input.Module() != nil && r.does.has(weakReferenceKeepsLibrary):
 			r.reach(best.source, s)
 		}
 	}
@@ -211,7 +211,7 @@ func (r *ranking) follow(from source) {
 func (r *ranking) retryHidden() {
 	for _, s := range r.hidden {
 		best := r.bestOffer(s)
-		if s.lazy == nil || best.input == nil || best.input.Shared() == nil {
+		if s.lazy == nil || best.input == nil || best.input.Module() == nil {
 			continue
 		}
 		if !slices.ContainsFunc(r.queue, func(from source) bool { return r.object(from) != nil && r.object(from).Definition(s.name) != nil }) {

@@ -52,9 +52,9 @@ type Input struct {
 	taken    []bool // per member; shared by every mention of the archive
 }
 
-// Shared returns the input's description if it is a shared library.
-func (in *Input) Shared() *objfile.Shared {
-	shared, _ := in.File.(*objfile.Shared)
+// Module returns the input's description if it is a shared library.
+func (in *Input) Module() *objfile.Module {
+	shared, _ := in.File.(*objfile.Module)
 	return shared
 }
 
@@ -116,7 +116,7 @@ type MissingNeeded struct {
 // Result is the outcome of a link.
 type Result struct {
 	// Output is predicted even if the link fails, as though its undefined symbols had been mended.
-	Output   *objfile.Shared
+	Output   *objfile.Module
 	Problems []Problem
 	Inputs   []*Input
 	Missing  []MissingNeeded

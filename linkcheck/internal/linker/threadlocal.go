@@ -16,7 +16,7 @@ func (l *Link) checkThreadLocals() {
 	// Two files can disagree only on a name that some file takes for thread-local, and those are few.
 	var suspects hashFilter
 	for _, in := range l.libraries {
-		for _, hash := range in.Shared().ThreadLocalHashes() {
+		for _, hash := range in.Module().ThreadLocalHashes() {
 			suspects.add(hash)
 		}
 	}
@@ -35,7 +35,7 @@ func (l *Link) checkThreadLocals() {
 		}
 	}
 	for _, in := range l.libraries {
-		imports := in.Shared().Imports
+		imports := in.Module().Imports
 		for i := range imports {
 			suspect := len(l.wrapped) > 0 || suspects.mayHold(imports[i].Hash)
 			if !imports[i].Untyped && (suspect && l.does.has(rejectsTLSMismatch) || imports[i].Type.IsThreadLocal()) {

@@ -137,7 +137,7 @@ func (l *Link) checkObjectReferences() {
 }
 
 func (l *Link) knowsAllNeeded(in *Input) bool {
-	return !slices.ContainsFunc(in.Shared().Needed, func(name string) bool { return l.bySONAME[name] == nil })
+	return !slices.ContainsFunc(in.Module().Needed, func(name string) bool { return l.bySONAME[name] == nil })
 }
 
 // checksLibrary reports whether this library's undefined symbols fail the link.
@@ -164,7 +164,7 @@ func (l *Link) checkLibraryReferences() {
 	}
 	for _, in := range libraries {
 		checked := checks && l.checksLibrary(in)
-		imports := in.Shared().Imports
+		imports := in.Module().Imports
 		for i := range imports {
 			if imports[i].Weak {
 				continue

@@ -15,7 +15,7 @@ import (
 // candidate is what the loader finds at one path. All outcomes are empty if nothing is there.
 type candidate struct {
 	path   string
-	shared *objfile.Shared
+	shared *objfile.Module
 	// skipped lets the search go on, fatal ends it, and err means that the outcome is unknown.
 	skipped, fatal string
 	err            error
@@ -109,7 +109,7 @@ func byteOrder(arch objfile.Arch) binary.ByteOrder {
 	return binary.LittleEndian
 }
 
-// markedAsProgram is narrower than Shared.Program, which also covers a runnable library with no SONAME.
+// markedAsProgram is narrower than Module.Program, which also covers a runnable library with no SONAME.
 func (l *Loader) markedAsProgram(c *candidate) bool {
 	if !c.shared.Program || c.shared.Predicted() {
 		return c.shared.Program

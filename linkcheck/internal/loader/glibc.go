@@ -35,7 +35,7 @@ func newGlibc(s *system) *glibc {
 
 func (g *glibc) preloads() []string { return g.preload }
 
-func (*glibc) ownName(object *Object) string { return object.Shared.SONAME }
+func (*glibc) ownName(object *Object) string { return object.Module.SONAME }
 
 func (*glibc) learnt(_ *Object, name string) string {
 	if strings.Contains(name, "$") {
@@ -49,16 +49,16 @@ func (g *glibc) isSelf(name string) bool {
 }
 
 func (g *glibc) search(q *query, libraryPath *searchPath) {
-	hasRunPath := q.by.Shared.RunPath != nil
+	hasRunPath := q.by.Module.RunPath != nil
 	for owner := q.by; owner != nil && !hasRunPath; owner = owner.Parent {
-		if owner.Shared.RunPath == nil && q.along(owner.file.ownPath(), RPath, owner) {
+		if owner.Module.RunPath == nil && q.along(owner.file.ownPath(), RPath, owner) {
 			return
 		}
 	}
 	if q.along(libraryPath, LibraryPath, nil) || hasRunPath && q.along(q.by.file.ownPath(), RunPath, q.by) || g.searchCache(q) {
 		return
 	}
-	if !q.by.Shared.NoDefaultLibs {
+	if !q.by.Module.NoDefaultLibs {
 		q.along(g.defaults(), Default, nil)
 	}
 }
@@ -81,7 +81,7 @@ func (g *glibc) searchCache(q *query) bool {
 	switch {
 	case best == "":
 		return q.try(absent, Place{Dir: g.cacheFile, Rule: Cache})
-	case q.by.Shared.NoDefaultLibs && slices.ContainsFunc(g.defaultDirs, func(dir string) bool { return strings.HasPrefix(best, dir+"/") }):
+	case q.by.Module.NoDefaultLibs && slices.ContainsFunc(g.defaultDirs, func(dir string) bool { return strings.HasPrefix(best, dir+"/") }):
 		return q.try(absent, Place{Dir: path.Dir(best), Rule: Cache, Skipped: "is in a default directory, which -z nodefaultlib rules out"})
 	}
 	return q.file(best, Cache)

@@ -92,10 +92,10 @@ func (l layout) fresh(t *testing.T) layout {
 	return l
 }
 
-func (l layout) shared(path string) *objfile.Shared {
+func (l layout) shared(path string) *objfile.Module {
 	l.t.Helper()
 	parsed, err := objfile.Parse(path, l.Read(path), nil)
-	shared, ok := parsed.(*objfile.Shared)
+	shared, ok := parsed.(*objfile.Module)
 	if !ok {
 		l.t.Fatalf("%s: %v", path, err)
 	}

@@ -37,7 +37,7 @@ func (s *system) load(root *Object) (*Process, error) {
 func (l *load) finish() (*Process, error) {
 	for i := l.Inherited; i < len(l.Objects); i++ {
 		by := l.Objects[i]
-		for _, name := range by.Shared.Needed {
+		for _, name := range by.Module.Needed {
 			if err := l.require(by, name); err != nil {
 				return nil, err
 			}
@@ -83,7 +83,7 @@ func (l *load) standIn(by *Object, name string) *Object {
 	object := l.loaded[file.library]
 	if object == nil {
 		l.setOrigin(file, func() string { return dirOf(path) })
-		object = &Object{Path: path, Name: name, Shared: shared, Parent: by, Found: Place{Dir: dirOf(path), Rule: StandIn}, file: file}
+		object = &Object{Path: path, Name: name, Module: shared, Parent: by, Found: Place{Dir: dirOf(path), Rule: StandIn}, file: file}
 		l.add(object)
 	}
 	l.alias(object, name)
@@ -91,14 +91,14 @@ func (l *load) standIn(by *Object, name string) *Object {
 }
 
 func (l *load) addRoot(root *Object) {
-	s, file := l.system, &candidate{path: root.Path, shared: root.Shared}
+	s, file := l.system, &candidate{path: root.Path, shared: root.Module}
 	root.file = file
-	if root.Shared.Program {
+	if root.Module.Program {
 		// The loader learns a program's path from /proc/self/exe.
-		file.library = &library{shared: root.Shared}
+		file.library = &library{shared: root.Module}
 		s.setOrigin(file, func() string { return dirOf(s.realPath(file.path)) })
 		if s.self == nil {
-			l.MissingInterpreter = root.Shared.Interpreter
+			l.MissingInterpreter = root.Module.Interpreter
 		}
 	} else {
 		file.library = s.identify(file)
@@ -114,7 +114,7 @@ func (l *load) addRoot(root *Object) {
 
 func (l *load) add(object *Object) {
 	l.Objects = append(l.Objects, object)
-	l.Partial = l.Partial || object.Shared.Partial
+	l.Partial = l.Partial || object.Module.Partial
 	l.loaded[object.file.library] = object
 	l.alias(object, l.libc.ownName(object))
 }
@@ -136,7 +136,7 @@ func (l *load) resolve(by *Object, name string) bool {
 	}
 	object := l.loaded[q.found.library]
 	if object == nil {
-		object = &Object{Path: q.found.path, Name: name, Shared: q.found.shared, Parent: by, Found: q.place, file: q.found}
+		object = &Object{Path: q.found.path, Name: name, Module: q.found.shared, Parent: by, Found: q.place, file: q.found}
 		l.add(object)
 	}
 	l.alias(object, l.libc.learnt(object, name))

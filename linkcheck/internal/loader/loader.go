@@ -29,7 +29,7 @@ type Options struct {
 	Outside func(path string) bool
 	// StandIn may offer a file for a library that is missing, so that the load goes on through that
 	// file's own needs. The library is still listed as missing. It may be nil.
-	StandIn func(name string, by *Object) (path string, shared *objfile.Shared)
+	StandIn func(name string, by *Object) (path string, shared *objfile.Module)
 }
 
 // Loader shares work between loads. It is safe for concurrent use.
@@ -52,7 +52,7 @@ func (l *Loader) Load(path string) (*Process, error) {
 	if shared == nil {
 		return nil, &objfile.FormatError{Path: path, Cause: "is not a program or a shared library"}
 	}
-	root := &Object{Path: path, Shared: shared}
+	root := &Object{Path: path, Module: shared}
 	// A static PIE has a dynamic section only so that it can relocate itself.
 	if shared.Static || shared.Program && shared.Interpreter == "" && len(shared.Needed) == 0 {
 		return &Process{Objects: []*Object{root}, Partial: shared.Partial}, nil
@@ -61,11 +61,11 @@ func (l *Loader) Load(path string) (*Process, error) {
 }
 
 // asShared takes a file that is yet to be built for a library of which nothing is known.
-func asShared(path string, file objfile.File) *objfile.Shared {
+func asShared(path string, file objfile.File) *objfile.Module {
 	if _, pending := file.(objfile.Pending); pending {
-		return &objfile.Shared{Path: path, Partial: true}
+		return &objfile.Module{Path: path, Partial: true}
 	}
-	shared, _ := file.(*objfile.Shared)
+	shared, _ := file.(*objfile.Module)
 	return shared
 }
 

@@ -84,8 +84,8 @@ func TestPredictions(t *testing.T) {
 	files := newDisk(t, t.TempDir())
 	imports := symbols(objfile.Undefined, "used", "unused")
 	imports[1].Unused = true
-	files.predicted["/app"] = &objfile.Shared{Program: true, Needed: []string{"liba"}, Imports: imports}
-	for library, partial := range map[objfile.File]bool{&objfile.Shared{}: false, &objfile.Shared{Partial: true}: true, objfile.Pending{}: true} {
+	files.predicted["/app"] = &objfile.Module{Program: true, Needed: []string{"liba"}, Imports: imports}
+	for library, partial := range map[objfile.File]bool{&objfile.Module{}: false, &objfile.Module{Partial: true}: true, objfile.Pending{}: true} {
 		files.predicted["/lib/liba"] = library
 		p, err := loader.New(files, loader.Options{}).Load("/app")
 		if err != nil || p.Partial != partial || len(p.Missing) > 0 || partial && len(p.Unresolved) > 0 || !partial && len(p.Unresolved) != 1 {
@@ -98,8 +98,8 @@ func TestPredictions(t *testing.T) {
 func project(t testing.TB, size int) disk {
 	const width = 200
 	files, random := newDisk(t, t.TempDir()), rand.New(rand.NewPCG(1, 0))
-	user := func(below int) *objfile.Shared {
-		shared := &objfile.Shared{RunPath: []string{"/out"}}
+	user := func(below int) *objfile.Module {
+		shared := &objfile.Module{RunPath: []string{"/out"}}
 		for i := range min(below, 5) {
 			provider := below - 1 - random.IntN(min(below, 1+10*i))
 			shared.Needed = append(shared.Needed, fmt.Sprint("lib", provider))
@@ -126,12 +126,12 @@ func project(t testing.TB, size int) disk {
 func TestLoadsStayApart(t *testing.T) {
 	const size = 40
 	files := project(t, size)
-	extra := &objfile.Shared{}
+	extra := &objfile.Module{}
 	extra.SetExports(symbols(objfile.Defined, "extra"))
 	files.predicted["/out/libextra"] = extra
-	files.predicted["/out/libuser"] = &objfile.Shared{Imports: symbols(objfile.Undefined, "extra")}
+	files.predicted["/out/libuser"] = &objfile.Module{Imports: symbols(objfile.Undefined, "extra")}
 	for i := range size {
-		program, _ := files.predicted[fmt.Sprint("/app", i)].(*objfile.Shared)
+		program, _ := files.predicted[fmt.Sprint("/app", i)].(*objfile.Module)
 		if program.Needed = append(program.Needed, "libuser"); i%2 == 0 {
 			program.Needed = append(program.Needed, "libextra")
 		}

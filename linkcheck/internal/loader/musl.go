@@ -64,7 +64,7 @@ func (m *musl) search(q *query, libraryPath *searchPath) {
 	}
 	for owner := q.by; owner != nil; owner = owner.Parent {
 		rule := RPath
-		if owner.Shared.RunPath != nil {
+		if owner.Module.RunPath != nil {
 			rule = RunPath
 		}
 		if q.along(owner.file.ownPath(), rule, owner) {

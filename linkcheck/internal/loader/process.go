@@ -12,7 +12,7 @@ type Process struct {
 	Versions   []MissingVersion
 	// MissingInterpreter is the program's interpreter, if that is absent or cannot run it.
 	MissingInterpreter string
-	// Partial is set when some object is Shared.Partial.
+	// Partial is set when some object is Module.Partial.
 	Partial bool
 	// NoLoader is set when the file system has no usable loader for the root, be it program or library.
 	NoLoader bool
@@ -28,7 +28,7 @@ type Object struct {
 	Path string
 	// Name is the DT_NEEDED entry that it answered.
 	Name   string
-	Shared *objfile.Shared
+	Module *objfile.Module
 	// Parent is the first object that needed it.
 	Parent *Object
 	Found  Place

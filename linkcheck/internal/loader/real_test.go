@@ -48,7 +48,7 @@ func (l layout) compare(p *loader.Process, options loader.Options) {
 	l.t.Helper()
 	command := exec.CommandContext(l.t.Context(), p.Objects[0].Path)
 	command.Env = []string{"LD_TRACE_LOADED_OBJECTS=1", "LD_WARN=1", "LD_BIND_NOW=1"}
-	if l.musl || !p.Objects[0].Shared.Program {
+	if l.musl || !p.Objects[0].Module.Program {
 		command.Path, command.Args = l.interpreter, []string{l.interpreter, p.Objects[0].Path}
 	}
 	if l.musl {
@@ -74,7 +74,7 @@ func (l layout) compare(p *loader.Process, options loader.Options) {
 		predicted.undefined = append(predicted.undefined, unresolved.Symbol.Name)
 	}
 	for _, version := range p.Versions {
-		predicted.versions, fatal = append(predicted.versions, version.Version), fatal || len(version.In.Shared.Versions) == 0 && len(p.Missing) == 0
+		predicted.versions, fatal = append(predicted.versions, version.Version), fatal || len(version.In.Module.Versions) == 0 && len(p.Missing) == 0
 	}
 	// glibc lists nothing after these. Which one it meets first can depend on a search that only ldd goes on to.
 	if died := fatalLine.MatchString(output); died && len(p.Missing) > 0 || died && fatal {

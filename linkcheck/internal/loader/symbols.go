@@ -11,7 +11,7 @@ import (
 
 // library is a file, under whatever names it is found.
 type library struct {
-	shared *objfile.Shared
+	shared *objfile.Module
 	// bindings sorts the strong imports by who provided them in the first load.
 	bindings atomic.Pointer[[]binding]
 }
@@ -66,7 +66,7 @@ func (l *load) bindAll(object *Object) {
 func (l *load) bind(object *Object, imported *objfile.Symbol) *library {
 	provider := l.provider(imported)
 	// Binds comes last because it reads every relocation.
-	if provider == nil && object.Shared.Binds(imported) {
+	if provider == nil && object.Module.Binds(imported) {
 		l.Unresolved = append(l.Unresolved, Unresolved{By: object, Symbol: *imported})
 	}
 	return provider
@@ -78,11 +78,11 @@ func (l *load) provider(imported *objfile.Symbol) *library {
 	if l.scope == nil {
 		l.scope = &objfile.Scope{Index: &l.exports}
 		for _, object := range libraries {
-			l.scope.Add(object.Shared)
+			l.scope.Add(object.Module)
 		}
 	}
 	at, _ := l.scope.Find(imported.Name, imported.Hash, func(at int, definition *objfile.Symbol) bool {
-		return l.libc.binds(imported, definition, libraries[at].Shared)
+		return l.libc.binds(imported, definition, libraries[at].Module)
 	})
 	if at >= 0 {
 		return libraries[at].file.library
@@ -95,9 +95,9 @@ func (l *load) provider(imported *objfile.Symbol) *library {
 }
 
 func (l *load) satisfies(object *Object, imported *objfile.Symbol) bool {
-	l.definitions = object.Shared.Definitions(l.definitions[:0], imported.Name, imported.Hash)
+	l.definitions = object.Module.Definitions(l.definitions[:0], imported.Name, imported.Hash)
 	for i := range l.definitions {
-		if l.libc.binds(imported, &l.definitions[i], object.Shared) {
+		if l.libc.binds(imported, &l.definitions[i], object.Module) {
 			return true
 		}
 	}

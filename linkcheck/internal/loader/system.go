@@ -33,7 +33,7 @@ type libc interface {
 	// vet decides what a readable library does to a search.
 	vet(c *candidate)
 	// binds reports whether a definition in a library satisfies a reference.
-	binds(reference, definition *objfile.Symbol, in *objfile.Shared) bool
+	binds(reference, definition *objfile.Symbol, in *objfile.Module) bool
 	// lacks reports whether a library fails a version requirement of an object.
 	lacks(l *load, by, in *Object, need objfile.VersionNeed) bool
 }
@@ -54,14 +54,14 @@ type system struct {
 	dirs        memo.Table[string, *directory]
 	searchPaths memo.Table[string, *searchPath]
 	candidates  memo.Table[string, *candidate]
-	byShared    memo.Table[*objfile.Shared, *library]
+	byShared    memo.Table[*objfile.Module, *library]
 	byRealPath  memo.Table[string, *library]
 	exports     objfile.Index
 	// lastSize is the previous load's number of objects, by which the next sizes its tables.
 	lastSize atomic.Int32
 }
 
-func (l *Loader) systemFor(root *objfile.Shared) *system {
+func (l *Loader) systemFor(root *objfile.Module) *system {
 	key := systemKey{interpreter: root.Interpreter, arch: root.Arch}
 	if key.interpreter == "" {
 		key.interpreter = l.usualInterpreter(root)
@@ -85,7 +85,7 @@ func isMusl(interpreter string) bool {
 }
 
 // usualInterpreter chooses for a library: by the libc that it needs, or else by the one installed.
-func (l *Loader) usualInterpreter(library *objfile.Shared) string {
+func (l *Loader) usualInterpreter(library *objfile.Module) string {
 	port := ports[library.Arch]
 	musl := "/lib/ld-musl-" + port.musl + ".so.1"
 	exists := func(path string) bool {

@@ -4,7 +4,7 @@ import "debug/elf"
 
 // StrongAlias returns the strong variable at the address of a weak one, as __environ is for environ.
 // A prediction has no addresses, and so no aliases.
-func (s *Shared) StrongAlias(name string) (Symbol, bool) {
+func (s *Module) StrongAlias(name string) (Symbol, bool) {
 	d := s.dynamic
 	if d == nil {
 		return Symbol{}, false

@@ -11,10 +11,10 @@ import (
 	"linkgraph/linkcheck/internal/toolchaintest"
 )
 
-func parseShared(t *testing.T, data []byte) *objfile.Shared {
+func parseShared(t *testing.T, data []byte) *objfile.Module {
 	t.Helper()
 	file, err := objfile.Parse("libself.so", data, nil)
-	shared, ok := file.(*objfile.Shared)
+	shared, ok := file.(*objfile.Module)
 	if !ok {
 		t.Fatalf("got %T, %v", file, err)
 	}

@@ -23,7 +23,7 @@ const dlopenNoteType = 0x407c0c0a
 
 // DlopenNotes reads .note.dlopen through the program headers. With an error it still returns the notes
 // that are sound.
-func (s *Shared) DlopenNotes() (notes []DlopenNote, err error) {
+func (s *Module) DlopenNotes() (notes []DlopenNote, err error) {
 	d := s.dynamic
 	if d == nil {
 		return nil, nil

@@ -33,10 +33,10 @@ type dynamicFile struct {
 	aliases     map[string]Symbol
 }
 
-func readShared(m *image) (*Shared, error) {
+func readModule(m *image) (*Module, error) {
 	d := &dynamicFile{symbolTable: symbolTable{image: m}, tags: map[elf.DynTag]uint64{}}
 	d.relocated = sync.OnceValue(d.relocatedSymbols)
-	s := &Shared{Path: m.path, Arch: m.Arch, Program: m.fileType() == elf.ET_EXEC, Static: true, dynamic: d}
+	s := &Module{Path: m.path, Arch: m.Arch, Program: m.fileType() == elf.ET_EXEC, Static: true, dynamic: d}
 	if err := d.readSegments(); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (d *dynamicFile) atAddress(address uint64) []byte {
 	return nil
 }
 
-func (d *dynamicFile) readDynamic(s *Shared, entries []byte) error {
+func (d *dynamicFile) readDynamic(s *Module, entries []byte) error {
 	width := d.pick(4, 8)
 	var needed []uint64
 	for ; len(entries) >= 2*width && d.word(entries, 0) != 0; entries = entries[2*width:] {
@@ -147,7 +147,7 @@ var copyRelocation = map[elf.Machine]uint32{
 	elf.EM_RISCV: uint32(elf.R_RISCV_COPY), elf.EM_S390: uint32(elf.R_390_COPY), elf.EM_LOONGARCH: uint32(elf.R_LARCH_COPY),
 }
 
-func (d *dynamicFile) readImports(s *Shared) error {
+func (d *dynamicFile) readImports(s *Module) error {
 	// A variable that a program copies at start looks defined, but needs a library's definition.
 	var copied []int
 	if kind, ok := copyRelocation[d.Machine]; ok && s.Program {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// File is an *Object, *Shared, *Archive, *Other or Pending.
+// File is an *Object, *Module, *Archive, *Other or Pending.
 type File interface{ isFile() }
 
 // Other is a file in none of the binary formats. A linker tries to read it as a script.
@@ -21,7 +21,7 @@ type Other struct {
 type Pending struct{}
 
 func (*Object) isFile()  {}
-func (*Shared) isFile()  {}
+func (*Module) isFile()  {}
 func (*Archive) isFile() {}
 func (*Other) isFile()   {}
 func (Pending) isFile()  {}
@@ -48,7 +48,7 @@ func Parse(path string, data []byte, external func(path string) (*Object, error)
 		case elf.ET_REL:
 			return nonNil(readObject(m))
 		case elf.ET_DYN, elf.ET_EXEC:
-			return nonNil(readShared(m))
+			return nonNil(readModule(m))
 		}
 		return &Other{Path: path, Format: "ELF " + m.fileType().String()}, nil
 	case bytes.HasPrefix(data, []byte(archiveMagic)), bytes.HasPrefix(data, []byte(thinMagic)):

@@ -73,7 +73,7 @@ func checkFile(t *testing.T, data []byte) {
 	switch file := file.(type) {
 	case *objfile.Object:
 		checkObject(t, file)
-	case *objfile.Shared:
+	case *objfile.Module:
 		checkDynamic(t, file)
 	case *objfile.Archive:
 		file.Arch()
@@ -125,11 +125,11 @@ func checkObject(t *testing.T, o *objfile.Object) {
 	o.DefinesLocally("hidden")
 }
 
-func checkDynamic(t *testing.T, s *objfile.Shared) {
+func checkDynamic(t *testing.T, s *objfile.Module) {
 	// Only the later members of a scope are found through their listed hashes.
 	var scope objfile.Scope
 	for range 8 {
-		scope.Add(&objfile.Shared{})
+		scope.Add(&objfile.Module{})
 	}
 	scope.Add(s)
 	for export := range s.Exports() {

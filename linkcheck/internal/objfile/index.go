@@ -9,19 +9,19 @@ import (
 // many links and processes hold it. It is safe for concurrent use, and look-ups take no lock.
 type Index struct {
 	mu      sync.Mutex
-	numbers map[*Shared]int32
+	numbers map[*Module]int32
 	table   atomic.Pointer[chainedHashes]
 }
 
 // enter lists a library unless that is done, and returns its number.
-func (x *Index) enter(shared *Shared) int32 {
+func (x *Index) enter(shared *Module) int32 {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if number, ok := x.numbers[shared]; ok {
 		return number
 	}
 	if x.numbers == nil {
-		x.numbers = map[*Shared]int32{}
+		x.numbers = map[*Module]int32{}
 	}
 	number, table := int32(len(x.numbers)), x.table.Load().withRoom(shared.exportCount())
 	for hash := range shared.ExportHashes() {

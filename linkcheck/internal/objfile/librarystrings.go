@@ -10,7 +10,7 @@ import (
 )
 
 // ImportsDlopen reports whether the file can open libraries at run time.
-func (s *Shared) ImportsDlopen() bool {
+func (s *Module) ImportsDlopen() bool {
 	return slices.ContainsFunc(s.Imports, func(imported Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
 }
 
@@ -19,7 +19,7 @@ func (s *Shared) ImportsDlopen() bool {
 //
 // A linker may store "libx.so" as the tail of "cannot open libx.so". Such a tail counts only if the file
 // points at it, which is known for pointers in data and for code on x86-64 and AArch64.
-func (s *Shared) LibraryStrings() []string {
+func (s *Module) LibraryStrings() []string {
 	if s.dynamic == nil || !s.ImportsDlopen() {
 		return nil
 	}

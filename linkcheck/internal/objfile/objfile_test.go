@@ -119,15 +119,15 @@ func TestAgreesWithDebugELF(t *testing.T) {
 				}
 				for _, name := range []string{"p.so", "u.so"} {
 					data := dir.Read(name)
-					checkShared(t, parse[*objfile.Shared](t, data), data)
-					checkShared(t, parse[*objfile.Shared](t, withoutSectionHeaders(data)), data)
+					checkShared(t, parse[*objfile.Module](t, data), data)
+					checkShared(t, parse[*objfile.Module](t, withoutSectionHeaders(data)), data)
 				}
 			})
 		}
 	}
 }
 
-func checkShared(t *testing.T, shared *objfile.Shared, data []byte) {
+func checkShared(t *testing.T, shared *objfile.Module, data []byte) {
 	t.Helper()
 	truth := must(elf.NewFile(bytes.NewReader(data)))
 	if want := (objfile.Arch{Class: truth.Class, Data: truth.Data, Machine: truth.Machine}); shared.Arch != want || shared.Program {
@@ -184,7 +184,7 @@ func TestCorruptionDoesNotPanic(t *testing.T) {
 			switch file, _ := objfile.Parse(name, data, nil); file := file.(type) {
 			case *objfile.Object:
 				file.FixedAddresses()
-			case *objfile.Shared:
+			case *objfile.Module:
 				for export := range file.Exports() {
 					file.Defines(export.Name)
 				}

@@ -8,7 +8,7 @@ type Scope struct {
 	// Index may be nil, for a scope that shares with no other.
 	Index *Index
 
-	members []*Shared
+	members []*Module
 	probed  []int32
 	// positions holds one more than the position of each listed member, by its number in the index.
 	positions []int32
@@ -21,7 +21,7 @@ const (
 )
 
 // Add appends a member.
-func (s *Scope) Add(shared *Shared) {
+func (s *Scope) Add(shared *Module) {
 	position := int32(len(s.members))
 	s.members = append(s.members, shared)
 	if position < probedAtFirst || shared.exportCount() > smallLibrary || !s.list(shared, position) {
@@ -30,7 +30,7 @@ func (s *Scope) Add(shared *Shared) {
 }
 
 // list fails for a library that is listed at an earlier position.
-func (s *Scope) list(shared *Shared, position int32) bool {
+func (s *Scope) list(shared *Module, position int32) bool {
 	if s.Index == nil {
 		s.Index = &Index{}
 	}

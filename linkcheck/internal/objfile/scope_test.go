@@ -14,14 +14,14 @@ import (
 func TestScopesShareAnIndex(t *testing.T) {
 	const names = 5000
 	random := rand.New(rand.NewPCG(1, 0))
-	libraries := make([]*objfile.Shared, 300)
+	libraries := make([]*objfile.Module, 300)
 	for i := range libraries {
 		exports := []objfile.Symbol{{Name: "s0", Hash: objfile.Hash("s0"), Weak: i%3 > 0}}
 		for _, n := range random.Perm(names)[:[]int{0, 30, 300, 2500}[random.IntN(4)]] {
 			name := fmt.Sprint("s", n+1)
 			exports = append(exports, objfile.Symbol{Name: name, Hash: objfile.Hash(name), Weak: random.IntN(3) == 0})
 		}
-		libraries[i] = &objfile.Shared{}
+		libraries[i] = &objfile.Module{}
 		libraries[i].SetExports(exports)
 	}
 	var index objfile.Index
@@ -29,13 +29,13 @@ func TestScopesShareAnIndex(t *testing.T) {
 	for seed := range uint64(20) {
 		group.Go(func() {
 			random, scope := rand.New(rand.NewPCG(2, seed)), objfile.Scope{Index: &index}
-			var members []*objfile.Shared
+			var members []*objfile.Module
 			for range 60 {
 				members = append(members, libraries[random.IntN(len(libraries))])
 				scope.Add(members[len(members)-1])
 				for _, name := range []string{"s0", fmt.Sprint("s", random.IntN(names)), fmt.Sprint("s", random.IntN(names))} {
 					from := random.IntN(len(members))
-					want := slices.IndexFunc(members[from:], func(member *objfile.Shared) bool {
+					want := slices.IndexFunc(members[from:], func(member *objfile.Module) bool {
 						return slices.ContainsFunc(slices.Collect(member.Exports()), func(s objfile.Symbol) bool { return s.Name == name && !s.Weak })
 					})
 					if want >= 0 {

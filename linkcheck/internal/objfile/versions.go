@@ -14,7 +14,7 @@ const (
 	maxVersions   = 0x8000
 )
 
-func (d *dynamicFile) readVersions(s *Shared) error {
+func (d *dynamicFile) readVersions(s *Module) error {
 	const baseFlag, weakFlag = 1, 2
 	d.versions = d.at(elf.DT_VERSYM)
 	budget, valid := maxVersions, true

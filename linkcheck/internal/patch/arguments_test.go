@@ -3,8 +3,8 @@ package patch
 import (
 	"testing"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 func TestMakePublic(t *testing.T) {
@@ -89,7 +89,7 @@ func TestSetProperty(t *testing.T) {
 	for text, want := range map[string]string{"": on, "set_target_properties(a PROPERTIES P OFF)\n": on, shared: shared + on} {
 		p := newProject(head + text)
 		if text != "" {
-			p.tree.Calls = []cmakeparse.Call{{Args: []string{"a", "PROPERTIES", "P", "OFF"}, Stack: p.stack("2")}}
+			p.tree.Calls = []build.Call{{Args: []string{"a", "PROPERTIES", "P", "OFF"}, Stack: p.stack("2")}}
 		}
 		p.wantText(t, head+want, SetProperty{p.a, "P", "ON"})
 	}

@@ -10,16 +10,16 @@ import (
 	"strings"
 	"sync"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/memo"
 )
 
 // Editor reads the listfiles of one tree and never writes. It is safe for concurrent use.
 type Editor struct {
-	tree *cmakeparse.Tree
+	tree *build.Plan
 	read func(path string) (string, error)
 	// stacks are those of every definition, edge and call in the tree.
 	stacks func() []graph.Stack
@@ -36,14 +36,14 @@ type source struct {
 }
 
 // NewEditor returns an editor that reads and parses each listfile at most once, when first needed.
-func NewEditor(tree *cmakeparse.Tree, read func(path string) (string, error)) *Editor {
+func NewEditor(tree *build.Plan, read func(path string) (string, error)) *Editor {
 	return &Editor{
 		tree: tree, read: read, sources: map[string]*source{}, conditions: map[string]conditions{},
 		stacks: sync.OnceValue(func() []graph.Stack { return allStacks(tree) }),
 	}
 }
 
-func allStacks(tree *cmakeparse.Tree) []graph.Stack {
+func allStacks(tree *build.Plan) []graph.Stack {
 	var stacks []graph.Stack
 	if tree.Graph != nil {
 		for _, target := range tree.Graph.Targets() {
@@ -112,7 +112,7 @@ func (e *Editor) isInProject(path string) bool {
 	if !ok || strings.Contains("/"+rest, "/_deps/") || strings.Contains("/"+rest, "/CMakeFiles/") {
 		return false
 	}
-	for _, dir := range []string{e.tree.BuildDir, e.tree.CacheValue("FETCHCONTENT_BASE_DIR"), e.tree.CacheValue("CPM_SOURCE_CACHE")} {
+	for _, dir := range []string{e.tree.BuildDir, e.tree.Cache["FETCHCONTENT_BASE_DIR"], e.tree.Cache["CPM_SOURCE_CACHE"]} {
 		// An in-source build holds the whole project, so being inside it says nothing.
 		if dir = filepath.Clean(dir); fspath.Within(dir, path) && !fspath.Within(dir, e.tree.SourceDir) {
 			return false

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // A fix is verified in one configuration, but must not break the others. So a new edge to a target that
@@ -68,7 +68,7 @@ func (e *Editor) namesOutright(edge *graph.Edge) bool {
 }
 
 func (e *Editor) isExported(target *graph.Target) bool {
-	return slices.ContainsFunc(e.tree.Calls, func(executed cmakeparse.Call) bool {
+	return slices.ContainsFunc(e.tree.Calls, func(executed build.Call) bool {
 		command, args := executed.Stack[0].Command, strings.Split(strings.Join(executed.Args, ";"), ";")
 		return (command == "export" || command == "install" && slices.Contains(args, "EXPORT")) && slices.Contains(args, target.Name)
 	})
@@ -77,7 +77,7 @@ func (e *Editor) isExported(target *graph.Target) bool {
 // definedBefore reports whether CMake knows a target by the time that it runs a stack.
 func (e *Editor) definedBefore(target *graph.Target, stack graph.Stack) bool {
 	ran := func(stack graph.Stack) int {
-		return slices.IndexFunc(e.tree.Calls, func(executed cmakeparse.Call) bool { return slices.Equal(executed.Stack, stack) })
+		return slices.IndexFunc(e.tree.Calls, func(executed build.Call) bool { return slices.Equal(executed.Stack, stack) })
 	}
 	defined := ran(target.Defined)
 	return defined >= 0 && defined < ran(stack)

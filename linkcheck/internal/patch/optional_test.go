@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 func (p *project) defineX(frames ...string) *graph.Target {
@@ -65,6 +65,6 @@ func TestExportedEdgeToOptionalTarget(t *testing.T) {
 	const head, tail = "if(X)\nadd_library(x x.c)\nendif()\nadd_library(a a.c)\n", "export(TARGETS a)\n"
 	p := newProject(head + tail)
 	p.a.Defined = p.stack("4")
-	p.tree.Calls = []cmakeparse.Call{{Stack: p.defineX("2").Defined}, {Stack: p.a.Defined}, {Stack: p.stack("5"), Args: []string{"TARGETS", "a"}}}
+	p.tree.Calls = []build.Call{{Stack: p.defineX("2").Defined}, {Stack: p.a.Defined}, {Stack: p.stack("5"), Args: []string{"TARGETS", "a"}}}
 	p.wantText(t, head+"if(TARGET x)\n  target_link_libraries(a PRIVATE x)\nendif()\n"+tail, AddLink{Target: p.a, Item: "x"})
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -17,12 +17,12 @@ const top = "/p/CMakeLists.txt"
 // project is an in-memory tree with one target, a, defined on the first line unless a test says otherwise.
 type project struct {
 	files map[string]string
-	tree  *cmakeparse.Tree
+	tree  *build.Plan
 	a     *graph.Target
 }
 
 func newProject(text string) *project {
-	p := &project{files: map[string]string{top: text}, tree: &cmakeparse.Tree{SourceDir: "/p", BuildDir: "/p/out", Graph: graph.New()}}
+	p := &project{files: map[string]string{top: text}, tree: &build.Plan{SourceDir: "/p", BuildDir: "/p/out", Graph: graph.New()}}
 	p.a = &graph.Target{Name: "a", Type: graph.SharedLibrary, Dir: "/p", Defined: p.stack("1")}
 	p.tree.Graph.AddTarget(p.a)
 	return p

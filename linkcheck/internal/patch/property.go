@@ -3,8 +3,8 @@ package patch
 import (
 	"slices"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // SetProperty gives a target's property a value, overriding any it has.
@@ -40,7 +40,7 @@ func (c SetProperty) apply(p *plan) bool {
 	return ok
 }
 
-func (c SetProperty) assignedBy(executed cmakeparse.Call) bool {
+func (c SetProperty) assignedBy(executed build.Call) bool {
 	command := executed.Stack[0].Command
 	at := slices.IndexFunc(executed.Args, func(arg string) bool { return arg == "PROPERTIES" || arg == "PROPERTY" })
 	return (command == "set_target_properties" || command == "set_property") && at > 0 &&

@@ -58,7 +58,7 @@ func diagnoseArchiveCycle(q *inquiry, f *failure) *cause {
 // pulledFor reports whether a member of one archive was taken because another archive asked for it.
 func (q *inquiry) pulledFor(f *failure, asker, archive string) bool {
 	return memo.Get(&q.pulls, [3]string{f.home.Output, asker, archive}, func() bool {
-		return slices.ContainsFunc(q.Detail(f.home).Pulls(), func(pull linker.Pull) bool {
+		return slices.ContainsFunc(q.Replay(f.home).Pulls(), func(pull linker.Pull) bool {
 			return pull.Member.Input.Path == archive && pull.For.Input != nil && pull.For.Input.Path == asker
 		})
 	})

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 )
 
@@ -32,7 +32,7 @@ func (q *inquiry) sourceOf(target *graph.Target, text string) flagSource {
 		}
 	}
 	var found flagSource
-	for _, call := range q.Tree.Calls {
+	for _, call := range q.Plan.Calls {
 		command := call.Stack[0].Command
 		at := slices.IndexFunc(call.Args, func(arg string) bool { return strings.Contains(arg, text) })
 		if at < 0 || strings.HasPrefix(command, "add_custom_") || strings.HasSuffix(command, "link_libraries") || command == "install" {
@@ -56,7 +56,7 @@ func (q *inquiry) sourceOf(target *graph.Target, text string) flagSource {
 	return found
 }
 
-func (q *inquiry) ownerOf(call cmakeparse.Call) *graph.Target {
+func (q *inquiry) ownerOf(call build.Call) *graph.Target {
 	switch command := call.Stack[0].Command; {
 	case command == "set_property" && len(call.Args) > 1:
 		return q.graph.Find(call.Args[1])
@@ -76,7 +76,7 @@ func scopeBefore(args []string) graph.Visibility {
 }
 
 // reaches reports whether a directory-level command of the project ran in the target's directory or above.
-func (q *inquiry) reaches(call cmakeparse.Call, target *graph.Target) bool {
+func (q *inquiry) reaches(call build.Call, target *graph.Target) bool {
 	listfile, inner := call.Stack[len(call.Stack)-1].File, call.Stack[0].File
 	return fspath.Within(filepath.Dir(listfile), target.Dir) && !strings.Contains(inner, "/share/cmake")
 }

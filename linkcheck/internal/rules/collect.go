@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // failures gathers all that the models found, before any rule explains it.
@@ -45,39 +45,39 @@ func (q *inquiry) failures() []*failure {
 func (q *inquiry) traceOrigin(f *failure) {
 	f.home, f.origin = f.link, f.user
 	own := q.LinkOf(f.user.target)
-	if f.user.shared == nil || f.Symbol == "" || q.Detail(own) == nil {
+	if f.user.shared == nil || f.Symbol == "" || q.Replay(own) == nil {
 		return
 	}
 	f.home = own
 	for _, version := range []string{"", f.Version} {
-		if referrer := q.Detail(own).Resolve(f.Symbol, version).Referrer; referrer.Object != nil {
+		if referrer := q.Replay(own).Resolve(f.Symbol, version).Referrer; referrer.Object != nil {
 			f.origin = q.userAt(referrer)
 		}
 	}
 }
 
-func (q *inquiry) linkFailures(link *forecast.Link) []*failure {
-	replay := link.Troubled
+func (q *inquiry) linkFailures(link *replay.Link) []*failure {
+	ld := link.Troubled
 	switch {
 	case link.Refused != "":
 		return []*failure{{link: link, stage: byDriver, Problem: linker.Problem{Kind: linker.BadOption, Detail: link.Refused}}}
 	case link.Unanalysed != "":
 		return []*failure{{link: link, stage: byNobody, Problem: linker.Problem{Detail: link.Unanalysed}}}
-	case replay == nil:
+	case ld == nil:
 		return nil
 	}
 	var found []*failure
-	for _, problem := range replay.Problems {
+	for _, problem := range ld.Problems {
 		f := &failure{Problem: problem, link: link, user: q.userAt(problem.User)}
-		if problem.Kind != linker.NotPIC || !q.AssumedPIC(f.user.object, link.Result.Program) {
+		if problem.Kind != linker.NotPIC || !q.AssumedPIC(f.user.object, link.Module.Program) {
 			found = append(found, f)
 		}
 	}
-	if replay.Partial && replay.ChecksLibraries && len(found) == 0 {
+	if ld.Partial && ld.ChecksLibraries && len(found) == 0 {
 		found = q.likelyFailures(link)
 	}
 	if len(found) == 0 {
-		for _, what := range replay.Unmodelled {
+		for _, what := range ld.Unmodelled {
 			found = append(found, &failure{link: link, stage: byNobody, Problem: linker.Problem{Detail: "linkgraph does not model " + what}})
 		}
 	}

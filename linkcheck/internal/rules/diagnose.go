@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Diagnosis is a finding with what a caller needs to mend it. The finding holds no mapped memory.
@@ -23,7 +23,7 @@ type Diagnosis struct {
 
 // Diagnose returns one finding for each cause in the forecast, the worst first. Only the failures of
 // the selected targets count; nil selects all.
-func Diagnose(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, selected map[string]bool) ([]Diagnosis, error) {
+func Diagnose(ctx context.Context, f *replay.Result, editor *patch.Editor, selected map[string]bool) ([]Diagnosis, error) {
 	type claim struct {
 		rule  *Rule
 		cause *cause

@@ -37,7 +37,7 @@ func diagnoseDuplicate(q *inquiry, f *failure) *cause {
 		if first.target != nil && first.target != f.user.target {
 			told.related = []relation{{"the other definition is in " + first.target.Name, first.target.Defined}}
 		}
-		for _, pull := range q.Detail(f.link).Pulls() {
+		for _, pull := range q.Replay(f.link).Pulls() {
 			if pull.Member == f.User && pull.Symbol != "" {
 				told.notes = append(told.notes, fmt.Sprintf("%s is taken from its archive for %s, which it defines too.", q.userName(f.user), readable([]string{pull.Symbol})))
 			}

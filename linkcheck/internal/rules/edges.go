@@ -34,7 +34,7 @@ func (q *inquiry) spelling(target *graph.Target) string {
 
 // pathSpelling avoids writing a path of this machine where a variable holds it.
 func (q *inquiry) pathSpelling(path string) string {
-	if name, rest := q.Tree.CacheVariableFor(path); name != "" {
+	if name, rest := q.Plan.CacheVariableFor(path); name != "" {
 		return "${" + name + "}" + rest
 	}
 	return path

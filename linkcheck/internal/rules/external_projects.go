@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/memo"
 )
@@ -13,7 +13,7 @@ import (
 // which the project compiles something itself, as in a superbuild, is the project's own.
 func (q *inquiry) externalProjectOf(file string) string {
 	return memo.Get(&q.externals, filepath.Dir(file), func() string {
-		for _, call := range q.Tree.Calls {
+		for _, call := range q.Plan.Calls {
 			if name, dir := externalFolder(call); fspath.Within(dir, file) && !q.compilesFrom(dir) {
 				return name
 			}
@@ -23,7 +23,7 @@ func (q *inquiry) externalProjectOf(file string) string {
 }
 
 // externalFolder recognises the commands by which ExternalProject_Add records a source or build folder.
-func externalFolder(call cmakeparse.Call) (project, dir string) {
+func externalFolder(call build.Call) (project, dir string) {
 	args := call.Args
 	if call.Stack[0].Command != "set_property" || len(args) < 5 || args[0] != "TARGET" {
 		return "", ""
@@ -35,7 +35,7 @@ func externalFolder(call cmakeparse.Call) (project, dir string) {
 }
 
 func (q *inquiry) compilesFrom(dir string) bool {
-	return slices.ContainsFunc(q.Tree.Products, func(product *cmakeparse.Product) bool {
-		return slices.ContainsFunc(product.Units, func(unit *cmakeparse.Unit) bool { return fspath.Within(dir, unit.Source) })
+	return slices.ContainsFunc(q.Plan.Products, func(product *build.Product) bool {
+		return slices.ContainsFunc(product.Units, func(unit *build.Unit) bool { return fspath.Within(dir, unit.Source) })
 	})
 }

@@ -5,10 +5,10 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // stage says what observed a failure.
@@ -33,13 +33,13 @@ const (
 // failure is one symbol or file on which one target fails.
 type failure struct {
 	linker.Problem
-	link  *forecast.Link
+	link  *replay.Link
 	stage stage
 	user  user
 	// origin is the object behind user if that is one of the project's libraries, and otherwise user.
 	// home is the link that origin is part of, and so the one that should have had a provider.
 	origin  user
-	home    *forecast.Link
+	home    *replay.Link
 	process *loader.Process // set for byLoader
 	// mention is where an uncompiled source names the symbol.
 	mention *finding.Location

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 var hiddenSymbol = &Rule{
@@ -27,7 +27,7 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 	if link, where := q.concealer(f); link != nil {
 		return &cause{key: fmt.Sprint(link.Target.Name, where.Concealment), describe: func(g group) account { return q.describeHidden(g, link, where) }}
 	}
-	if f.declaredHidden() && slices.ContainsFunc(q.inputs(f.home), func(in *linker.Input) bool { return in.Shared() != nil && in.Shared().Defines(f.Symbol) }) {
+	if f.declaredHidden() && slices.ContainsFunc(q.inputs(f.home), func(in *linker.Input) bool { return in.Module() != nil && in.Module().Defines(f.Symbol) }) {
 		return &cause{key: f.origin.object.Path, describe: func(g group) account {
 			return account{
 				reason: g.subject() + g.verb(" is", " are") + " declared hidden, so no shared library can provide " + g.it(),
@@ -37,11 +37,11 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 		}}
 	}
 	for _, in := range q.inputs(f.home) {
-		if target := q.targetOf(in); target != nil && in.Shared() != nil && !q.builds(target) && in.Shared().DefinesLocally(f.Symbol) {
+		if target := q.targetOf(in); target != nil && in.Module() != nil && !q.builds(target) && in.Module().DefinesLocally(f.Symbol) {
 			return &cause{key: in.Path, describe: func(g group) account {
 				return account{
 					reason: fmt.Sprintf("%s does not export %s", q.fileName(in.Path), g.subject()), at: q.edgeTo(f.homeTarget(), target),
-					notes: []string{q.uses(g), q.Tree.Relative(in.Path) + " holds the code, but as " + g.verb("a local symbol.", "local symbols.")}, libraries: []string{in.NeededName()},
+					notes: []string{q.uses(g), q.Plan.Relative(in.Path) + " holds the code, but as " + g.verb("a local symbol.", "local symbols.")}, libraries: []string{in.NeededName()},
 					remedies: []remedy{newRemedy("use the library's public interface, or link its static form")},
 				}
 			}}
@@ -52,20 +52,20 @@ func diagnoseHidden(q *inquiry, f *failure) *cause {
 
 // concealer finds a library or program, among those the failing target is built from, that has the
 // definition and does not export it.
-func (q *inquiry) concealer(f *failure) (*forecast.Link, linker.Resolution) {
+func (q *inquiry) concealer(f *failure) (*replay.Link, linker.Resolution) {
 	// A program may hide, from one of its libraries, what it took from an archive that is not the project's.
-	if replay := q.Detail(f.link); replay != nil && f.user.shared != nil && f.link.Result.Program {
-		if where := replay.Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
+	if ld := q.Replay(f.link); ld != nil && f.user.shared != nil && f.link.Module.Program {
+		if where := ld.Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
 			return f.link, where
 		}
 	}
 	for _, p := range q.projectDefinitions()[f.Symbol] {
 		for _, product := range q.ingredients(f.link.Target) {
 			link := q.LinkOf(product.Target)
-			if link == nil || link == f.home || !slices.Contains(q.ingredients(product.Target), q.ProductOf(p.target)) || q.Detail(link) == nil {
+			if link == nil || link == f.home || !slices.Contains(q.ingredients(product.Target), q.ProductOf(p.target)) || q.Replay(link) == nil {
 				continue
 			}
-			if where := q.Detail(link).Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
+			if where := q.Replay(link).Resolve(f.Symbol, ""); where.Place.Object != nil && where.Concealment != linker.Exported {
 				return link, where
 			}
 		}
@@ -73,7 +73,7 @@ func (q *inquiry) concealer(f *failure) (*forecast.Link, linker.Resolution) {
 	return nil, linker.Resolution{}
 }
 
-func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Resolution) account {
+func (q *inquiry) describeHidden(g group, link *replay.Link, where linker.Resolution) account {
 	definer := q.userAt(where.Place)
 	told := account{reason: fmt.Sprintf("%s does not export %s", link.Target.Name, g.subject()), at: definitionOf(link.Target)}
 	source, how, advice := q.concealment(link, where, g.it())
@@ -98,10 +98,10 @@ func (q *inquiry) describeHidden(g group, link *forecast.Link, where linker.Reso
 }
 
 // concealment says what hides a definition, which command asks for that, and how to undo it.
-func (q *inquiry) concealment(link *forecast.Link, where linker.Resolution, it string) (source flagSource, how, advice string) {
+func (q *inquiry) concealment(link *replay.Link, where linker.Resolution, it string) (source flagSource, how, advice string) {
 	switch where.Concealment {
 	case linker.ByVersionScript:
-		source, how = q.sourceOf(link.Target, "version-script"), "the version script "+q.Tree.Relative(strings.Join(link.Line.VersionScripts, ", "))
+		source, how = q.sourceOf(link.Target, "version-script"), "the version script "+q.Plan.Relative(strings.Join(link.Line.VersionScripts, ", "))
 		advice = "list " + it + " under global: in the version script"
 	case linker.ByExcludeLibs:
 		source, how = q.sourceOf(link.Target, "exclude-libs"), "--exclude-libs"

@@ -3,20 +3,20 @@ package rules
 import (
 	"context"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/sourcescan"
 )
 
 // inquiry holds what the rules share while they explain one forecast. It is not for concurrent use.
 type inquiry struct {
-	*forecast.Forecast
+	*replay.Result
 	ctx     context.Context
 	graph   *graph.Graph
 	editor  *patch.Editor
@@ -28,28 +28,28 @@ type inquiry struct {
 type memos struct {
 	closures      map[*graph.Target]*graph.Closure
 	paths         map[[2]*graph.Target]graph.Path
-	madeFrom      map[*graph.Target][]*cmakeparse.Product
-	edited        map[*cmakeparse.Product]string
-	flagsChanged  map[*cmakeparse.Product][]*cmakeparse.Unit
+	madeFrom      map[*graph.Target][]*build.Product
+	edited        map[*build.Product]string
+	flagsChanged  map[*build.Product][]*build.Unit
 	mentions      map[[2]string][]sourcescan.Mention
-	bySONAME      map[[2]string]*objfile.Shared
+	bySONAME      map[[2]string]*objfile.Module
 	definitions   map[string][]provider
 	providers     map[*failure]*provider
 	libraryFiles  map[string][]string
 	opened        map[string]library.Library
 	misses        map[[2]string][]nearMiss
 	pulls         map[[3]string]bool
-	searchPaths   map[*forecast.Link][]string
+	searchPaths   map[*replay.Link][]string
 	unbuilt       map[string][]provider
 	unlisted      []string
 	externals     map[string]string
-	postProcessed map[*cmakeparse.Product]bool
+	postProcessed map[*build.Product]bool
 }
 
-func newInquiry(ctx context.Context, f *forecast.Forecast, editor *patch.Editor) *inquiry {
+func newInquiry(ctx context.Context, f *replay.Result, editor *patch.Editor) *inquiry {
 	return &inquiry{
-		Forecast: f, ctx: ctx, graph: f.Tree.Graph, editor: editor,
-		scanner: sourcescan.New([]string{f.Tree.SourceDir, f.Tree.BuildDir}, f.Store.Text),
+		Result: f, ctx: ctx, graph: f.Plan.Graph, editor: editor,
+		scanner: sourcescan.New([]string{f.Plan.SourceDir, f.Plan.BuildDir}, f.Store.Text),
 	}
 }
 
@@ -69,16 +69,16 @@ func (q *inquiry) path(from, to *graph.Target) graph.Path {
 func (q *inquiry) builds(target *graph.Target) bool { return q.ProductOf(target) != nil }
 
 // inputs returns nothing for a link that cannot be replayed.
-func (q *inquiry) inputs(link *forecast.Link) []*linker.Input {
-	if replay := q.Detail(link); replay != nil {
-		return replay.Inputs
+func (q *inquiry) inputs(link *replay.Link) []*linker.Input {
+	if ld := q.Replay(link); ld != nil {
+		return ld.Inputs
 	}
 	return nil
 }
 
 // ingredients returns the products that a target is made from or loads, itself included.
-func (q *inquiry) ingredients(target *graph.Target) []*cmakeparse.Product {
-	return memo.Get(&q.madeFrom, target, func() []*cmakeparse.Product {
+func (q *inquiry) ingredients(target *graph.Target) []*build.Product {
+	return memo.Get(&q.madeFrom, target, func() []*build.Product {
 		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
 		reach := func(t *graph.Target) {
 			if t != nil && !seen[t] {

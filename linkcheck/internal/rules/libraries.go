@@ -15,17 +15,17 @@ import (
 
 // defines reports whether the library at a path offers a symbol.
 func (q *inquiry) defines(path, symbol string) bool {
-	return memo.Get(&q.opened, path, func() library.Library { return library.Open(q.Forecast, path) }).Defines(symbol)
+	return memo.Get(&q.opened, path, func() library.Library { return library.Open(q.Result, path) }).Defines(symbol)
 }
 
 // withSONAME finds a library with this SONAME, under whatever name: on the link line of the library that
 // needs it, among the project's targets, or beside that library.
-func (q *inquiry) withSONAME(soname string, u user) *objfile.Shared {
-	return memo.Get(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Shared {
-		if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
-			for _, in := range replay.Inputs {
-				if in.Shared() != nil && in.NeededName() == soname {
-					return in.Shared()
+func (q *inquiry) withSONAME(soname string, u user) *objfile.Module {
+	return memo.Get(&q.bySONAME, [2]string{soname, u.path}, func() *objfile.Module {
+		if ld := q.Replay(q.LinkOf(u.target)); ld != nil {
+			for _, in := range ld.Inputs {
+				if in.Module() != nil && in.NeededName() == soname {
+					return in.Module()
 				}
 			}
 		}
@@ -36,7 +36,7 @@ func (q *inquiry) withSONAME(soname string, u user) *objfile.Shared {
 			}
 		}
 		for _, candidate := range append(candidates, filepath.Join(filepath.Dir(u.path), soname)) {
-			if shared, ok := library.FileAt(q.Forecast, candidate).(*objfile.Shared); ok && (shared.SONAME == soname || filepath.Base(candidate) == soname) {
+			if shared, ok := library.FileAt(q.Result, candidate).(*objfile.Module); ok && (shared.SONAME == soname || filepath.Base(candidate) == soname) {
 				return shared
 			}
 		}
@@ -45,10 +45,10 @@ func (q *inquiry) withSONAME(soname string, u user) *objfile.Shared {
 }
 
 // providerTarget also finds the raw -l item by which the user's own link got the library.
-func (q *inquiry) providerTarget(provider *objfile.Shared, u user) *graph.Target {
-	if replay := q.Detail(q.LinkOf(u.target)); replay != nil {
-		for _, in := range replay.Inputs {
-			if in.Shared() == provider {
+func (q *inquiry) providerTarget(provider *objfile.Module, u user) *graph.Target {
+	if ld := q.Replay(q.LinkOf(u.target)); ld != nil {
+		for _, in := range ld.Inputs {
+			if in.Module() == provider {
 				return q.targetOf(in)
 			}
 		}
@@ -91,11 +91,11 @@ func linkName(path string) string { return "-l" + bareName(path) }
 
 func (q *inquiry) searchDirs(f *failure) []string {
 	return memo.Get(&q.searchPaths, f.home, func() []string {
-		replay := q.Detail(f.home)
-		if replay == nil {
+		ld := q.Replay(f.home)
+		if ld == nil {
 			return nil
 		}
-		return distinct(replay.SearchDirs, func(dir string) string { return q.Store.Canonical(dir + "/.") })
+		return distinct(ld.SearchDirs, func(dir string) string { return q.Store.Canonical(dir + "/.") })
 	})
 }
 
@@ -117,7 +117,7 @@ func (q *inquiry) librariesIn(dir string) []string {
 // eachOffered visits the names that a shared library exports or an archive indexes.
 func eachOffered(file objfile.File, visit func(name string)) {
 	switch file := file.(type) {
-	case *objfile.Shared:
+	case *objfile.Module:
 		for export := range file.Exports() {
 			visit(export.Name)
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
@@ -65,7 +65,7 @@ func (q *inquiry) directoryOf(f *failure) string {
 		dirs = append(dirs, filepath.Dir(file.Path))
 	}
 	for _, object := range f.process.Objects {
-		dirs = slices.Concat(dirs, object.Shared.RunPath, object.Shared.RPath)
+		dirs = slices.Concat(dirs, object.Module.RunPath, object.Module.RPath)
 	}
 	for _, dir := range append(dirs, q.searchDirs(f)...) {
 		if _, ok := q.Locate(filepath.Join(dir, f.Name)); ok && filepath.IsAbs(dir) {
@@ -75,16 +75,12 @@ func (q *inquiry) directoryOf(f *failure) string {
 	return ""
 }
 
-func isOn(value string) bool {
-	return slices.Contains([]string{"ON", "TRUE", "YES", "Y", "1"}, strings.ToUpper(value))
-}
-
 func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 	f := g[0]
 	for _, setting := range []string{"SKIP_RPATH", "SKIP_BUILD_RPATH", "BUILD_WITH_INSTALL_RPATH"} {
 		source := q.sourceOf(f.link.Target, setting)
-		if setting = "CMAKE_" + setting; isOn(source.value) || isOn(q.Tree.CacheValue(setting)) {
-			if isOn(source.value) {
+		if setting = "CMAKE_" + setting; build.IsTrue(source.value) || build.IsTrue(q.Plan.Cache[setting]) {
+			if build.IsTrue(source.value) {
 				told.at, setting = source.blame, source.item
 			}
 			told.notes = append(told.notes, fmt.Sprintf("It is in %s, but %s keeps that out of the run path.", dir, setting))
@@ -94,7 +90,7 @@ func (q *inquiry) adviseRunPath(told *account, g group, dir string) {
 	}
 	addPath := func(targets []*graph.Target) (changes []patch.Change) {
 		for _, target := range targets {
-			if !slices.Contains(q.LinkOf(target).Result.RunPath, dir) {
+			if !slices.Contains(q.LinkOf(target).Module.RunPath, dir) {
 				changes = append(changes, patch.SetProperty{Target: target, Name: "BUILD_RPATH", Value: q.pathSpelling(dir)})
 			}
 		}

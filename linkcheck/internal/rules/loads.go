@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // loadFailures lists what keeps a program that links from starting.
-func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
+func (q *inquiry) loadFailures(link *replay.Link) []*failure {
 	process := link.Process
 	var found []*failure
 	add := func(problem linker.Problem, by *loader.Object) *failure {
@@ -38,7 +38,7 @@ func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
 		}
 	}
 	if runtime := lateSanitizer(process); runtime != nil {
-		add(linker.Problem{Kind: linker.BadInput, Name: runtime.Shared.SONAME}, runtime.Parent)
+		add(linker.Problem{Kind: linker.BadInput, Name: runtime.Module.SONAME}, runtime.Parent)
 	}
 	for _, version := range process.Versions {
 		for _, symbol := range version.Symbols {
@@ -63,7 +63,7 @@ func (q *inquiry) loadFailures(link *forecast.Link) []*failure {
 	return found
 }
 
-func (q *inquiry) mayBeSupplied(link *forecast.Link, missing loader.Missing) bool {
+func (q *inquiry) mayBeSupplied(link *replay.Link, missing loader.Missing) bool {
 	var candidates []string
 	for _, place := range missing.Tried {
 		if filepath.IsAbs(place.Dir) {
@@ -71,12 +71,12 @@ func (q *inquiry) mayBeSupplied(link *forecast.Link, missing loader.Missing) boo
 		}
 	}
 	// Once the program is linked, the steps tied to it have had their chance.
-	return !link.Current && missing.Fatal == "" && (q.MayAppear(link, candidates) || slices.ContainsFunc(q.Tree.Calls, editsRunPath))
+	return !link.UpToDate && missing.Fatal == "" && (q.MayAppear(link, candidates) || slices.ContainsFunc(q.Plan.Calls, editsRunPath))
 }
 
 var runPathTool = regexp.MustCompile(`(?i)patchelf|chrpath|rpath`)
 
-func editsRunPath(call cmakeparse.Call) bool {
+func editsRunPath(call build.Call) bool {
 	return strings.HasPrefix(call.Stack[0].Command, "add_custom_") && slices.ContainsFunc(call.Args, runPathTool.MatchString)
 }
 

@@ -64,7 +64,7 @@ func (q *inquiry) describeRuntime(g group, name string) account {
 		reason: "lib" + name + " is not linked", at: definitionOf(user), libraries: []string{"-l" + name},
 		notes: []string{q.uses(g), chain(q.path(g[0].link.Target, user))},
 	}
-	if name == "stdc++" && q.Tree.CacheValue("CMAKE_CXX_COMPILER") != "" {
+	if name == "stdc++" && q.Plan.Cache["CMAKE_CXX_COMPILER"] != "" {
 		told.notes = append(told.notes, "CMake sees no C++ in this link, so it runs the C driver, which adds no C++ runtime.")
 		if user != nil && user.Imported && user.Type == graph.StaticLibrary {
 			told.remedies = append(told.remedies, newRemedy("tell CMake that "+user.Name+" holds C++",
@@ -95,7 +95,7 @@ func (q *inquiry) describeInstrumentation(g group, option string) account {
 	if source := q.sourceOf(user, option); source.stack != nil {
 		told.at = source.blame
 	}
-	for _, call := range q.Tree.Calls {
+	for _, call := range q.Plan.Calls {
 		at := slices.Index(call.Args, option)
 		if at > 0 && call.Stack[0].Command == "target_link_options" && q.ownerOf(call) == user && scopeBefore(call.Args[:at]) == graph.Private {
 			told.at = blame{stack: call.Stack, item: option, keyword: true, label: "stops here"}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Use is one undefined symbol of a program or shared library, and what provides it.
@@ -32,14 +32,14 @@ type Module struct {
 }
 
 // Modules lists the link's own output, and then the shared libraries in it that the project names.
-func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []Module {
-	q, replay := newInquiry(ctx, f, nil), f.Detail(link)
-	if replay == nil {
+func Modules(ctx context.Context, f *replay.Result, link *replay.Link) []Module {
+	q, ld := newInquiry(ctx, f, nil), f.Replay(link)
+	if ld == nil {
 		return nil
 	}
-	modules := []Module{q.ownModule(link, replay)}
+	modules := []Module{q.ownModule(link, ld)}
 	listed := map[string]bool{}
-	for _, in := range replay.Inputs {
+	for _, in := range ld.Inputs {
 		u := q.userAt(linker.Place{Input: in})
 		if u.shared == nil || u.target == nil || u.target.Type == graph.RawName || in.Dropped || listed[in.Path] {
 			continue
@@ -47,11 +47,11 @@ func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []M
 		listed[in.Path] = true
 		module := Module{Name: q.fileName(in.Path), Target: u.target, FromSources: u.shared.Partial, Uses: q.usesInSources(u.target, link)}
 		for _, imported := range u.shared.Imports {
-			use := q.use(imported.Name, imported.Weak, replay.Resolve(imported.Name, imported.Version).Place, link)
+			use := q.use(imported.Name, imported.Weak, ld.Resolve(imported.Name, imported.Version).Place, link)
 			if use.Provider == "" {
-				q.findIndirectly(&use, u, replay)
+				q.findIndirectly(&use, u, ld)
 			}
-			if (use.Provider != "" || !replay.Partial) && (!use.Weak || !u.shared.Partial) {
+			if (use.Provider != "" || !ld.Partial) && (!use.Weak || !u.shared.Partial) {
 				module.Uses = append(module.Uses, use)
 			}
 		}
@@ -65,29 +65,29 @@ func Modules(ctx context.Context, f *forecast.Forecast, link *forecast.Link) []M
 
 // OwnModules yields the first of Modules for each link. Listing the rest would repeat every library
 // once for each link that has it.
-func OwnModules(ctx context.Context, f *forecast.Forecast, links []*forecast.Link) iter.Seq[Module] {
+func OwnModules(ctx context.Context, f *replay.Result, links []*replay.Link) iter.Seq[Module] {
 	return func(yield func(Module) bool) {
 		q := newInquiry(ctx, f, nil)
 		for _, link := range links {
-			replay := f.Detail(link)
-			if replay == nil {
+			ld := f.Replay(link)
+			if ld == nil {
 				continue
 			}
-			if ctx.Err() != nil || !yield(q.ownModule(link, replay)) {
+			if ctx.Err() != nil || !yield(q.ownModule(link, ld)) {
 				return
 			}
 		}
 	}
 }
 
-func (q *inquiry) ownModule(link *forecast.Link, replay *linker.Link) Module {
-	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: replay.Partial}
-	for reference := range replay.References() {
+func (q *inquiry) ownModule(link *replay.Link, ld *linker.Link) Module {
+	own := Module{Name: q.fileName(link.Output), Target: link.Target, FromSources: ld.Partial}
+	for reference := range ld.References() {
 		if reference.User.Object == nil || reference.Provider.Object != nil {
 			continue
 		}
 		// Before compiling, the references of the start files alone would only be noise.
-		if !replay.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
+		if !ld.Partial || reference.Provider.Input != nil && q.userAt(reference.User).target != nil {
 			own.Uses = append(own.Uses, q.use(reference.Symbol.Name, reference.Symbol.Weak, reference.Provider, link))
 		}
 	}
@@ -95,7 +95,7 @@ func (q *inquiry) ownModule(link *forecast.Link, replay *linker.Link) Module {
 	return own
 }
 
-func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *forecast.Link) Use {
+func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *replay.Link) Use {
 	use := Use{Symbol: symbol, Weak: weak}
 	switch in := provider.Input; {
 	case provider.Object != nil:
@@ -107,34 +107,34 @@ func (q *inquiry) use(symbol string, weak bool, provider linker.Place, link *for
 }
 
 // findIndirectly looks among the library's own DT_NEEDED entries, which the link did not open.
-func (q *inquiry) findIndirectly(use *Use, u user, replay *linker.Link) {
+func (q *inquiry) findIndirectly(use *Use, u user, ld *linker.Link) {
 	for _, needed := range u.shared.Needed {
 		if file := q.withSONAME(needed, u); file != nil && file.Defines(use.Symbol) {
 			use.Provider, use.ProviderTarget, use.Indirect = needed, nameOf(q.providerTarget(file, u)), true
-			use.NotFound = isMissing(replay, needed)
+			use.NotFound = isMissing(ld, needed)
 			return
 		}
 	}
 }
 
-func isMissing(replay *linker.Link, name string) bool {
-	return slices.ContainsFunc(replay.Missing, func(m linker.MissingNeeded) bool { return m.Name == name })
+func isMissing(ld *linker.Link, name string) bool {
+	return slices.ContainsFunc(ld.Missing, func(m linker.MissingNeeded) bool { return m.Name == name })
 }
 
 // usesInSources lists what a target's uncompiled sources name from the third-party libraries it links.
-func (q *inquiry) usesInSources(target *graph.Target, within *forecast.Link) []Use {
-	own, outer := q.Detail(q.LinkOf(target)), q.Detail(within)
+func (q *inquiry) usesInSources(target *graph.Target, within *replay.Link) []Use {
+	own, outer := q.Replay(q.LinkOf(target)), q.Replay(within)
 	if own == nil || !own.Partial {
 		return nil
 	}
 	var uses []Use
 	for _, in := range own.Inputs {
 		provider := q.targetOf(in)
-		if in.Shared() == nil || in.NeededBy != nil || provider == nil || provider.Type == graph.RawName && !isMissing(outer, in.NeededName()) || q.builds(provider) {
+		if in.Module() == nil || in.NeededBy != nil || provider == nil || provider.Type == graph.RawName && !isMissing(outer, in.NeededName()) || q.builds(provider) {
 			continue
 		}
 		onLine := slices.ContainsFunc(outer.Inputs, func(other *linker.Input) bool { return other.Path == in.Path && other.NeededBy == nil })
-		for _, mention := range q.mentioned(target, in.Shared()) {
+		for _, mention := range q.mentioned(target, in.Module()) {
 			uses = append(uses, Use{
 				Symbol: mention.Name, Provider: in.NeededName(), ProviderTarget: provider.Name,
 				Indirect: !onLine, NotFound: isMissing(outer, in.NeededName()),

@@ -26,7 +26,7 @@ func diagnoseNeededNotFound(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	var best *linker.MissingNeeded
-	var provider *objfile.Shared
+	var provider *objfile.Module
 	for i := range f.link.Troubled.Missing {
 		missing := &f.link.Troubled.Missing[i]
 		direct := slices.Contains(f.user.shared.Needed, missing.Name)
@@ -45,7 +45,7 @@ func diagnoseNeededNotFound(q *inquiry, f *failure) *cause {
 	return &cause{key: keyOf(best.Name, f.user.path), describe: func(g group) account { return q.describeNeeded(g, best, provider) }}
 }
 
-func (q *inquiry) describeNeeded(g group, missing *linker.MissingNeeded, provider *objfile.Shared) account {
+func (q *inquiry) describeNeeded(g group, missing *linker.MissingNeeded, provider *objfile.Module) account {
 	first, symbols := g[0], sorted(g.symbols())
 	told := account{libraries: []string{missing.Name}, searched: missing.Tried}
 	needs := fmt.Sprintf("%s needs %s from %s: %s", q.userName(first.user), prose.Count(len(symbols), "symbol"), missing.Name, readable(symbols))

@@ -4,18 +4,18 @@ import (
 	"path/filepath"
 	"slices"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
 // provider is something that defines a symbol, whether or not a link can reach it.
 type provider struct {
-	target *graph.Target    // nil for a library that the project does not name
-	path   string           // of a library on disk
-	unit   *cmakeparse.Unit // of a definition in the project
-	symbol *objfile.Symbol  // likewise
+	target *graph.Target   // nil for a library that the project does not name
+	path   string          // of a library on disk
+	unit   *build.Unit     // of a definition in the project
+	symbol *objfile.Symbol // likewise
 }
 
 func (p *provider) key() string {
@@ -31,7 +31,7 @@ func (q *inquiry) projectDefinitions() map[string][]provider {
 		return q.definitions
 	}
 	q.definitions = map[string][]provider{}
-	for _, product := range q.Tree.Products {
+	for _, product := range q.Plan.Products {
 		for _, unit := range product.Units {
 			object := q.Compiled(unit)
 			if object == nil {
@@ -71,10 +71,10 @@ func (q *inquiry) providerFor(f *failure) *provider {
 func (q *inquiry) knownProvider(f *failure) *provider {
 	candidates := slices.DeleteFunc(slices.Clone(q.projectDefinitions()[f.Symbol]), func(p provider) bool {
 		usable := p.target.Type != graph.Executable && p.target.Type != graph.ModuleLibrary && p.target != f.origin.target
-		return !usable || p.target.Type == graph.SharedLibrary && !q.LinkOf(p.target).Result.Defines(f.Symbol)
+		return !usable || p.target.Type == graph.SharedLibrary && !q.LinkOf(p.target).Module.Defines(f.Symbol)
 	})
 	candidates = append(candidates, q.prebuiltProviders(f.Symbol)...)
-	if other := f.Other.Input; other != nil && other.Shared() != nil && q.targetOf(other) == nil {
+	if other := f.Other.Input; other != nil && other.Module() != nil && q.targetOf(other) == nil {
 		if item := q.rawItem(linkName(other.Path)); item != nil {
 			candidates = append(candidates, provider{target: item, path: other.Path})
 		}

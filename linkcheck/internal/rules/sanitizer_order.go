@@ -23,7 +23,7 @@ holds only if the program itself is linked with -fsanitize=address.`,
 // lateSanitizer returns the runtime if it is loaded too late, or nil.
 func lateSanitizer(process *loader.Process) *loader.Object {
 	at := slices.IndexFunc(process.Objects, func(o *loader.Object) bool {
-		return strings.HasPrefix(o.Shared.SONAME, "libasan.so") || strings.HasPrefix(o.Shared.SONAME, "libclang_rt.asan")
+		return strings.HasPrefix(o.Module.SONAME, "libasan.so") || strings.HasPrefix(o.Module.SONAME, "libclang_rt.asan")
 	})
 	if at <= 1 || process.Partial || process.Objects[at].Parent == nil || strings.Contains(os.Getenv("ASAN_OPTIONS"), "verify_asan_link_order") {
 		return nil

@@ -6,35 +6,35 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/cxxname"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/sourcescan"
 )
 
 // likelyFailures covers a link whose objects are not all compiled. It is known that GNU ld will not
 // find a library; what is asked of that library comes from the imports so far and from the sources.
-func (q *inquiry) likelyFailures(link *forecast.Link) []*failure {
-	replay := link.Troubled
+func (q *inquiry) likelyFailures(link *replay.Link) []*failure {
+	ld := link.Troubled
 	var found []*failure
-	for _, in := range replay.Inputs {
-		shared := in.Shared()
+	for _, in := range ld.Inputs {
+		shared := in.Module()
 		if shared == nil || in.Dropped {
 			continue
 		}
 		u := q.userAt(linker.Place{Input: in})
 		add := func(symbol, version string, mention *finding.Location) {
-			if replay.Resolve(symbol, version).Place.Input == nil {
+			if ld.Resolve(symbol, version).Place.Input == nil {
 				problem := linker.Problem{Kind: linker.Undefined, Symbol: symbol, Version: version, User: linker.Place{Input: in}}
 				found = append(found, &failure{Problem: problem, link: link, stage: bySources, user: u, mention: mention})
 			}
 		}
-		for _, missing := range replay.Missing {
+		for _, missing := range ld.Missing {
 			if !slices.Contains(shared.Needed, missing.Name) {
 				continue
 			}
@@ -45,7 +45,7 @@ func (q *inquiry) likelyFailures(link *forecast.Link) []*failure {
 				}
 			}
 			for _, mention := range q.mentioned(u.target, provider) {
-				add(mention.Name, "", &finding.Location{File: q.Tree.Relative(mention.File), Line: mention.Line, Column: 1})
+				add(mention.Name, "", &finding.Location{File: q.Plan.Relative(mention.File), Line: mention.Line, Column: 1})
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func (q *inquiry) likelyFailures(link *forecast.Link) []*failure {
 }
 
 // mentioned returns the exports of a library that a target's uncompiled sources name.
-func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Shared) []sourcescan.Mention {
+func (q *inquiry) mentioned(target *graph.Target, provider *objfile.Module) []sourcescan.Mention {
 	if target == nil || provider == nil {
 		return nil
 	}
@@ -148,8 +148,8 @@ func (q *inquiry) definitionIn(file, symbol string) int {
 func (q *inquiry) uncompiledProviders(symbol string) []provider {
 	return memo.Get(&q.unbuilt, symbol, func() []provider {
 		var found []provider
-		for _, product := range q.Tree.Products {
-			at := slices.IndexFunc(product.Units, func(unit *cmakeparse.Unit) bool {
+		for _, product := range q.Plan.Products {
+			at := slices.IndexFunc(product.Units, func(unit *build.Unit) bool {
 				return product.Target.Type != graph.Executable && product.Target.Type != graph.ModuleLibrary &&
 					q.Compiled(unit) == nil && q.definitionIn(unit.Source, symbol) > 0
 			})

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cxxname"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // staleness says why the evidence for a failure is out of date, or returns "".
 func (q *inquiry) staleness(f *failure) string {
-	if q.Tree.Stale {
+	if q.Plan.Stale {
 		return "the listfiles changed after these link lines were generated"
 	}
 	ingredients := q.ingredients(f.link.Target)
@@ -40,14 +40,14 @@ func (q *inquiry) staleness(f *failure) string {
 		}
 		for _, unit := range q.reflagged(product) {
 			if q.flagsMatter(f, unit) {
-				return q.Tree.Relative(unit.Source) + " was compiled with other flags than it has now"
+				return q.Plan.Relative(unit.Source) + " was compiled with other flags than it has now"
 			}
 		}
 	}
 	return ""
 }
 
-func (q *inquiry) editedIn(product *cmakeparse.Product) string {
+func (q *inquiry) editedIn(product *build.Product) string {
 	return memo.Get(&q.edited, product, func() string { return q.EditedBefore(product) })
 }
 
@@ -55,27 +55,27 @@ func (q *inquiry) editedIn(product *cmakeparse.Product) string {
 var symbolEditor = regexp.MustCompile(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|objcopy .*--(redefine-sym|(prefix|globalize|localize|weaken|add|keep-global)-symbol|localize-hidden|weaken)`)
 
 // rewritten reports whether a step tied to an archive gives it other symbols than its objects have.
-func (q *inquiry) rewritten(product *cmakeparse.Product) bool {
+func (q *inquiry) rewritten(product *build.Product) bool {
 	return product.Target.Type == graph.StaticLibrary && memo.Get(&q.postProcessed, product, func() bool {
 		return slices.ContainsFunc(q.StepsTiedTo(product.Target), func(step []string) bool { return symbolEditor.MatchString(strings.Join(step, " ")) })
 	})
 }
 
-func (q *inquiry) reflagged(product *cmakeparse.Product) []*cmakeparse.Unit {
-	return memo.Get(&q.flagsChanged, product, func() []*cmakeparse.Unit {
-		return slices.DeleteFunc(slices.Clone(product.Units), func(unit *cmakeparse.Unit) bool { return !q.Tree.FlagsChanged(unit) })
+func (q *inquiry) reflagged(product *build.Product) []*build.Unit {
+	return memo.Get(&q.flagsChanged, product, func() []*build.Unit {
+		return slices.DeleteFunc(slices.Clone(product.Units), func(unit *build.Unit) bool { return q.Plan.History.CompiledBy(unit) != build.OtherCommand })
 	})
 }
 
 // flagsMatter reports whether compiling a unit again with new flags could end the failure. Changing
 // any edge changes include paths and definitions, so changed flags alone are no reason for doubt.
-func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
+func (q *inquiry) flagsMatter(f *failure, unit *build.Unit) bool {
 	object := q.Compiled(unit)
 	switch {
 	case object == nil || f.Symbol == "":
 		return false
 	case f.Kind == linker.NotPIC:
-		return object == f.user.object && (forecast.IsPIC(unit) || slices.Contains(unit.Flags, "-fPIE") && f.link.Target.Type == graph.Executable)
+		return object == f.user.object && (replay.IsPIC(unit) || slices.Contains(unit.Flags, "-fPIE") && f.link.Target.Type == graph.Executable)
 	case object == f.user.object && isCompilerMade(f.Symbol):
 		return true
 	}
@@ -93,8 +93,8 @@ func (q *inquiry) flagsMatter(f *failure, unit *cmakeparse.Unit) bool {
 	}
 	files := []string{unit.Source}
 	if object == f.user.object {
-		headers, _ := q.Tree.Headers(unit)
-		files = append(files, slices.DeleteFunc(headers, func(path string) bool { return q.Tree.Relative(path) == path })...)
+		headers, _ := q.Plan.History.Headers(unit)
+		files = append(files, slices.DeleteFunc(headers, func(path string) bool { return q.Plan.Relative(path) == path })...)
 	}
 	base := cxxname.Base(f.Symbol)
 	return slices.ContainsFunc(files, func(file string) bool { return q.scanner.MentionsConditionally(file, base) })

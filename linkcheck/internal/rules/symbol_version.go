@@ -43,7 +43,7 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 			}
 			return account{
 				reason: reason, at: q.edgeTo(f.link.Target, cmp.Or(q.TargetAt(library.Path), f.user.target)),
-				notes: []string{q.uses(g), "The library is " + q.Tree.Relative(library.Path) + ". " + has}, libraries: []string{library.SONAME},
+				notes: []string{q.uses(g), "The library is " + q.Plan.Relative(library.Path) + ". " + has}, libraries: []string{library.SONAME},
 				remedies: []remedy{newRemedy(fmt.Sprintf("use the release of %s that %s was built against", q.fileName(library.Path), q.userName(f.user)))},
 			}
 		}}
@@ -52,13 +52,13 @@ func diagnoseVersion(q *inquiry, f *failure) *cause {
 }
 
 // librariesAround returns the shared libraries of the failing link or process.
-func (q *inquiry) librariesAround(f *failure) []*objfile.Shared {
+func (q *inquiry) librariesAround(f *failure) []*objfile.Module {
 	if f.process == nil {
-		return distinct(q.inputs(f.link), (*linker.Input).Shared)
+		return distinct(q.inputs(f.link), (*linker.Input).Module)
 	}
-	var libraries []*objfile.Shared
+	var libraries []*objfile.Module
 	for _, object := range f.process.Objects[1:] {
-		libraries = append(libraries, object.Shared)
+		libraries = append(libraries, object.Module)
 	}
 	return libraries
 }

@@ -66,14 +66,14 @@ func (q *inquiry) hint(f *failure) (hint, advice string) {
 	for _, product := range q.ingredients(f.homeTarget()) {
 		for _, unit := range product.Units {
 			if object := q.Compiled(unit); object != nil && object.DefinesLocally(f.Symbol) {
-				return q.Tree.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static.", "remove static from the definition"
+				return q.Plan.Relative(unit.Source) + " defines " + cxxname.Readable(f.Symbol) + ", but as static.", "remove static from the definition"
 			}
 		}
 	}
 	if f.lacksSymbol() {
 		if file, line := q.unlistedDefinition(f.Symbol, func(file string) bool { return q.externalProjectOf(file) != "" }); line > 0 {
 			project := q.externalProjectOf(file)
-			return q.Tree.Relative(file) + " appears to have the code, but belongs to the external project " + project + ".",
+			return q.Plan.Relative(file) + " appears to have the code, but belongs to the external project " + project + ".",
 				"link the library that " + project + " builds from it"
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 var underlinkedLibrary = &Rule{
@@ -25,7 +25,7 @@ Python.`,
 var hostPrefixes = strings.Fields("Py _Py napi_ node_ _ZN2v8 _ZN4node uv_ lua rb_ ruby_ Perl_ PL_ zend_ php_ Rf_ R_ Tcl_ ap_ apr_ ngx_ jl_ ijl_ enif_")
 
 // looseEnds lists a library's imports that neither its own link nor a program of the project provides.
-func (q *inquiry) looseEnds(link *forecast.Link) []*failure {
+func (q *inquiry) looseEnds(link *replay.Link) []*failure {
 	var found []*failure
 	for _, unresolved := range link.Process.Unresolved {
 		symbol := unresolved.Symbol
@@ -33,7 +33,7 @@ func (q *inquiry) looseEnds(link *forecast.Link) []*failure {
 			continue
 		}
 		// The loader may lack a library that the link had.
-		if replay := q.Detail(link); replay == nil || replay.Resolve(symbol.Name, "").Place.Input != nil {
+		if ld := q.Replay(link); ld == nil || ld.Resolve(symbol.Name, "").Place.Input != nil {
 			continue
 		}
 		problem := linker.Problem{Kind: linker.Undefined, Symbol: symbol.Name, Version: symbol.Version}
@@ -42,22 +42,22 @@ func (q *inquiry) looseEnds(link *forecast.Link) []*failure {
 	return found
 }
 
-func (q *inquiry) hostProvides(library *forecast.Link, symbol string) bool {
+func (q *inquiry) hostProvides(library *replay.Link, symbol string) bool {
 	module := library.Target.Type == graph.ModuleLibrary
 	// Clang puts a sanitizer's runtime in the program alone.
 	if strings.HasPrefix(instrumentationOption(symbol), "-fsanitize") || strings.HasPrefix(symbol, "__sanitizer_") ||
 		module && slices.ContainsFunc(hostPrefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
 		return true
 	}
-	return slices.ContainsFunc(q.Links, func(host *forecast.Link) bool {
+	return slices.ContainsFunc(q.Links, func(host *replay.Link) bool {
 		switch {
 		case host.Target.Type != graph.Executable:
 			return false
-		case host.Result.Partial:
+		case host.Module.Partial:
 			return module // nothing can be said until the host is compiled
 		case module && host.Process != nil:
-			return slices.ContainsFunc(host.Process.Objects, func(o *loader.Object) bool { return o.Shared.Defines(symbol) })
+			return slices.ContainsFunc(host.Process.Objects, func(o *loader.Object) bool { return o.Module.Defines(symbol) })
 		}
-		return host.Result.Defines(symbol)
+		return host.Module.Defines(symbol)
 	})
 }

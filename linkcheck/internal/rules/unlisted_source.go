@@ -33,7 +33,7 @@ func diagnoseUnlisted(q *inquiry, f *failure) *cause {
 		return nil
 	}
 	return &cause{key: file, describe: func(g group) account {
-		owner, shown := q.nearestOwner(file, f), q.Tree.Relative(file)
+		owner, shown := q.nearestOwner(file, f), q.Plan.Relative(file)
 		return account{
 			reason: shown + " is in no target", at: definitionOf(owner), notes: []string{q.uses(g)},
 			places:   []finding.Related{{Message: "the definition", Location: finding.Location{File: shown, Line: line, Column: 1}}},
@@ -58,18 +58,18 @@ func (q *inquiry) unlistedSources() []string {
 		return q.unlisted
 	}
 	listed := map[string]bool{}
-	for _, product := range q.Tree.Products {
+	for _, product := range q.Plan.Products {
 		for _, unit := range product.Units {
 			listed[filepath.Clean(unit.Source)] = true
 		}
 	}
 	q.unlisted = []string{}
-	_ = filepath.WalkDir(q.Tree.SourceDir+"/", func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(q.Plan.SourceDir+"/", func(path string, entry fs.DirEntry, err error) error {
 		switch path = filepath.Clean(path); {
 		case err != nil || len(q.unlisted) == maxUnlisted:
 		case entry.IsDir():
 			_, absent := q.Store.Stat(filepath.Join(path, "CMakeCache.txt"))
-			if path != q.Tree.SourceDir && (absent == nil || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "CMakeFiles") {
+			if path != q.Plan.SourceDir && (absent == nil || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "CMakeFiles") {
 				return filepath.SkipDir
 			}
 			_, _ = q.Store.Stat(path) // a new file here could change the finding

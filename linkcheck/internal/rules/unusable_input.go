@@ -16,6 +16,6 @@ func diagnoseUnusableInput(q *inquiry, f *failure) *cause {
 	}
 	return &cause{key: f.Detail + nameOf(q.TargetAt(f.Name)), describe: func(g group) account {
 		files := distinct(g, func(f *failure) string { return f.Name })
-		return account{reason: q.Tree.Relative(f.Name) + " " + f.Detail, at: q.originOfFile(f), libraries: files}
+		return account{reason: q.Plan.Relative(f.Name) + " " + f.Detail, at: q.originOfFile(f), libraries: files}
 	}}
 }

@@ -14,14 +14,14 @@ type user struct {
 	path   string
 	target *graph.Target // nil for a file that no target stands for
 	object *objfile.Object
-	shared *objfile.Shared
+	shared *objfile.Module
 }
 
 func (q *inquiry) userAt(place linker.Place) user {
 	if place.Input == nil {
 		return user{}
 	}
-	u := user{path: place.Input.Path, object: place.Object, shared: place.Input.Shared()}
+	u := user{path: place.Input.Path, object: place.Object, shared: place.Input.Module()}
 	if u.object != nil {
 		// An archive's member may have been compiled by an object library.
 		if compiled, ok := q.ObjectAt(u.object.Path); ok {
@@ -35,7 +35,7 @@ func (q *inquiry) userAt(place linker.Place) user {
 
 func (q *inquiry) loadedUser(object *loader.Object) user {
 	path, _ := q.Locate(object.Path)
-	return user{path: path, target: q.TargetAt(path), shared: object.Shared}
+	return user{path: path, target: q.TargetAt(path), shared: object.Module}
 }
 
 // userName names the source file behind an object, or else the file itself.
@@ -43,7 +43,7 @@ func (q *inquiry) userName(u user) string {
 	switch {
 	case u.object != nil:
 		if compiled, ok := q.ObjectAt(u.object.Path); ok {
-			return q.Tree.Relative(compiled.Unit.Source)
+			return q.Plan.Relative(compiled.Unit.Source)
 		}
 		return filepath.Base(u.object.Path)
 	case u.path == "":

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // Answer is linkcheck.Answer, which documents it. It holds no mapped memory.
@@ -37,16 +37,16 @@ const (
 type question struct {
 	*inquiry
 	root *graph.Target
-	link *forecast.Link // nil for a target that is not linked
+	link *replay.Link // nil for a target that is not linked
 	// replay is nil too if the link cannot be replayed.
-	replay *linker.Link
+	ld *linker.Link
 }
 
 // Why says how a name stands to a target's link, once for each thing that the name can mean. If it
 // means nothing, Why returns the nearest names that do.
-func Why(ctx context.Context, f *forecast.Forecast, target *graph.Target, name string) (answers []Answer, nearest []string) {
+func Why(ctx context.Context, f *replay.Result, target *graph.Target, name string) (answers []Answer, nearest []string) {
 	q := question{inquiry: newInquiry(ctx, f, nil), root: target, link: f.LinkOf(target)}
-	q.replay = f.Detail(q.link)
+	q.ld = f.Replay(q.link)
 	for _, ask := range []func(string) []Answer{q.aboutTarget, q.aboutLibrary, q.aboutFlag, q.aboutSymbol, q.aboutUnlinked} {
 		if answers = ask(name); len(answers) > 0 {
 			break
@@ -78,7 +78,7 @@ func Why(ctx context.Context, f *forecast.Forecast, target *graph.Target, name s
 // isPartial reports whether the link may hold symbols that cannot be seen yet.
 func (q question) isPartial() bool {
 	if q.link != nil {
-		return q.replay == nil || q.replay.Partial
+		return q.ld == nil || q.ld.Partial
 	}
 	return q.builds(q.root) && len(q.uncompiled(q.root)) > 0
 }
@@ -88,7 +88,7 @@ func (q question) limits() []string {
 	switch {
 	case q.link == nil:
 		notes = append(notes, q.root.Name+" is not linked itself, so this is read from its edges and objects alone.")
-	case q.replay == nil:
+	case q.ld == nil:
 		return []string{"The link cannot be replayed, so its symbols are unknown: " + q.link.Unanalysed + q.link.Refused}
 	}
 	if q.isPartial() {
@@ -96,7 +96,7 @@ func (q question) limits() []string {
 	}
 	for _, product := range q.ingredients(q.root) {
 		if edited := q.editedIn(product); edited != "" {
-			return append(notes, q.Tree.Relative(edited)+" changed after the last compile, so the symbols may be out of date.")
+			return append(notes, q.Plan.Relative(edited)+" changed after the last compile, so the symbols may be out of date.")
 		}
 	}
 	return notes
@@ -128,7 +128,7 @@ func (q question) placeName(place linker.Place) string {
 
 // pullChain returns the references that lead from the link line to an archive's member.
 func (q question) pullChain(member linker.Place) (chain []Pulled, whole bool) {
-	pulls := q.replay.Pulls()
+	pulls := q.ld.Pulls()
 	for {
 		at := slices.IndexFunc(pulls, func(pull linker.Pull) bool { return pull.Member.Object == member.Object })
 		if at < 0 || pulls[at].Symbol == "" {
@@ -182,7 +182,7 @@ func (q question) originOf(a *Answer, in *linker.Input) string {
 	}
 	written := slices.ContainsFunc(q.link.Link.Args, func(arg string) bool { return slices.Contains(strings.Split(arg, ","), word) })
 	if !written && in.Script != "" && !q.fileTest(word)(in.Path) {
-		return "the linker script " + q.Tree.Relative(in.Script) + " names it"
+		return "the linker script " + q.Plan.Relative(in.Script) + " names it"
 	}
 	if !written {
 		return "the compiler driver adds it"

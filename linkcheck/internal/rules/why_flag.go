@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // flagWords undoes the ways of passing options to the linker, so that every spelling compares equal.
@@ -43,7 +43,7 @@ func (q question) aboutFlag(name string) []Answer {
 		a.Chain = q.route(item)
 		return []Answer{a}
 	}
-	calls := slices.DeleteFunc(slices.Clone(q.Tree.Calls), func(call cmakeparse.Call) bool { return !setsLinkFlags(call) || !hasFlag(wanted, call.Args...) })
+	calls := slices.DeleteFunc(slices.Clone(q.Plan.Calls), func(call build.Call) bool { return !setsLinkFlags(call) || !hasFlag(wanted, call.Args...) })
 	if q.link != nil && q.link.Link != nil && hasFlag(wanted, q.link.Link.Args...) {
 		q.traceFlag(&a, wanted, calls)
 		return []Answer{a}
@@ -57,7 +57,7 @@ func (q question) aboutFlag(name string) []Answer {
 			a.Origin, a.Notes = edges[0].Stack, []string{edges[0].From.Name + " has it, but no edge leads there."}
 		}
 	case len(calls) > 0:
-		at := max(0, slices.IndexFunc(calls, func(call cmakeparse.Call) bool { return len(q.route(q.ownerOf(call))) > 0 }))
+		at := max(0, slices.IndexFunc(calls, func(call build.Call) bool { return len(q.route(q.ownerOf(call))) > 0 }))
 		a.Origin, a.Chain = calls[at].Stack, q.route(q.ownerOf(calls[at]))
 		a.Notes = []string{"The command that sets it does not pass it on to " + q.root.Name + "."}
 	case strings.HasPrefix(name, "-l"):
@@ -68,7 +68,7 @@ func (q question) aboutFlag(name string) []Answer {
 	return []Answer{a}
 }
 
-func setsLinkFlags(call cmakeparse.Call) bool {
+func setsLinkFlags(call build.Call) bool {
 	switch command := call.Stack[0].Command; command {
 	case "set", "string", "list":
 		return !strings.Contains(call.Stack[0].File, "/share/cmake") && !strings.Contains(call.Stack[0].File, "/CMakeFiles/")
@@ -80,8 +80,8 @@ func setsLinkFlags(call cmakeparse.Call) bool {
 }
 
 // traceFlag finds the command or cache entry behind a flag that is on the link command.
-func (q question) traceFlag(a *Answer, wanted []string, calls []cmakeparse.Call) {
-	passesOn := func(call cmakeparse.Call) bool {
+func (q question) traceFlag(a *Answer, wanted []string, calls []build.Call) {
+	passesOn := func(call build.Call) bool {
 		for i, arg := range call.Args {
 			if strings.HasPrefix(arg, "INTERFACE_LINK_") || hasFlag(wanted[:1], arg) && scopeBefore(call.Args[:i]) != graph.Private {
 				return true
@@ -101,7 +101,7 @@ func (q question) traceFlag(a *Answer, wanted []string, calls []cmakeparse.Call)
 	// The cache comes first, since a command that appends to a variable repeats what it held.
 	variables := q.flagVariables()
 	for _, variable := range variables {
-		if hasFlag(wanted, q.Tree.CacheValue(variable)) {
+		if hasFlag(wanted, q.Plan.Cache[variable]) {
 			a.Notes = []string{"It comes from " + variable + " in the cache."}
 			return
 		}
@@ -122,12 +122,12 @@ func (q question) traceFlag(a *Answer, wanted []string, calls []cmakeparse.Call)
 func (q question) flagVariables() []string {
 	kind := map[graph.Type]string{graph.Executable: "EXE", graph.SharedLibrary: "SHARED", graph.ModuleLibrary: "MODULE"}[q.root.Type]
 	names := []string{"CMAKE_" + kind + "_LINKER_FLAGS"}
-	languages := distinct(q.link.Units, func(unit *cmakeparse.Unit) string { return unit.Language })
+	languages := distinct(q.link.Units, func(unit *build.Unit) string { return unit.Language })
 	for _, language := range sorted(append(languages, "CXX")) {
 		names = append(names, "CMAKE_"+language+"_FLAGS", "CMAKE_"+language+"_STANDARD_LIBRARIES")
 	}
 	for _, name := range slices.Clone(names) {
-		names = append(names, name+"_"+strings.ToUpper(q.Tree.Config))
+		names = append(names, name+"_"+strings.ToUpper(q.Plan.Config))
 	}
 	return names
 }

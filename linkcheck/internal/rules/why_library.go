@@ -41,7 +41,7 @@ func (q question) fileTest(name string) func(path string) bool {
 		absolute, _ := filepath.Abs(name)
 		return func(path string) bool {
 			return path == name || strings.Contains(path, "/") && slices.ContainsFunc(
-				[]string{absolute, filepath.Join(q.Tree.BuildDir, name), filepath.Join(q.Tree.SourceDir, name)},
+				[]string{absolute, filepath.Join(q.Plan.BuildDir, name), filepath.Join(q.Plan.SourceDir, name)},
 				func(meant string) bool { return q.sameFile(meant, path) })
 		}
 	}
@@ -62,7 +62,7 @@ func (q question) aboutLibrary(name string) []Answer {
 	}
 	matches := q.fileTest(name)
 	inputs := q.inputsWhere(func(in *linker.Input) bool {
-		return matches(in.Path) || matches(in.Script) || in.Shared() != nil && matches(in.NeededName())
+		return matches(in.Path) || matches(in.Script) || in.Module() != nil && matches(in.NeededName())
 	})
 	item := q.nearestItem(func(t *graph.Target) bool {
 		return t.Type == graph.RawName && matches(t.Name) || t.Type != graph.Executable && (matches(t.File) || matches(q.sonameOf(t))) ||
@@ -122,14 +122,14 @@ func (q question) describe(kind, name string, item *graph.Target, inputs []*link
 
 // addUse adds what the link takes from the inputs.
 func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) {
-	if q.replay == nil {
+	if q.ld == nil {
 		return
 	}
 	holds := func(place linker.Place) bool {
 		return slices.Contains(inputs, place.Input) || item != nil && place.Object != nil && q.userAt(place).target == item
 	}
 	var users []string
-	for reference := range q.replay.References() {
+	for reference := range q.ld.References() {
 		if holds(reference.User) {
 			continue
 		}
@@ -141,21 +141,21 @@ func (q question) addUse(a *Answer, item *graph.Target, inputs []*linker.Input) 
 	if users = unique(users); len(users) > 0 {
 		a.Notes = append(a.Notes, "Used by "+prose.List(users, 4)+".")
 	}
-	pulls := q.replay.Pulls()
+	pulls := q.ld.Pulls()
 	if at := slices.IndexFunc(pulls, func(pull linker.Pull) bool { return holds(pull.Member) }); at >= 0 {
 		q.addPulls(a, pulls[at].Member)
 		return
 	}
 	switch {
-	case q.replay.Partial:
+	case q.ld.Partial:
 		for _, in := range inputs {
-			for _, mention := range q.mentioned(q.root, in.Shared()) {
+			for _, mention := range q.mentioned(q.root, in.Module()) {
 				a.Symbols = append(a.Symbols, mention.Name)
 			}
 		}
 	case len(inputs) > 0 && len(a.Symbols) == 0 && a.Status == inLink:
 		a.Notes = append(a.Notes, "Nothing in the link takes a symbol from it.")
-		if !slices.ContainsFunc(inputs, func(in *linker.Input) bool { return in.Shared() != nil && !in.Dropped }) &&
+		if !slices.ContainsFunc(inputs, func(in *linker.Input) bool { return in.Module() != nil && !in.Dropped }) &&
 			slices.ContainsFunc(inputs, func(in *linker.Input) bool { return in.Dropped }) {
 			a.Notes = append(a.Notes, "--as-needed leaves it out of DT_NEEDED.")
 		}
@@ -168,7 +168,7 @@ func (q question) aboutUnlinked(name string) []Answer {
 	if strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "-l") {
 		kind = "flag"
 	} else if _, err := q.Store.Stat(name); err != nil || !strings.Contains(name, "/") {
-		if q.replay == nil || !slices.ContainsFunc(q.replay.SearchDirs, func(dir string) bool { return slices.ContainsFunc(q.List(dir), q.libraryTest(name)) }) {
+		if q.ld == nil || !slices.ContainsFunc(q.ld.SearchDirs, func(dir string) bool { return slices.ContainsFunc(q.List(dir), q.libraryTest(name)) }) {
 			return nil
 		}
 	}

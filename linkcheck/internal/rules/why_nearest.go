@@ -33,7 +33,7 @@ func (q question) nearest(name string) []string {
 	for _, in := range q.inputsWhere(isLibraryFile) {
 		consider(filepath.Base(in.Path))
 		consider(linkName(in.Path))
-		if in.Shared() != nil {
+		if in.Module() != nil {
 			consider(in.NeededName())
 		}
 	}

@@ -15,18 +15,18 @@ func (q question) neededChain(matches func(string) bool) []string {
 		return nil
 	}
 	type step struct {
-		shared *objfile.Shared
+		shared *objfile.Module
 		names  []string
 	}
 	seen := map[string]bool{}
-	for queue := []step{{q.link.Result, []string{filepath.Base(q.link.Output)}}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []step{{q.link.Module, []string{filepath.Base(q.link.Output)}}}; len(queue) > 0; queue = queue[1:] {
 		for _, name := range queue[0].shared.Needed {
 			loaded, names := q.link.Process.Loaded(name), append(slices.Clone(queue[0].names), name)
-			if matches(name) || loaded != nil && matches(loaded.Shared.Path) || loaded == nil && q.isSONAMEOf(name, matches) {
+			if matches(name) || loaded != nil && matches(loaded.Module.Path) || loaded == nil && q.isSONAMEOf(name, matches) {
 				return names
 			}
 			if loaded != nil && !seen[name] {
-				seen[name], queue = true, append(queue, step{loaded.Shared, names})
+				seen[name], queue = true, append(queue, step{loaded.Module, names})
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func (q question) sonameOf(t *graph.Target) string {
 	if t.File == "" || t.Type == graph.StaticLibrary {
 		return ""
 	}
-	if shared, ok := library.FileAt(q.Forecast, t.File).(*objfile.Shared); ok {
+	if shared, ok := library.FileAt(q.Result, t.File).(*objfile.Module); ok {
 		return shared.SONAME
 	}
 	return ""
@@ -52,7 +52,7 @@ func (q question) sonameOf(t *graph.Target) string {
 func (q question) carrierOf(needed []string) *graph.Target {
 	for _, name := range slices.Backward(needed[1:]) {
 		if loaded := q.link.Process.Loaded(name); loaded != nil {
-			if target := q.TargetAt(loaded.Shared.Path); len(q.route(target)) > 0 {
+			if target := q.TargetAt(loaded.Module.Path); len(q.route(target)) > 0 {
 				return target
 			}
 		}

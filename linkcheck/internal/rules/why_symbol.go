@@ -32,8 +32,8 @@ func (q question) knownSymbols() iter.Seq[string] {
 				}
 			}
 		}
-		if q.replay != nil {
-			for reference := range q.replay.References() {
+		if q.ld != nil {
+			for reference := range q.ld.References() {
 				emit(reference.Symbol.Name)
 			}
 		}
@@ -96,7 +96,7 @@ func (q question) aboutSymbol(name string) []Answer {
 	symbols := q.symbolsNamed(name)
 	// Those that the link holds come first.
 	absent := func(symbol string) int {
-		if q.replay != nil && q.resolve(symbol).Referrer.Input != nil {
+		if q.ld != nil && q.resolve(symbol).Referrer.Input != nil {
 			return 0
 		}
 		return 1
@@ -115,9 +115,9 @@ func (q question) aboutSymbol(name string) []Answer {
 
 // resolve also finds a symbol that libraries ask for only by version.
 func (q question) resolve(symbol string) linker.Resolution {
-	resolution := q.replay.Resolve(symbol, "")
+	resolution := q.ld.Resolve(symbol, "")
 	if resolution.Referrer.Input == nil {
-		for reference := range q.replay.References() {
+		for reference := range q.ld.References() {
 			if reference.Symbol.Name == symbol {
 				return linker.Resolution{Place: reference.Provider, Referrer: reference.User}
 			}
@@ -131,9 +131,9 @@ func (q question) describeSymbol(symbol string) Answer {
 	shown := cxxname.Readable(symbol)
 	var place linker.Place
 	var users []string
-	if q.replay != nil {
+	if q.ld != nil {
 		place = q.resolve(symbol).Place
-		for reference := range q.replay.References() {
+		for reference := range q.ld.References() {
 			if reference.Symbol.Name == symbol && !slices.Contains(users, q.placeName(reference.User)) {
 				users = append(users, q.placeName(reference.User))
 			}
@@ -141,7 +141,7 @@ func (q question) describeSymbol(symbol string) Answer {
 	}
 	if len(users) > 0 {
 		a.Notes = append(a.Notes, "Used by "+prose.List(users, 4)+".")
-	} else if q.replay != nil && !q.replay.Partial && place.Object == nil {
+	} else if q.ld != nil && !q.ld.Partial && place.Object == nil {
 		a.Notes = append(a.Notes, "Nothing in the link refers to it.")
 	}
 	if place.Input == nil {
@@ -191,7 +191,7 @@ func (q question) describeAbsent(a *Answer, shown string) {
 	case q.isPartial():
 	case q.link == nil:
 		a.Status, a.Summary = inLink, fmt.Sprintf("%s is within reach of %s", shown, q.root.Name)
-	case first.symbol != nil && first.target.Type == graph.SharedLibrary && !q.LinkOf(first.target).Result.Defines(a.Name):
+	case first.symbol != nil && first.target.Type == graph.SharedLibrary && !q.LinkOf(first.target).Module.Defines(a.Name):
 		a.Notes = append(a.Notes, first.target.Name+" does not export it.")
 	case first.target != nil && first.target.Type == graph.ObjectLibrary && !slices.Contains(q.Sources(q.root), first.target):
 		a.Notes = append(a.Notes, "An object library's objects go only into the target that links it directly.")

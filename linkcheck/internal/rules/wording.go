@@ -86,9 +86,9 @@ func chain(path graph.Path) string {
 func (q *inquiry) definedBy(p *provider) string {
 	switch {
 	case p.unit != nil:
-		return p.target.Name + " (" + q.Tree.Relative(p.unit.Source) + ")"
+		return p.target.Name + " (" + q.Plan.Relative(p.unit.Source) + ")"
 	case p.target != nil && !p.target.Type.IsRaw():
-		return p.target.Name + " (" + q.Tree.Relative(p.path) + ")"
+		return p.target.Name + " (" + q.Plan.Relative(p.path) + ")"
 	}
-	return q.Tree.Relative(p.path)
+	return q.Plan.Relative(p.path)
 }

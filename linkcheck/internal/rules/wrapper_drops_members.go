@@ -35,7 +35,7 @@ func diagnoseWrapper(q *inquiry, f *failure) *cause {
 			at:     itemOf(edge, "only the members that "+edge.From.Name+" uses"),
 			notes:  []string{q.uses(g), q.definesIt(p, g), chain(route)}, remedies: []remedy{direct},
 		}
-		if !q.Tree.CMakeAtLeast("3.24") {
+		if !q.Plan.CMakeAtLeast("3.24") {
 			return told
 		}
 		whole := newRemedy("put all of "+p.target.Name+" into "+edge.From.Name,

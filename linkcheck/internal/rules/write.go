@@ -65,7 +65,7 @@ func distinctRemedies(remedies []remedy) []remedy {
 func (q *inquiry) fileOf(f *failure) string {
 	if f.origin.object != nil && f.mention == nil {
 		if compiled, ok := q.ObjectAt(f.origin.object.Path); ok {
-			return q.Tree.Relative(compiled.Unit.Source)
+			return q.Plan.Relative(compiled.Unit.Source)
 		}
 	}
 	if f.mention != nil {
@@ -74,7 +74,7 @@ func (q *inquiry) fileOf(f *failure) string {
 	if f.user.path == "" {
 		return ""
 	}
-	return q.Tree.Relative(f.user.path)
+	return q.Plan.Relative(f.user.path)
 }
 
 // mentionedAt points at the first mention in each source file.

@@ -57,7 +57,7 @@ func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) acc
 		notes: []string{q.uses(g), fmt.Sprintf("%s wins because its directory is searched first. The copy that has %s is %s.", in.Path, g.it(), right)},
 	}
 	item := q.fileSpelling(right, q.TargetAt(right))
-	for _, dir := range []string{filepath.Dir(in.Path), q.Tree.Relative(filepath.Dir(in.Path))} {
+	for _, dir := range []string{filepath.Dir(in.Path), q.Plan.Relative(filepath.Dir(in.Path))} {
 		if source := q.sourceOf(home, dir); source.stack != nil && told.related == nil {
 			told.related = []relation{{"this directory comes first", source.stack}}
 		}
@@ -73,7 +73,7 @@ func (q *inquiry) describeWrongCopy(g group, in *linker.Input, right string) acc
 // wrongCopyNeeded recognises the same in GNU ld's search for a DT_NEEDED entry.
 func (q *inquiry) wrongCopyNeeded(f *failure) *cause {
 	for _, in := range q.inputs(f.link) {
-		if in.NeededBy == nil || in.Shared().Defines(f.Symbol) {
+		if in.NeededBy == nil || in.Module().Defines(f.Symbol) {
 			continue
 		}
 		if right := q.withSONAME(in.Spelled, f.user); right != nil && right.Defines(f.Symbol) {
@@ -101,7 +101,7 @@ func (q *inquiry) wrongCopyLoaded(f *failure) *cause {
 	for _, needed := range f.user.shared.Needed {
 		right := q.withSONAME(needed, f.user)
 		at := slices.IndexFunc(f.process.Objects, func(o *loader.Object) bool { return o.Name == needed })
-		if at < 0 || right == nil || right == f.process.Objects[at].Shared || !right.Defines(f.Symbol) {
+		if at < 0 || right == nil || right == f.process.Objects[at].Module || !right.Defines(f.Symbol) {
 			continue
 		}
 		loaded := f.process.Objects[at]

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 const (
@@ -38,11 +38,11 @@ type declarations struct {
 
 var propertyRead = regexp.MustCompile(`\$<TARGET_PROPERTY:([^,<>]+),`)
 
-func readDeclarations(tree *cmakeparse.Tree) declarations {
+func readDeclarations(tree *build.Plan) declarations {
 	const implicit = "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE"
 	d := declarations{
 		properties: map[string]map[string][]string{}, shipped: map[string]bool{}, inspected: map[string]bool{},
-		implicitDirs: tree.CacheValue(implicit) != "",
+		implicitDirs: tree.Cache[implicit] != "",
 	}
 	named := func(name string) string {
 		if target := tree.Graph.Find(name); target != nil {
@@ -108,7 +108,7 @@ func splitList(text string) []string {
 }
 
 // rooted makes paths absolute, as the commands that take them do.
-func rooted(call cmakeparse.Call, paths []string) []string {
+func rooted(call build.Call, paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
 		if !filepath.IsAbs(path) && !strings.HasPrefix(path, "$<") {
@@ -133,7 +133,7 @@ func (d declarations) add(target, property string, values []string) {
 	}
 }
 
-func (d declarations) addScoped(call cmakeparse.Call, property string, args []string) {
+func (d declarations) addScoped(call build.Call, property string, args []string) {
 	properties := []string{property}
 	var scope graph.Visibility
 	for _, arg := range args[1:] {

@@ -73,7 +73,7 @@ func (s *survey) readBy(t *graph.Target) *reading {
 		read, headers, sources := &reading{}, map[string]bool{}, map[string]bool{}
 		var dirs []string
 		for _, unit := range s.ProductOf(t).Units {
-			listed, _ := s.Tree.Headers(unit)
+			listed, _ := s.Plan.History.Headers(unit)
 			for _, header := range listed {
 				headers[header] = true
 			}
@@ -85,8 +85,8 @@ func (s *survey) readBy(t *graph.Target) *reading {
 			sources[filepath.Clean(unit.Source)] = true
 		}
 		for _, file := range slices.Collect(maps.Keys(headers)) {
-			generated := fspath.Within(s.Tree.BuildDir, file)
-			if !generated && !fspath.Within(s.Tree.SourceDir, file) {
+			generated := fspath.Within(s.Plan.BuildDir, file)
+			if !generated && !fspath.Within(s.Plan.SourceDir, file) {
 				continue
 			}
 			read.fragile = read.fragile || !sources[file] && strings.Contains(s.declared.customSteps, filepath.Base(file))
@@ -120,7 +120,7 @@ func (s *survey) headerTest(t *graph.Target) func(header string) bool {
 		stems[stem(filepath.Base(source))] = true
 	}
 	return func(header string) bool {
-		return stems[stem(filepath.Base(header))] && fspath.Within(s.Tree.SourceDir, header) ||
+		return stems[stem(filepath.Base(header))] && fspath.Within(s.Plan.SourceDir, header) ||
 			slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(dir, header) })
 	}
 }
@@ -190,10 +190,10 @@ func (s *survey) headersOf(t *graph.Target, dirs []string) (files []string, comp
 				complete = false
 				return fs.SkipAll
 			case !entry.IsDir():
-				if isHeader(path) && (filepath.Ext(path) != "" || !fspath.Within(s.Tree.BuildDir, path)) {
+				if isHeader(path) && (filepath.Ext(path) != "" || !fspath.Within(s.Plan.BuildDir, path)) {
 					files = append(files, path)
 				}
-			case path != dir+"/" && (path == s.Tree.BuildDir || entry.Name() == "CMakeFiles" || strings.HasPrefix(entry.Name(), ".")):
+			case path != dir+"/" && (path == s.Plan.BuildDir || entry.Name() == "CMakeFiles" || strings.HasPrefix(entry.Name(), ".")):
 				return fs.SkipDir
 			}
 			return nil

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/forecast"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // linkFacts is how one sound link resolves its symbols.
 type linkFacts struct {
-	link   *forecast.Link
-	replay *linker.Link
+	link *replay.Link
+	ld   *linker.Link
 	// uses holds each pair of inputs of which the first takes a symbol from the second.
 	uses map[[2]*linker.Input]bool
 	// rivals is set if an archive's member won a symbol that another input defines too.
@@ -26,21 +26,21 @@ type linkFacts struct {
 }
 
 // factsOf returns nil unless the link is known to work and its output to load.
-func (s *survey) factsOf(link *forecast.Link) *linkFacts {
+func (s *survey) factsOf(link *replay.Link) *linkFacts {
 	return memo.Get(&s.links, link, func() *linkFacts {
-		replay := s.Detail(link)
-		if replay == nil || replay.Partial || len(replay.Problems)+len(replay.Missing)+len(replay.Unmodelled) > 0 ||
+		ld := s.Replay(link)
+		if ld == nil || ld.Partial || len(ld.Problems)+len(ld.Missing)+len(ld.Unmodelled) > 0 ||
 			link.Process == nil || link.Process.Partial || len(link.Process.Missing) > 0 {
 			return nil
 		}
-		facts := &linkFacts{link: link, replay: replay, uses: map[[2]*linker.Input]bool{}}
-		for reference := range replay.References() {
+		facts := &linkFacts{link: link, ld: ld, uses: map[[2]*linker.Input]bool{}}
+		for reference := range ld.References() {
 			if user, provider := reference.User.Input, reference.Provider.Input; user != nil && provider != nil && user.Path != provider.Path {
 				facts.uses[[2]*linker.Input{user, provider}] = true
 			}
 		}
-		for _, pull := range replay.Pulls() {
-			facts.rivals = facts.rivals || pull.Symbol != "" && len(s.itemsOf(pull.Member.Input)) > 0 && slices.ContainsFunc(replay.Inputs, func(in *linker.Input) bool {
+		for _, pull := range ld.Pulls() {
+			facts.rivals = facts.rivals || pull.Symbol != "" && len(s.itemsOf(pull.Member.Input)) > 0 && slices.ContainsFunc(ld.Inputs, func(in *linker.Input) bool {
 				return in.Path != pull.Member.Input.Path && len(s.itemsOf(in)) > 0 && isLibrary(in) && s.mayDefine(in.Path, pull.Symbol)
 			})
 		}
@@ -50,7 +50,7 @@ func (s *survey) factsOf(link *forecast.Link) *linkFacts {
 
 func isLibrary(in *linker.Input) bool {
 	_, archive := in.File.(*objfile.Archive)
-	return archive || in.Shared() != nil
+	return archive || in.Module() != nil
 }
 
 // itemsOf returns the nodes of the graph that may have put an input on a link line.
@@ -91,7 +91,7 @@ func (s *survey) harmsReplay(facts *linkFacts, lost reach) bool {
 	if facts == nil || facts.rivals {
 		return true
 	}
-	for _, in := range facts.replay.Inputs {
+	for _, in := range facts.ld.Inputs {
 		items := s.itemsOf(in)
 		if in.Pulled > 0 && items.meets(lost) {
 			return true
@@ -115,7 +115,7 @@ func (s *survey) harmsReplay(facts *linkFacts, lost reach) bool {
 func (s *survey) setsLanguage(t, other *graph.Target, kept reach) bool {
 	has := func(t *graph.Target, language string) bool {
 		product := s.ProductOf(t)
-		return product != nil && slices.ContainsFunc(product.Units, func(unit *cmakeparse.Unit) bool { return unit.Language == language })
+		return product != nil && slices.ContainsFunc(product.Units, func(unit *build.Unit) bool { return unit.Language == language })
 	}
 	return other.Type == graph.StaticLibrary && slices.ContainsFunc([]string{"CXX", "CUDA", "HIP"}, func(language string) bool {
 		for archive := range kept {
@@ -135,11 +135,11 @@ func (s *survey) breaksUse(user, provider *linker.Input, lost reach) bool {
 		return false
 	case !isLibrary(user):
 		return providers.meets(lost)
-	case user.Shared() != nil && provider.Shared() != nil && slices.Contains(user.Shared().Needed, provider.NeededName()):
+	case user.Module() != nil && provider.Module() != nil && slices.Contains(user.Module().Needed, provider.NeededName()):
 		return false // the user's own link is judged too
 	case providers.meets(lost):
 		return true
-	case provider.Shared() != nil && !provider.AsNeeded():
+	case provider.Module() != nil && !provider.AsNeeded():
 		return false
 	}
 	// Order matters here, and without a chain of edges it is right only by luck.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 // process, or moves later in it, must make no difference by being there. Whether --as-needed is the
 // default depends on the distribution, so this must hold with and without what it dropped.
 func (s *survey) harmsProcess(facts *linkFacts, lost reach) bool {
-	moved := s.sharedAmong(facts.replay, lost)
+	moved := s.sharedAmong(facts.ld, lost)
 	everything := s.loaded(facts, loading{dropped: true})
 	for _, dropped := range []bool{false, true} {
 		staying := s.loaded(facts, loading{dropped: dropped, planned: true})
@@ -40,9 +40,9 @@ func (s *survey) harmsProcess(facts *linkFacts, lost reach) bool {
 type loading struct{ planned, dropped bool }
 
 // loaded follows DT_NEEDED from the output, whose own name is "".
-func (s *survey) loaded(facts *linkFacts, how loading) map[string]*objfile.Shared {
-	found := map[string]*objfile.Shared{"": facts.link.Result}
-	for queue := []*objfile.Shared{facts.link.Result}; len(queue) > 0; queue = queue[1:] {
+func (s *survey) loaded(facts *linkFacts, how loading) map[string]*objfile.Module {
+	found := map[string]*objfile.Module{"": facts.link.Module}
+	for queue := []*objfile.Module{facts.link.Module}; len(queue) > 0; queue = queue[1:] {
 		var unlinked []string
 		if how.planned {
 			unlinked = s.unlinked(queue[0])
@@ -57,20 +57,20 @@ func (s *survey) loaded(facts *linkFacts, how loading) map[string]*objfile.Share
 }
 
 // neededBy returns a file's direct dependencies by name. One that is not found has no path.
-func (s *survey) neededBy(file *objfile.Shared, within *forecast.Link, dropped bool) map[string]*objfile.Shared {
-	needed, own := map[string]*objfile.Shared{}, s.LinkOf(s.TargetAt(file.Path))
+func (s *survey) neededBy(file *objfile.Module, within *replay.Link, dropped bool) map[string]*objfile.Module {
+	needed, own := map[string]*objfile.Module{}, s.LinkOf(s.TargetAt(file.Path))
 	for _, name := range file.Needed {
-		needed[name] = &objfile.Shared{}
-		for _, link := range []*forecast.Link{own, within} {
+		needed[name] = &objfile.Module{}
+		for _, link := range []*replay.Link{own, within} {
 			if link != nil && link.Process != nil && link.Process.Loaded(name) != nil {
-				needed[name] = link.Process.Loaded(name).Shared
+				needed[name] = link.Process.Loaded(name).Module
 			}
 		}
 	}
-	if replay := s.Detail(own); dropped && replay != nil {
-		for _, in := range replay.Inputs {
+	if ld := s.Replay(own); dropped && ld != nil {
+		for _, in := range ld.Inputs {
 			if in.Dropped && len(s.itemsOf(in)) > 0 && needed[in.NeededName()] == nil {
-				needed[in.NeededName()] = in.Shared()
+				needed[in.NeededName()] = in.Module()
 			}
 		}
 	}
@@ -78,21 +78,21 @@ func (s *survey) neededBy(file *objfile.Shared, within *forecast.Link, dropped b
 }
 
 // unlinked returns the DT_NEEDED entries that the accepted changes take from one of the project's outputs.
-func (s *survey) unlinked(output *objfile.Shared) []string {
+func (s *survey) unlinked(output *objfile.Module) []string {
 	target := s.TargetAt(output.Path)
-	replay := s.Detail(s.LinkOf(target))
-	if replay == nil {
+	ld := s.Replay(s.LinkOf(target))
+	if ld == nil {
 		return nil
 	}
 	_, lost := s.compare(view{root: target})
-	return s.sharedAmong(replay, lost)
+	return s.sharedAmong(ld, lost)
 }
 
 // sharedAmong returns the DT_NEEDED names of the shared libraries that some items put on a link line.
-func (s *survey) sharedAmong(replay *linker.Link, items reach) []string {
+func (s *survey) sharedAmong(ld *linker.Link, items reach) []string {
 	var names []string
-	for _, in := range replay.Inputs {
-		if in.Shared() != nil && s.itemsOf(in).meets(items) {
+	for _, in := range ld.Inputs {
+		if in.Module() != nil && s.itemsOf(in).meets(items) {
 			names = append(names, in.NeededName())
 		}
 	}
@@ -100,7 +100,7 @@ func (s *survey) sharedAmong(replay *linker.Link, items reach) []string {
 }
 
 // overlaps reports whether a library defines something that the link or another library does too.
-func (s *survey) overlaps(facts *linkFacts, name string, all map[string]*objfile.Shared) bool {
+func (s *survey) overlaps(facts *linkFacts, name string, all map[string]*objfile.Module) bool {
 	return memo.Get(&facts.overlaps, name, func() bool {
 		for export := range all[name].Exports() {
 			if isInline(&export) || export.Absolute || slices.Contains(linkerMade, export.Name) {
@@ -121,7 +121,7 @@ func (s *survey) overlaps(facts *linkFacts, name string, all map[string]*objfile
 
 // isWanted reports whether something that stays may use a library: by an import, weak or undeclared,
 // or by looking symbols up at run time, for itself or for a plugin.
-func (s *survey) isWanted(facts *linkFacts, library *objfile.Shared, staying map[string]*objfile.Shared) bool {
+func (s *survey) isWanted(facts *linkFacts, library *objfile.Module, staying map[string]*objfile.Module) bool {
 	if slices.ContainsFunc(facts.link.Link.Args, func(arg string) bool { return strings.Contains(arg, "no-as-needed") }) {
 		return true
 	}
@@ -135,7 +135,7 @@ func (s *survey) isWanted(facts *linkFacts, library *objfile.Shared, staying map
 	return false
 }
 
-func definedByAny(libraries map[string]*objfile.Shared, name string) bool {
+func definedByAny(libraries map[string]*objfile.Module, name string) bool {
 	for _, library := range libraries {
 		if library.Defines(name) {
 			return true

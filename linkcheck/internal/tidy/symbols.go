@@ -52,7 +52,7 @@ func isInline(symbol *objfile.Symbol) bool {
 func (s *survey) mayDefine(path, name string) bool {
 	located, _ := s.Locate(path)
 	switch file, _ := s.Open(located); file := file.(type) {
-	case *objfile.Shared:
+	case *objfile.Module:
 		return file.Partial || file.Defines(name)
 	case *objfile.Archive:
 		return file.Partial || file.NoIndex || len(file.Definers(name)) > 0
@@ -68,8 +68,8 @@ func (s *survey) filesOf(t *graph.Target) []string {
 		}
 		var paths []string
 		for _, user := range s.graph.Dependents(t, func(*graph.Edge) bool { return true }) {
-			if replay := s.Detail(s.LinkOf(user)); replay != nil && len(paths) == 0 {
-				for _, in := range replay.Inputs {
+			if ld := s.Replay(s.LinkOf(user)); ld != nil && len(paths) == 0 {
+				for _, in := range ld.Inputs {
 					if _, script := in.File.(*objfile.Other); !script && s.itemsOf(in)[t] {
 						paths = append(paths, in.Path)
 					}
@@ -103,7 +103,7 @@ func (s *survey) usesSymbolOf(t, other *graph.Target) bool {
 }
 
 // isInert reports whether loading a shared library is known to run none of its code.
-func (s *survey) isInert(library *objfile.Shared) bool {
+func (s *survey) isInert(library *objfile.Module) bool {
 	return memo.Get(&s.inert, library.Path, func() bool {
 		target := s.TargetAt(library.Path)
 		if s.ProductOf(target) == nil {
@@ -114,7 +114,7 @@ func (s *survey) isInert(library *objfile.Shared) bool {
 			return false
 		}
 		objects := s.objectsOf(target)
-		for _, pull := range facts.replay.Pulls() {
+		for _, pull := range facts.ld.Pulls() {
 			objects = append(objects, pull.Member.Object)
 		}
 		setsEntry := slices.ContainsFunc(facts.link.Link.Args, func(arg string) bool {

@@ -12,16 +12,17 @@ import (
 
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/forecast"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // survey holds what is known of one tree. It is not for concurrent use.
 type survey struct {
-	*forecast.Forecast
+	*replay.Result
 	graph    *graph.Graph
 	editor   *patch.Editor
 	declared declarations
@@ -32,18 +33,18 @@ type survey struct {
 	reading  map[*graph.Target]*reading
 	offered  map[*graph.Target]*publicHeaders
 	includes map[string]*sourceText
-	links    map[*forecast.Link]*linkFacts
+	links    map[*replay.Link]*linkFacts
 	files    map[*graph.Target][]string
 	inert    map[string]bool
 	items    map[*linker.Input]reach
 }
 
 // Notes returns a note for each needless edge of the selected targets; nil selects all.
-func Notes(ctx context.Context, f *forecast.Forecast, editor *patch.Editor, selected map[string]bool) ([]finding.Finding, error) {
-	if f.Tree.Stale || len(f.Tree.Calls) == 0 {
+func Notes(ctx context.Context, f *replay.Result, editor *patch.Editor, selected map[string]bool) ([]finding.Finding, error) {
+	if f.Plan.Stale || len(f.Plan.Calls) == 0 {
 		return nil, nil
 	}
-	s := &survey{Forecast: f, graph: f.Tree.Graph, editor: editor, declared: readDeclarations(f.Tree), accepted: plan{}}
+	s := &survey{Result: f, graph: f.Plan.Graph, editor: editor, declared: readDeclarations(f.Plan), accepted: plan{}}
 	candidates := slices.DeleteFunc(slices.Clone(s.graph.Edges()), func(e *graph.Edge) bool { return !s.isCandidate(e) })
 	// The whole tree is planned whatever is selected, so that the notes of separate runs fit together.
 	for _, c := range []change{drop, narrow} {
@@ -153,10 +154,10 @@ func (s *survey) isFresh(t *graph.Target) bool {
 			return true
 		}
 		for _, unit := range product.Units {
-			_, listed := s.Tree.Headers(unit)
+			_, listed := s.Plan.History.Headers(unit)
 			// Other languages have dependencies that are not headers, such as Fortran's modules.
 			known := slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language)
-			if !known || !listed || s.Compiled(unit) == nil || s.EditedAfter(unit) != "" || s.Tree.FlagsChanged(unit) {
+			if !known || !listed || s.Compiled(unit) == nil || s.EditedAfter(unit) != "" || s.Plan.History.CompiledBy(unit) == build.OtherCommand {
 				return false
 			}
 		}

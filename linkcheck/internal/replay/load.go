@@ -1,4 +1,4 @@
-package forecast
+package replay
 
 import (
 	"context"
@@ -16,17 +16,17 @@ import (
 
 // loadAll starts every output from the build tree, in this process's environment. A cross build's
 // outputs are for another machine, and get no verdict.
-func (f *Forecast) loadAll(ctx context.Context) error {
-	if f.Tree.CrossCompiling {
+func (f *Result) loadAll(ctx context.Context) error {
+	if f.Plan.CrossCompiling {
 		return nil
 	}
 	model := loader.New(finishedBuild{f}, loader.Options{
 		LibraryPath: filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":")),
 		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
-		WorkDir:     f.Tree.BuildDir,
+		WorkDir:     f.Plan.BuildDir,
 	})
 	return inParallel(ctx, f.Links, func(link *Link) error {
-		if link.Line == nil || !link.Result.Program && link.Result.Partial {
+		if link.Line == nil || !link.Module.Program && link.Module.Partial {
 			return nil
 		}
 		process, err := model.Load(link.Output)
@@ -38,7 +38,7 @@ func (f *Forecast) loadAll(ctx context.Context) error {
 }
 
 // HostProvided reports whether the machine that runs a program, not the build, must supply a library.
-func (f *Forecast) HostProvided(soname string) bool {
+func (f *Result) HostProvided(soname string) bool {
 	return loader.IsHostDriver(soname) || slices.ContainsFunc(f.options.HostLibraries, func(pattern string) bool {
 		matched, _ := path.Match(pattern, soname)
 		return matched
@@ -46,14 +46,14 @@ func (f *Forecast) HostProvided(soname string) bool {
 }
 
 // finishedBuild is this machine's file system with every planned output in place.
-type finishedBuild struct{ *Forecast }
+type finishedBuild struct{ *Result }
 
 func (b finishedBuild) Open(path string) (objfile.File, error) {
 	located, ok := b.Locate(path)
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return b.Forecast.Open(located)
+	return b.Result.Open(located)
 }
 
 func (b finishedBuild) RealPath(path string) (string, error) {

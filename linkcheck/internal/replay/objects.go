@@ -1,4 +1,4 @@
-package forecast
+package replay
 
 import (
 	"cmp"
@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
+func (f *Result) predictArchive(made *output) (*objfile.Archive, error) {
 	if archive := f.indexedOnDisk(made); archive != nil {
 		return archive, nil
 	}
@@ -33,7 +33,7 @@ func (f *Forecast) predictArchive(made *output) (*objfile.Archive, error) {
 
 // readAhead reads a link's objects on every core, since after an edit it is often the only one to replay.
 // The replay meets any failure again.
-func (f *Forecast) readAhead(link *Link) {
+func (f *Result) readAhead(link *Link) {
 	var paths []string
 	for _, unit := range link.Units {
 		if _, err := f.Store.Stat(unit.Object); err != nil {
@@ -61,9 +61,9 @@ func (f *Forecast) readAhead(link *Link) {
 // indexedOnDisk takes the index of an up-to-date archive, so that a link that is not compiled yet need not
 // read its members.
 // The members are still the object files, by which findings know their sources.
-func (f *Forecast) indexedOnDisk(made *output) *objfile.Archive {
+func (f *Result) indexedOnDisk(made *output) *objfile.Archive {
 	// A custom step may have done anything to the archive, and without a trace such steps are unknown.
-	if !made.current() || len(f.Tree.Calls) == 0 || len(f.StepsTiedTo(made.product.Target)) > 0 {
+	if !made.current() || len(f.Plan.Calls) == 0 || len(f.StepsTiedTo(made.product.Target)) > 0 {
 		return nil
 	}
 	paths := made.product.Members
@@ -86,7 +86,7 @@ func sameFileName(a, b string) bool { return filepath.Base(a) == filepath.Base(b
 const deviceLinkObject = "/cmake_device_link.o"
 
 // openObject returns nil for an object that is not compiled yet.
-func (f *Forecast) openObject(path string) (*objfile.Object, error) {
+func (f *Result) openObject(path string) (*objfile.Object, error) {
 	file, err := f.Store.Open(path)
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):
@@ -105,9 +105,9 @@ func (f *Forecast) openObject(path string) (*objfile.Object, error) {
 
 // predictDeviceLink stands in for the object that `nvcc -dlink` makes just before a link. Its one job
 // on the host side is to define a registration function for each separately compiled CUDA object.
-func (f *Forecast) predictDeviceLink() *objfile.Object {
+func (f *Result) predictDeviceLink() *objfile.Object {
 	stand := &objfile.Object{Path: deviceLinkObject[1:]}
-	for _, product := range f.Tree.Products {
+	for _, product := range f.Plan.Products {
 		for _, unit := range product.Units {
 			object := f.Compiled(unit)
 			if object == nil {
@@ -125,7 +125,7 @@ func (f *Forecast) predictDeviceLink() *objfile.Object {
 }
 
 // Compiled returns a unit's object, or nil if there is none to read.
-func (f *Forecast) Compiled(unit *cmakeparse.Unit) *objfile.Object {
+func (f *Result) Compiled(unit *build.Unit) *objfile.Object {
 	object, _ := f.openObject(unit.Object)
 	return object
 }

@@ -1,4 +1,4 @@
-package forecast
+package replay
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 )
 
@@ -18,17 +18,17 @@ import (
 
 // edits is one search for an edited file. It holds the paths visited, since inputs are shared.
 type edits struct {
-	*Forecast
+	*Result
 	seen map[string]bool
 }
 
 // EditedBefore names, for a person, something whose change will alter what goes into a product, or
 // returns "". That is a source or a header, or what a custom step makes one of them or a linked file from.
-func (f *Forecast) EditedBefore(product *cmakeparse.Product) string {
+func (f *Result) EditedBefore(product *build.Product) string {
 	return edits{f, map[string]bool{}}.inProduct(product)
 }
 
-func (e edits) inProduct(product *cmakeparse.Product) string {
+func (e edits) inProduct(product *build.Product) string {
 	for _, unit := range product.Units {
 		if edited := e.inUnit(unit); edited != "" {
 			return edited
@@ -43,7 +43,7 @@ func (e edits) inProduct(product *cmakeparse.Product) string {
 }
 
 // filesOf returns what a product's command reads, version scripts and the like included.
-func (e edits) filesOf(product *cmakeparse.Product) []string {
+func (e edits) filesOf(product *build.Product) []string {
 	link := e.links[product.Target]
 	if link == nil || link.Line == nil {
 		return product.Members
@@ -54,7 +54,7 @@ func (e edits) filesOf(product *cmakeparse.Product) []string {
 			if !filepath.IsAbs(word) {
 				word = filepath.Join(product.Link.Dir, word)
 			}
-			if _, generated := e.Tree.Generated(word); generated {
+			if _, generated := e.Plan.History.Generated(word); generated {
 				paths = append(paths, word)
 			}
 		}
@@ -62,15 +62,15 @@ func (e edits) filesOf(product *cmakeparse.Product) []string {
 	return paths
 }
 
-func (e edits) inUnit(unit *cmakeparse.Unit) string {
+func (e edits) inUnit(unit *build.Unit) string {
 	object, err := e.Store.Stat(unit.Object)
 	if err != nil {
 		return ""
 	}
-	headers, _ := e.Tree.Headers(unit)
+	headers, _ := e.Plan.History.Headers(unit)
 	for _, path := range append([]string{unit.Source}, headers...) {
 		if source, err := e.Store.Stat(path); err != nil || source.ModTime().After(object.ModTime()) {
-			return e.Tree.Relative(path)
+			return e.Plan.Relative(path)
 		}
 		if edited := e.behindGenerated(path); edited != "" {
 			return edited
@@ -80,7 +80,7 @@ func (e edits) inUnit(unit *cmakeparse.Unit) string {
 }
 
 func (e edits) behindGenerated(path string) string {
-	made, generated := e.Tree.Generated(path)
+	made, generated := e.Plan.History.Generated(path)
 	if !generated || e.seen[path] {
 		return ""
 	}
@@ -98,11 +98,11 @@ func (e edits) behindGenerated(path string) string {
 // since names the file if it changed after a time, or else an edit that is going to change it.
 func (e edits) since(path string, when time.Time) string {
 	if info, err := e.Store.Stat(path); err == nil && info.Mode().IsRegular() && info.ModTime().After(when) {
-		return e.Tree.Relative(path)
+		return e.Plan.Relative(path)
 	}
 	if made := e.outputs[e.Store.Canonical(path)]; made != nil && !e.seen[made.path] {
 		e.seen[made.path] = true
-		if _, err := e.Store.Stat(made.path); err == nil && !e.Tree.LinkedAsPlanned(made.product) {
+		if _, err := e.Store.Stat(made.path); err == nil && !e.Plan.History.LinkedAsPlanned(made.product) {
 			return "the command that makes " + filepath.Base(made.path)
 		}
 		inputs := made.product.Members
@@ -130,13 +130,13 @@ func (e edits) behindInput(path string) string {
 		return ""
 	}
 	spelt := path
-	if rest, ok := fspath.Below(fspath.Resolved(e.Tree.BuildDir), path); ok {
-		spelt = filepath.Join(e.Tree.BuildDir, rest)
+	if rest, ok := fspath.Below(fspath.Resolved(e.Plan.BuildDir), path); ok {
+		spelt = filepath.Join(e.Plan.BuildDir, rest)
 	}
-	if _, generated := e.Tree.Generated(spelt); !generated && !fspath.Within(e.Tree.BuildDir, spelt) {
+	if _, generated := e.Plan.History.Generated(spelt); !generated && !fspath.Within(e.Plan.BuildDir, spelt) {
 		return ""
 	}
-	for _, product := range e.Tree.Products {
+	for _, product := range e.Plan.Products {
 		// A file named like a target's is taken for a copy of it.
 		if name := filepath.Base(path); name == filepath.Base(product.Output) || name == filepath.Base(product.NameLink) {
 			return cmp.Or(e.behindGenerated(spelt), e.since(product.Output, info.ModTime()))
@@ -146,7 +146,7 @@ func (e edits) behindInput(path string) string {
 		return edited
 	}
 	if newest := e.lazy.newestForeign(); newest.changed.After(info.ModTime()) {
-		return e.Tree.Relative(newest.path)
+		return e.Plan.Relative(newest.path)
 	}
 	return ""
 }
@@ -160,10 +160,10 @@ var sourceName = regexp.MustCompile(`\.([ch](c|h|pp|xx)?|cuh?|[sS]|asm|[fF](90)?
 
 // findNewestForeign returns the last edited source among the files and folders that custom steps name.
 // An external project declares no inputs, so this is all that can be known of them.
-func (f *Forecast) findNewestForeign() datedFile {
+func (f *Result) findNewestForeign() datedFile {
 	var newest datedFile
-	seen := map[string]bool{f.Tree.BuildDir: true}
-	for _, product := range f.Tree.Products {
+	seen := map[string]bool{f.Plan.BuildDir: true}
+	for _, product := range f.Plan.Products {
 		for _, unit := range product.Units {
 			seen[unit.Source] = true
 		}
@@ -184,12 +184,12 @@ func (f *Forecast) findNewestForeign() datedFile {
 		}
 		return nil
 	}
-	for _, call := range f.Tree.Calls {
+	for _, call := range f.Plan.Calls {
 		if !strings.HasPrefix(call.Stack[0].Command, "add_custom_") {
 			continue
 		}
 		for path := range strings.SplitSeq(strings.Join(call.Args, ";"), ";") {
-			if path = filepath.Clean(path); fspath.Within(f.Tree.SourceDir, path) && !fspath.Within(f.Tree.BuildDir, path) {
+			if path = filepath.Clean(path); fspath.Within(f.Plan.SourceDir, path) && !fspath.Within(f.Plan.BuildDir, path) {
 				_ = filepath.WalkDir(path, visit)
 			}
 		}
@@ -198,25 +198,25 @@ func (f *Forecast) findNewestForeign() datedFile {
 }
 
 // UnsettledArguments names a response file of the product's link that the build may write again, or returns "".
-func (f *Forecast) UnsettledArguments(product *cmakeparse.Product) string {
+func (f *Result) UnsettledArguments(product *build.Product) string {
 	for _, path := range product.ResponseFiles {
-		_, generated := f.Tree.Generated(path)
+		_, generated := f.Plan.History.Generated(path)
 		link := f.links[product.Target]
 		if generated && (edits{f, map[string]bool{}}).behindGenerated(path) != "" || !generated && link != nil && f.MayAppear(link, []string{path}) {
-			return f.Tree.Relative(path)
+			return f.Plan.Relative(path)
 		}
 	}
 	return ""
 }
 
 // StepsTiedTo returns the arguments of each custom command that runs as part of building a target.
-func (f *Forecast) StepsTiedTo(target *graph.Target) [][]string {
+func (f *Result) StepsTiedTo(target *graph.Target) [][]string {
 	return f.lazy.tiedSteps()[target.Name]
 }
 
-func (f *Forecast) indexTiedSteps() map[string][][]string {
+func (f *Result) indexTiedSteps() map[string][][]string {
 	steps := map[string][][]string{}
-	for _, call := range f.Tree.Calls {
+	for _, call := range f.Plan.Calls {
 		if call.Stack[0].Command == "add_custom_command" && len(call.Args) > 2 && call.Args[0] == "TARGET" {
 			steps[call.Args[1]] = append(steps[call.Args[1]], call.Args[2:])
 		}
@@ -225,23 +225,23 @@ func (f *Forecast) indexTiedSteps() map[string][][]string {
 }
 
 // MayAppear reports whether a custom command or an external project could make one of these paths.
-func (f *Forecast) MayAppear(link *Link, candidates []string) bool {
-	inBuildTree := func(path string) bool { return fspath.Within(f.Tree.BuildDir, filepath.Clean(path)) }
+func (f *Result) MayAppear(link *Link, candidates []string) bool {
+	inBuildTree := func(path string) bool { return fspath.Within(f.Plan.BuildDir, filepath.Clean(path)) }
 	couldBeMade := func(path string) bool {
 		_, err := f.Store.Stat(filepath.Dir(path))
-		return inBuildTree(path) || fspath.Within(f.Tree.SourceDir, path) || err != nil && !strings.HasPrefix(path, "/usr/") && !strings.HasPrefix(path, "/lib")
+		return inBuildTree(path) || fspath.Within(f.Plan.SourceDir, path) || err != nil && !strings.HasPrefix(path, "/usr/") && !strings.HasPrefix(path, "/lib")
 	}
 	if link.AfterCustomStep && slices.ContainsFunc(candidates, couldBeMade) {
 		return true
 	}
-	if len(f.Tree.Calls) == 0 { // without a trace, custom commands are unknown
+	if len(f.Plan.Calls) == 0 { // without a trace, custom commands are unknown
 		return slices.ContainsFunc(candidates, inBuildTree)
 	}
 	names := map[string]bool{}
 	for _, path := range candidates {
 		names[filepath.Base(path)] = true
 	}
-	for _, call := range f.Tree.Calls {
+	for _, call := range f.Plan.Calls {
 		if !strings.HasPrefix(call.Stack[0].Command, "add_custom_") {
 			continue
 		}

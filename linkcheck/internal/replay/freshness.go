@@ -1,15 +1,15 @@
-package forecast
+package replay
 
 import (
 	"slices"
 
-	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 )
 
 // upToDate reports whether the product's present command made its output, after all these inputs.
-func (f *Forecast) upToDate(product *cmakeparse.Product, inputs []string) bool {
+func (f *Result) upToDate(product *build.Product, inputs []string) bool {
 	made, err := f.Store.Stat(product.Output)
-	if err != nil || !f.Tree.LinkedAsPlanned(product) {
+	if err != nil || !f.Plan.History.LinkedAsPlanned(product) {
 		return false
 	}
 	return !slices.ContainsFunc(inputs, func(path string) bool {
@@ -18,7 +18,7 @@ func (f *Forecast) upToDate(product *cmakeparse.Product, inputs []string) bool {
 	})
 }
 
-func (f *Forecast) isCurrent(link *Link) bool {
+func (f *Result) isCurrent(link *Link) bool {
 	return f.upToDate(link.Product, link.inputs) && !slices.ContainsFunc(link.inputs, func(path string) bool {
 		switch made := f.outputs[path]; {
 		case made == nil:
@@ -26,12 +26,12 @@ func (f *Forecast) isCurrent(link *Link) bool {
 		case made.link == nil:
 			return !made.current()
 		default:
-			return made.link.wave >= link.wave || !made.link.Current
+			return made.link.wave >= link.wave || !made.link.UpToDate
 		}
 	})
 }
 
 // EditedAfter is EditedBefore for one unit's object.
-func (f *Forecast) EditedAfter(unit *cmakeparse.Unit) string {
+func (f *Result) EditedAfter(unit *build.Unit) string {
 	return edits{f, map[string]bool{}}.inUnit(unit)
 }

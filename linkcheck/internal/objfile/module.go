@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Shared describes a shared library or a program, whether read from disk or predicted by a link.
-type Shared struct {
+// Module describes a shared library or a program, whether read from disk or predicted by a link.
+type Module struct {
 	Path   string
 	Arch   Arch
 	SONAME string
@@ -47,15 +47,15 @@ type VersionNeed struct {
 }
 
 // SetExports gives a prediction its exports, and takes ownership of the slice.
-func (s *Shared) SetExports(exports []Symbol) {
+func (s *Module) SetExports(exports []Symbol) {
 	s.exports, s.byHash = exports, hashList(len(exports), func(i int) uint32 { return exports[i].Hash })
 }
 
 // Predicted reports whether the description comes from a link that was only replayed.
-func (s *Shared) Predicted() bool { return s.dynamic == nil }
+func (s *Module) Predicted() bool { return s.dynamic == nil }
 
 // Definitions appends each exported version of a name to found.
-func (s *Shared) Definitions(found []Symbol, name string, hash uint32) []Symbol {
+func (s *Module) Definitions(found []Symbol, name string, hash uint32) []Symbol {
 	if s.dynamic != nil {
 		return s.dynamic.lookUp(found, name, hash)
 	}
@@ -68,10 +68,10 @@ func (s *Shared) Definitions(found []Symbol, name string, hash uint32) []Symbol 
 }
 
 // Defines reports whether any version of a name is exported.
-func (s *Shared) Defines(name string) bool { return len(s.Definitions(nil, name, Hash(name))) > 0 }
+func (s *Module) Defines(name string) bool { return len(s.Definitions(nil, name, Hash(name))) > 0 }
 
 // Exports yields every exported symbol. It walks the whole table, so verdicts use Definitions.
-func (s *Shared) Exports() iter.Seq[Symbol] {
+func (s *Module) Exports() iter.Seq[Symbol] {
 	if s.dynamic != nil {
 		return s.dynamic.exports
 	}
@@ -80,7 +80,7 @@ func (s *Shared) Exports() iter.Seq[Symbol] {
 
 // ExportHashes yields the hash of every export with its lowest bit set. A .gnu.hash stores exactly
 // that, so no name is read.
-func (s *Shared) ExportHashes() iter.Seq[uint32] {
+func (s *Module) ExportHashes() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		switch d := s.dynamic; {
 		case d == nil:
@@ -102,7 +102,7 @@ func (s *Shared) ExportHashes() iter.Seq[uint32] {
 }
 
 // ThreadLocalHashes returns the hash of each thread-local variable that is exported.
-func (s *Shared) ThreadLocalHashes() []uint32 {
+func (s *Module) ThreadLocalHashes() []uint32 {
 	s.threadLocalsOnce.Do(func() {
 		for i := range s.exports {
 			if s.exports[i].Type.IsThreadLocal() {
@@ -120,7 +120,7 @@ func (s *Shared) ThreadLocalHashes() []uint32 {
 }
 
 // exportCount is an upper bound.
-func (s *Shared) exportCount() int {
+func (s *Module) exportCount() int {
 	if s.dynamic != nil {
 		return s.dynamic.count()
 	}
@@ -128,7 +128,7 @@ func (s *Shared) exportCount() int {
 }
 
 // Binds reports whether the loader will look an import up: it does so only for relocations.
-func (s *Shared) Binds(imported *Symbol) bool {
+func (s *Module) Binds(imported *Symbol) bool {
 	if s.dynamic == nil {
 		return !imported.Unused
 	}
@@ -136,7 +136,7 @@ func (s *Shared) Binds(imported *Symbol) bool {
 }
 
 // DefinesLocally reports whether an unstripped file on disk holds a definition that it does not export.
-func (s *Shared) DefinesLocally(name string) bool {
+func (s *Module) DefinesLocally(name string) bool {
 	if s.dynamic == nil {
 		return false
 	}
@@ -157,7 +157,7 @@ func (s *Shared) DefinesLocally(name string) bool {
 
 // Truncation returns a *DamagedError if the file ends before its section headers do. The loader
 // needs none of them, but a linker does.
-func (s *Shared) Truncation() error {
+func (s *Module) Truncation() error {
 	if s.dynamic == nil {
 		return nil
 	}

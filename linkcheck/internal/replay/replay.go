@@ -1,13 +1,13 @@
-// Package forecast replays every link of a build tree, each on the predicted outputs of those before it.
-package forecast
+// Package replay replays every link of a build tree, each on the predicted outputs of those before it.
+package replay
 
 import (
 	"context"
 	"errors"
 	"sync"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
@@ -22,12 +22,12 @@ type Options struct {
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
 	HostLibraries []string
 	// Unpatched is set when the tree is a preview of a patch to this one.
-	Unpatched *cmakeparse.Tree
+	Unpatched *build.Plan
 }
 
-// Forecast is what building a tree will do.
-type Forecast struct {
-	Tree  *cmakeparse.Tree
+// Result is what building a tree will do.
+type Result struct {
+	Plan  *build.Plan
 	Store *objfile.Store
 	// Links has one entry for each program, shared library and module, in the tree's order.
 	Links []*Link
@@ -36,7 +36,7 @@ type Forecast struct {
 	prober   *driver.Prober
 	outputs  map[string]*output // by canonical path, symbolic links included
 	objects  map[string]Object  // by canonical path
-	products map[*graph.Target]*cmakeparse.Product
+	products map[*graph.Target]*build.Product
 	links    map[*graph.Target]*Link
 	exports  objfile.Index
 	lazy     lazyFacts
@@ -44,22 +44,22 @@ type Forecast struct {
 
 // Object is an object file that the build compiles.
 type Object struct {
-	Product *cmakeparse.Product
-	Unit    *cmakeparse.Unit
+	Product *build.Product
+	Unit    *build.Unit
 }
 
 // Link is the forecast for one linked target.
 type Link struct {
-	*cmakeparse.Product
+	*build.Product
 	// Line and Linker are nil when Refused or Unanalysed is set.
 	Line   *linker.Line
 	Linker *linker.Identity
 	// Refused is the driver's message if it rejects the command. Unanalysed says why there is no verdict.
 	Refused, Unanalysed string
-	// Current is set when the real output is up to date, which proves the link without a replay.
-	Current bool
-	// Result is the real or predicted output. It is never nil.
-	Result *objfile.Shared
+	// UpToDate is set when the real output is up to date, which proves the link without a replay.
+	UpToDate bool
+	// Module is the real or predicted output. It is never nil.
+	Module *objfile.Module
 	// Troubled holds the replay if it met any problem or doubt, and is nil otherwise.
 	Troubled *linker.Link
 	// Process is what the loader makes of the output. It is nil if that cannot be said.
@@ -69,12 +69,12 @@ type Link struct {
 	rejected []string
 	inputs   []string
 	wave     int
-	replay   *linker.Link
+	ld       *linker.Link
 }
 
 // Run replays the tree's links. What it returns lives as long as the store.
-func Run(ctx context.Context, tree *cmakeparse.Tree, store *objfile.Store, options Options) (*Forecast, error) {
-	f := &Forecast{Tree: tree, Store: store, options: options, prober: driver.NewProber(store.Stat)}
+func Run(ctx context.Context, tree *build.Plan, store *objfile.Store, options Options) (*Result, error) {
+	f := &Result{Plan: tree, Store: store, options: options, prober: driver.NewProber(store.Stat)}
 	f.indexProducts()
 	if err := inParallel(ctx, f.Links, func(link *Link) error { return f.readCommand(ctx, link) }); err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func inParallel(ctx context.Context, links []*Link, work func(*Link) error) erro
 	return objfile.InParallel(ctx, len(links), func(i int) error { return work(links[i]) })
 }
 
-func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
+func (f *Result) readCommand(ctx context.Context, link *Link) error {
 	if link.Product.Link == nil {
 		link.Unanalysed = "its link command cannot be read: " + link.Unreadable
 		return nil
@@ -121,7 +121,7 @@ func (f *Forecast) readCommand(ctx context.Context, link *Link) error {
 }
 
 // schedule sorts the links into waves, each of which needs only the outputs of earlier ones.
-func (f *Forecast) schedule() [][]*Link {
+func (f *Result) schedule() [][]*Link {
 	for _, link := range f.Links {
 		f.addSONAME(link)
 	}
@@ -150,9 +150,9 @@ func (f *Forecast) schedule() [][]*Link {
 	return waves
 }
 
-func (f *Forecast) predict(link *Link) error {
+func (f *Result) predict(link *Link) error {
 	if link.Line == nil {
-		link.Result = &objfile.Shared{Path: link.Output, Program: link.Target.Type == graph.Executable, Partial: true}
+		link.Module = &objfile.Module{Path: link.Output, Program: link.Target.Type == graph.Executable, Partial: true}
 		return nil
 	}
 	if f.options.Linker == "" && f.isCurrent(link) {
@@ -160,45 +160,45 @@ func (f *Forecast) predict(link *Link) error {
 		if err != nil {
 			return err
 		}
-		if link.Result, link.Current = file.(*objfile.Shared); link.Current {
+		if link.Module, link.UpToDate = file.(*objfile.Module); link.UpToDate {
 			return nil
 		}
 	}
 	f.readAhead(link)
-	replay, err := linker.Replay(link.Line, f.setting(link, link.Linker))
+	ld, err := linker.Replay(link.Line, f.setting(link, link.Linker))
 	if err != nil {
 		return err
 	}
-	link.Result = replay.Output
-	if len(replay.Problems)+len(replay.Missing)+len(replay.Unmodelled) > 0 {
-		link.Troubled, link.replay = replay, replay
+	link.Module = ld.Output
+	if len(ld.Problems)+len(ld.Missing)+len(ld.Unmodelled) > 0 {
+		link.Troubled, link.ld = ld, ld
 	} else {
-		replay.Release()
+		ld.Release()
 	}
 	return nil
 }
 
-func (f *Forecast) setting(link *Link, id *linker.Identity) linker.Setting {
+func (f *Result) setting(link *Link, id *linker.Identity) linker.Setting {
 	return linker.Setting{
 		Linker: id, Files: view{f, link}, Index: &f.exports, Getenv: link.getenv, Rejected: link.rejected, Unoptimised: f.unoptimised,
 		MayAppear: func(candidates []string) bool { return f.MayAppear(link, candidates) },
 	}
 }
 
-// Detail returns the link's replay, which is made again unless it was troubled. It is nil if the
+// Replay returns the link's replay, which is made again unless it was troubled. It is nil if the
 // link cannot be replayed. Calls must not be concurrent.
-func (f *Forecast) Detail(link *Link) *linker.Link {
+func (f *Result) Replay(link *Link) *linker.Link {
 	if link == nil || link.Line == nil {
 		return nil
 	}
-	if link.replay == nil {
-		link.replay, _ = linker.Replay(link.Line, f.setting(link, link.Linker))
+	if link.ld == nil {
+		link.ld, _ = linker.Replay(link.Line, f.setting(link, link.Linker))
 	}
-	return link.replay
+	return link.ld
 }
 
 // WouldLink returns the other linkers that would accept the same inputs.
-func (f *Forecast) WouldLink(ctx context.Context, link *Link) []linker.Kind {
+func (f *Result) WouldLink(ctx context.Context, link *Link) []linker.Kind {
 	var kinds []linker.Kind
 	for _, kind := range linker.Kinds {
 		if link.Line == nil || kind == link.Linker.Kind {
@@ -210,8 +210,8 @@ func (f *Forecast) WouldLink(ctx context.Context, link *Link) []linker.Kind {
 		}
 		setting := f.setting(link, expansion.Linker)
 		setting.Rejected = f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
-		replay, err := linker.Replay(link.Line, setting)
-		if err == nil && len(replay.Problems) == 0 {
+		ld, err := linker.Replay(link.Line, setting)
+		if err == nil && len(ld.Problems) == 0 {
 			kinds = append(kinds, kind)
 		}
 	}

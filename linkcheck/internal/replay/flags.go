@@ -1,15 +1,15 @@
-package forecast
+package replay
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-func (f *Forecast) unoptimised(object *objfile.Object) bool {
+func (f *Result) unoptimised(object *objfile.Object) bool {
 	compiled, ok := f.objects[object.Path]
 	if !ok || compiled.Unit.Language == "" {
 		return false
@@ -27,10 +27,10 @@ var inlineLine = regexp.MustCompile(`(?m)^.*\binline\b.*$`)
 
 // hasInlineFunction looks for the one kind of C function that GCC drops without optimisation: an
 // inline one that is not static. Nothing in the object's symbol table marks it.
-func (f *Forecast) hasInlineFunction(unit *cmakeparse.Unit) bool {
-	headers, _ := f.Tree.Headers(unit)
+func (f *Result) hasInlineFunction(unit *build.Unit) bool {
+	headers, _ := f.Plan.History.Headers(unit)
 	return slices.ContainsFunc(append(headers, unit.Source), func(path string) bool {
-		if path != unit.Source && f.Tree.Relative(path) == path {
+		if path != unit.Source && f.Plan.Relative(path) == path {
 			return false
 		}
 		text, _ := f.Store.Text(path)
@@ -40,7 +40,7 @@ func (f *Forecast) hasInlineFunction(unit *cmakeparse.Unit) bool {
 }
 
 // IsPIC reports whether a unit's flags make code that can go into a shared library.
-func IsPIC(unit *cmakeparse.Unit) bool {
+func IsPIC(unit *build.Unit) bool {
 	pic := false
 	for _, flag := range unit.Flags {
 		switch strings.ToLower(flag[strings.LastIndexAny(flag, "=,")+1:]) {
@@ -55,12 +55,12 @@ func IsPIC(unit *cmakeparse.Unit) bool {
 
 // AssumedPIC reports whether a patch under trial has the object compiled again as position-independent
 // code, so that its present relocations say nothing.
-func (f *Forecast) AssumedPIC(object *objfile.Object, program bool) bool {
+func (f *Result) AssumedPIC(object *objfile.Object, program bool) bool {
 	now, ok := f.objects[object.Path]
 	if !ok || f.options.Unpatched == nil {
 		return false
 	}
-	fits := func(unit *cmakeparse.Unit) bool {
+	fits := func(unit *build.Unit) bool {
 		return IsPIC(unit) || program && slices.Contains(unit.Flags, "-fPIE") && !slices.ContainsFunc(unit.Flags, func(flag string) bool {
 			return strings.HasPrefix(strings.ToLower(flag), "-fno-pi")
 		})

@@ -1,4 +1,4 @@
-package forecast
+package replay
 
 import (
 	"os"
@@ -10,12 +10,12 @@ import (
 
 // view is the file system as one link finds it, or with no link, as the finished build leaves it.
 type view struct {
-	*Forecast
+	*Result
 	from *Link
 }
 
 // Locate returns the canonical form of a path, and whether a file is there once the build has run.
-func (f *Forecast) Locate(path string) (string, bool) {
+func (f *Result) Locate(path string) (string, bool) {
 	if path == "" {
 		return "", false
 	}
@@ -31,7 +31,7 @@ func (f *Forecast) Locate(path string) (string, bool) {
 }
 
 // Open takes a path from Locate, and returns the file as the finished build leaves it.
-func (f *Forecast) Open(path string) (objfile.File, error) { return view{Forecast: f}.Open(path) }
+func (f *Result) Open(path string) (objfile.File, error) { return view{Result: f}.Open(path) }
 
 func (v view) Open(path string) (objfile.File, error) {
 	made := v.outputs[path]
@@ -47,7 +47,7 @@ func (v view) Open(path string) (objfile.File, error) {
 		}
 		return archive, nil
 	case made != nil && (v.from == nil || made.link.wave < v.from.wave):
-		return made.link.Result, nil
+		return made.link.Module, nil
 	case made != nil:
 		return objfile.Pending{}, nil
 	case !compiled && !strings.HasSuffix(path, deviceLinkObject):
@@ -72,7 +72,7 @@ func (v view) ConfiguredDirs(root string) []string {
 }
 
 // List returns the sorted names in a directory on disk.
-func (f *Forecast) List(dir string) []string {
+func (f *Result) List(dir string) []string {
 	if _, err := f.Store.Stat(dir); err != nil {
 		return nil
 	}

@@ -1,12 +1,12 @@
-package forecast
+package replay
 
 import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
@@ -15,7 +15,7 @@ import (
 // output is a library or program that the build makes.
 type output struct {
 	path    string
-	product *cmakeparse.Product
+	product *build.Product
 	link    *Link // nil for an archive
 	archive func() (*objfile.Archive, error)
 	// current reports whether an archive on disk is up to date.
@@ -35,12 +35,12 @@ type lazyFacts struct {
 	newestForeign func() datedFile
 }
 
-func (f *Forecast) indexProducts() {
+func (f *Result) indexProducts() {
 	f.outputs, f.objects = map[string]*output{}, map[string]Object{}
-	f.products, f.links = map[*graph.Target]*cmakeparse.Product{}, map[*graph.Target]*Link{}
+	f.products, f.links = map[*graph.Target]*build.Product{}, map[*graph.Target]*Link{}
 	f.lazy.deviceLink, f.lazy.fileOwners = sync.OnceValue(f.predictDeviceLink), sync.OnceValue(f.indexImportedFiles)
 	f.lazy.newestForeign, f.lazy.tiedSteps = sync.OnceValue(f.findNewestForeign), sync.OnceValue(f.indexTiedSteps)
-	for _, product := range f.Tree.Products {
+	for _, product := range f.Plan.Products {
 		f.products[product.Target] = product
 		for _, unit := range product.Units {
 			f.objects[f.Store.Canonical(unit.Object)] = Object{product, unit}
@@ -62,7 +62,7 @@ func (f *Forecast) indexProducts() {
 }
 
 // addSONAME adds the symbolic link that CMake makes for a versioned library.
-func (f *Forecast) addSONAME(link *Link) {
+func (f *Result) addSONAME(link *Link) {
 	if link.Line == nil || link.Line.SONAME == "" || link.NameLink == "" {
 		return
 	}
@@ -73,7 +73,7 @@ func (f *Forecast) addSONAME(link *Link) {
 }
 
 // TargetAt returns the target or raw path item that stands for a file, or nil.
-func (f *Forecast) TargetAt(path string) *graph.Target {
+func (f *Result) TargetAt(path string) *graph.Target {
 	path, _ = f.Locate(path)
 	if made := f.outputs[path]; made != nil {
 		return made.product.Target
@@ -84,10 +84,10 @@ func (f *Forecast) TargetAt(path string) *graph.Target {
 	return f.lazy.fileOwners()[f.lazy.realPaths.Get(path, func() string { return fspath.Resolved(path) })]
 }
 
-func (f *Forecast) indexImportedFiles() map[string]*graph.Target {
+func (f *Result) indexImportedFiles() map[string]*graph.Target {
 	owners := map[string]*graph.Target{}
-	linked := func(t *graph.Target) bool { return len(f.Tree.Graph.To(t)) > 0 }
-	for _, target := range f.Tree.Graph.Targets() {
+	linked := func(t *graph.Target) bool { return len(f.Plan.Graph.To(t)) > 0 }
+	for _, target := range f.Plan.Graph.Targets() {
 		if target.File == "" || f.products[target] != nil {
 			continue
 		}
@@ -99,19 +99,19 @@ func (f *Forecast) indexImportedFiles() map[string]*graph.Target {
 }
 
 // LinkOf returns nil for a target that is not linked.
-func (f *Forecast) LinkOf(target *graph.Target) *Link { return f.links[target] }
+func (f *Result) LinkOf(target *graph.Target) *Link { return f.links[target] }
 
 // ProductOf returns nil for a target that builds nothing.
-func (f *Forecast) ProductOf(target *graph.Target) *cmakeparse.Product { return f.products[target] }
+func (f *Result) ProductOf(target *graph.Target) *build.Product { return f.products[target] }
 
 // ObjectAt returns the unit that compiles to a canonical path.
-func (f *Forecast) ObjectAt(path string) (Object, bool) {
+func (f *Result) ObjectAt(path string) (Object, bool) {
 	object, ok := f.objects[path]
 	return object, ok
 }
 
 // Sources returns the targets whose objects or outputs go into a target's file, edge or no edge.
-func (f *Forecast) Sources(target *graph.Target) []*graph.Target {
+func (f *Result) Sources(target *graph.Target) []*graph.Target {
 	var paths []string
 	if link := f.links[target]; link != nil {
 		paths = link.inputs

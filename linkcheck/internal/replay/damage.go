@@ -1,20 +1,20 @@
-package forecast
+package replay
 
 import (
 	"errors"
 	"fmt"
 
-	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
 // openMade opens an output that the build takes for up to date, and so will not mend. It returns nil
 // for one that cannot be read, and leaves alone one that a later step turned into a script.
-func (f *Forecast) openMade(product *cmakeparse.Product) (objfile.File, error) {
+func (f *Result) openMade(product *build.Product) (objfile.File, error) {
 	path := product.Output
 	file, err := f.Store.Open(path)
 	switch file := file.(type) {
-	case *objfile.Shared:
+	case *objfile.Module:
 		err = file.Truncation()
 	case *objfile.Archive:
 		if file.Len() == 0 && len(product.Members) > 0 {

@@ -1,0 +1,40 @@
+package build
+
+import "time"
+
+// History is what the build tool recorded of past builds. It gives facts, and does not judge whether a
+// file is up to date. The records can be large, so they are read on first use. It is safe for concurrent use.
+type History interface {
+	// Headers returns the files that the compiler read for the unit, and whether it left such a list.
+	// If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
+	Headers(*Unit) ([]string, bool)
+	// CompiledBy says which command made the unit's object, if there is one.
+	CompiledBy(*Unit) Maker
+	// LinkedAsPlanned reports whether the product's output exists and its present link command made it.
+	LinkedAsPlanned(*Product) bool
+	// Generated describes the custom command that makes a file. It reports false if the file is not there
+	// yet, or if no such command is known.
+	Generated(path string) (Generation, bool)
+	// Watched returns the files read so far, whose change could make the plan or these answers out of date.
+	Watched() []string
+}
+
+// Maker is the command that made a file.
+type Maker uint8
+
+// The makers.
+const (
+	// Unrecorded means that the build tool does not know, and so will make the file again.
+	Unrecorded Maker = iota
+	SameCommand
+	OtherCommand
+)
+
+// Generation is the custom command that makes a file.
+type Generation struct {
+	Inputs []string
+	// Ran is when it last ran, which is later than the file's time if it left the file as it was.
+	Ran time.Time
+	// Changed is set when another command made the present file. Makefiles delete such a file instead.
+	Changed bool
+}
