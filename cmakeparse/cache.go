@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"path/filepath"
 	"strings"
 )
 
@@ -29,4 +30,13 @@ func (c cache) multiConfig() bool { return c["CMAKE_GENERATOR"] == "Ninja Multi-
 
 func (c cache) version() string {
 	return c["CMAKE_CACHE_MAJOR_VERSION"] + "." + c["CMAKE_CACHE_MINOR_VERSION"] + "." + c["CMAKE_CACHE_PATCH_VERSION"]
+}
+
+// ReadCache returns the entries of a build tree's CMakeCache.txt, even if the tree does not configure.
+func ReadCache(buildDir string) (map[string]string, error) {
+	text, err := newFiles("").text(filepath.Join(buildDir, cacheFile))
+	if err != nil {
+		return nil, err
+	}
+	return parseCache(text), nil
 }

@@ -85,7 +85,7 @@ func treesBelow(dir string, depth int) []string {
 
 func treesOf(source string, trees []string) []string {
 	return slices.DeleteFunc(trees, func(tree string) bool {
-		text, _ := newFiles("").text(filepath.Join(tree, cacheFile))
-		return !sameFile(parseCache(text)["CMAKE_HOME_DIRECTORY"], source)
+		entries, _ := ReadCache(tree)
+		return !sameFile(entries["CMAKE_HOME_DIRECTORY"], source)
 	})
 }

@@ -22,6 +22,8 @@ type Plan struct {
 	Calls []Call
 	// Cache holds the entries of CMakeCache.txt.
 	Cache map[string]string
+	// Env holds the NAME=value entries that the tree's preset puts over the environment of its tools.
+	Env []string
 	// Externals are the projects that ExternalProject_Add builds in trees of their own.
 	Externals []External
 	// Overlay holds, by path, the text that the next configure run will give each file of which the
