@@ -7,18 +7,13 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/patch"
 )
 
-// Rule is one kind of note.
-type Rule struct {
-	Name, Summary string
-	// Explanation is one paragraph. Its line breaks mean nothing.
-	Explanation string
-}
-
-var unusedLink = Rule{
+var unusedLink = &diag.Rule{
 	Name:    "tidy-unused-link",
+	Command: diag.Tidy,
 	Summary: "With --tidy: a target links a library that gives it nothing.",
 	Explanation: `The target uses no symbol of the library, the compiler read none of its headers, and
 no target that inherits the edge needs it. The note is left out wherever the edge could matter: for
@@ -27,8 +22,9 @@ or exported interface, and when objects or dependency files are missing or stale
 configuration that was checked.`,
 }
 
-var needlessPublic = Rule{
+var needlessPublic = &diag.Rule{
 	Name:    "tidy-needless-public",
+	Command: diag.Tidy,
 	Summary: "With --tidy: a PUBLIC edge could be PRIVATE.",
 	Explanation: `The target's public headers neither include the library's nor name its symbols, and
 no target that inherits the edge needs it. As PRIVATE it stops passing on include directories, and from a
@@ -37,29 +33,27 @@ tidy-unused-link, and holds for the configuration that was checked.`,
 }
 
 // All lists the rules.
-var All = []Rule{unusedLink, needlessPublic}
+var All = []*diag.Rule{unusedLink, needlessPublic}
 
 func (s *survey) note(e *graph.Edge) finding.Finding {
 	from, to := e.From.Name, e.To.Name
 	location := s.editor.Locate(e.Stack[0])
-	note := finding.Finding{
-		Severity: finding.Note, Phase: finding.Link, Location: &location, Libraries: []string{to},
-		Files: []string{}, Symbols: []string{}, Searched: []string{}, Related: []finding.Related{}, Fixes: []finding.Fix{s.fix(e)},
-	}
-	burdened := s.graph.Inheritors(e)
+	note := finding.Finding{Severity: finding.Note, Phase: finding.Link, Location: &location, Libraries: []string{to}, Fixes: []finding.Fix{s.fix(e)}}
+	rule, burdened := needlessPublic, s.graph.Inheritors(e)
 	if s.accepted[e] == drop {
-		burdened = append(burdened, e.From)
-		note.Rule, note.Message = unusedLink.Name, fmt.Sprintf("%s links %s, which gives it nothing", from, to)
+		rule, burdened = unusedLink, append(burdened, e.From)
+		note.Message = fmt.Sprintf("%s links %s, which gives it nothing", from, to)
 		note.Excerpt = s.editor.Excerpt(e.Stack[0], e.Item, false, "not used")
 		note.Notes = []string{fmt.Sprintf("%s uses no symbol and no header of %s.", from, to)}
 	} else {
-		note.Rule, note.Message = needlessPublic.Name, fmt.Sprintf("%s could link %s as PRIVATE", from, to)
+		note.Message = fmt.Sprintf("%s could link %s as PRIVATE", from, to)
 		note.Excerpt = s.editor.Excerpt(e.Stack[0], e.Item, true, "could be PRIVATE")
 		note.Notes = []string{fmt.Sprintf("No public header of %s names %s, and nothing that links %[1]s needs this edge.", from, to)}
 	}
 	var links []string
 	for _, t := range burdened {
-		if note.Targets = append(note.Targets, t.Name); t.Type.IsLinked() {
+		note.Targets = append(note.Targets, t.Name)
+		if t.Type.IsLinked() {
 			links = append(links, t.Name)
 		}
 	}
@@ -69,7 +63,7 @@ func (s *survey) note(e *graph.Edge) finding.Finding {
 	if s.accepted[e] == narrow && !e.From.Type.IsLinked() {
 		note.Notes = append(note.Notes, fmt.Sprintf("%s is not linked itself, so %s stays on those link lines; only its usage requirements stop.", from, to))
 	}
-	return note
+	return rule.Finding(note)
 }
 
 func burden(links []string) string {
