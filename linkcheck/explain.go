@@ -6,18 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/internal/rules"
 )
 
 // Explain is Check for one target, with the way its symbols resolve.
-func Explain(ctx context.Context, tree *cmakeparse.Tree, name string, options Options) (explanation *Explanation, report *Report, err error) {
-	target, err := FindTarget(tree, name)
+func (c *Checker) Explain(ctx context.Context, name string) (explanation *Explanation, report *Report, err error) {
+	target, err := FindTarget(c.tree, name)
 	if err != nil {
 		return nil, nil, err
 	}
-	options.Targets = []string{name}
-	err = analyse(ctx, tree, options, func(a *analysis) error {
+	err = c.withAnalysis(ctx, []string{name}, func(a *analysis) error {
 		report = a.report()
 		explanation = &Explanation{Modules: []Module{}, Verdict: Verdict{
 			Name: target.Name, Type: target.Type, Stage: Configured, Link: NotRelevant, Load: NotRelevant,

@@ -6,6 +6,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -29,4 +30,11 @@ func (l Locator) Locate(stack graph.Stack) []finding.Location {
 func readText(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	return string(data), err
+}
+
+// listfiles holds each listfile as first read. Edits refer to that text, and a later change is noticed.
+type listfiles struct{ texts memo.Results[string, string] }
+
+func (l *listfiles) read(path string) (string, error) {
+	return l.texts.Get(path, func() (string, error) { return readText(path) })
 }

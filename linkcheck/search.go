@@ -11,13 +11,12 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
-	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/rules"
 )
 
 // A fix can uncover a failure that the first one hid, such as a start failure behind a link failure.
-// The search then mends that too, or takes the fix back. These bound the CMake runs for one finding.
+// The search then fixes that too, or takes the fix back. These bound the CMake runs for one finding.
 const (
 	maxSteps  = 6
 	maxTrials = 40
@@ -26,19 +25,17 @@ const (
 // search tries fixes on a copy of the project.
 type search struct {
 	ctx      context.Context
-	tree     *cmakeparse.Tree
-	options  FixOptions
+	checker  *Checker
+	options  TrialOptions
 	selected map[string]bool
-	store    *objfile.Store
 	preview  *cmakeparse.Preview // made on first use
-	// originals holds each listfile as first read, so that a later change to it is noticed.
-	originals map[string]string
-	rejected  []Rejection
-	trials    int
+	rejected []Rejection
+	trials   int
 }
 
 // trial is the project with some fixes applied.
 type trial struct {
+	listfiles *listfiles
 	texts     map[string]string // of the edited files
 	steps     []string
 	diagnoses []rules.Diagnosis
@@ -46,50 +43,58 @@ type trial struct {
 	failures  map[rules.Failure]bool
 }
 
+// newSearch also returns the project as it is. Every target is judged, selected or not: a patch may
+// break none of them.
+func newSearch(ctx context.Context, c *Checker, options TrialOptions) (*search, *trial, error) {
+	selected, err := selectTargets(c.tree, c.options.Targets)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, start := &search{ctx: ctx, checker: c, options: options, selected: selected}, &trial{listfiles: &c.listfiles}
+	return s, start, c.withAnalysis(ctx, nil, func(a *analysis) error {
+		s.record(start, a)
+		return nil
+	})
+}
+
 func (s *search) close() {
-	s.store.Close()
 	if s.preview != nil {
 		_ = s.preview.Close()
 	}
 }
 
-func (s *search) original(path string) (string, error) {
-	if text, ok := s.originals[path]; ok {
-		return text, nil
-	}
-	text, err := readText(path)
-	if err == nil {
-		s.originals[path] = text
-	}
-	return text, err
-}
-
-func (s *search) text(t *trial, path string) (string, error) {
+func (t *trial) read(path string) (string, error) {
 	if text, ok := t.texts[path]; ok {
 		return text, nil
 	}
-	return s.original(path)
+	return t.listfiles.read(path)
 }
 
-// judge checks every target, selected or not: a patch may break none of them.
-func (s *search) judge(tree *cmakeparse.Tree, t *trial) (*trial, error) {
-	request := request{tree: tree, options: s.options.Options, store: s.store, read: func(path string) (string, error) { return s.text(t, path) }}
-	request.options.Targets = nil
-	if tree != s.tree {
-		request.unpatched, request.options.Progress = s.tree, nil
-	}
-	return t, request.run(s.ctx, func(a *analysis) error {
-		t.diagnoses, t.report, t.failures = a.diagnoses, a.report(), map[rules.Failure]bool{}
-		for i := range t.diagnoses {
-			// A new loose end breaks nothing, unless it is what was to be mended.
-			if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.LooseEnd || s.wants(d)) {
-				for _, failure := range d.Failures {
-					t.failures[failure] = true
-				}
+// judge replays a patched tree, on the files that the checker has open.
+func (s *search) judge(patched *cmakeparse.Tree, t *trial) error {
+	return s.checker.withStore(s.ctx, func() error {
+		result, err := s.checker.replay(s.ctx, patched.Plan())
+		if err != nil {
+			return err
+		}
+		diagnoses, err := diagnose(s.ctx, result, t.read, nil)
+		if err == nil {
+			s.record(t, &analysis{Result: result, diagnoses: diagnoses})
+		}
+		return err
+	})
+}
+
+func (s *search) record(t *trial, a *analysis) {
+	t.diagnoses, t.report, t.failures = a.diagnoses, a.report(), map[rules.Failure]bool{}
+	for i := range t.diagnoses {
+		// A newly underlinked library breaks nothing, unless it is what was to be fixed.
+		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.LooseEnd || s.wants(d)) {
+			for _, failure := range d.Failures {
+				t.failures[failure] = true
 			}
 		}
-		return nil
-	})
+	}
 }
 
 func (s *search) wants(d *rules.Diagnosis) bool {
@@ -113,8 +118,8 @@ func (s *search) nextWanted(t *trial, givenUp map[string]bool) *rules.Diagnosis 
 	return nil
 }
 
-// mend returns a trial in which the finding is gone and nothing else has got worse, or nil.
-func (s *search) mend(from *trial, d *rules.Diagnosis) (*trial, error) {
+// fix returns a trial in which the finding is gone and nothing else has got worse, or nil.
+func (s *search) fix(from *trial, d *rules.Diagnosis) (*trial, error) {
 	tolerated := maps.Clone(from.failures)
 	for _, failure := range d.Failures {
 		delete(tolerated, failure)
@@ -173,7 +178,7 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 		s.options.Trying(fix.Title)
 	}
 	if s.preview == nil {
-		if s.preview, err = cmakeparse.NewPreview(s.ctx, s.tree); err != nil {
+		if s.preview, err = cmakeparse.NewPreview(s.ctx, s.checker.tree); err != nil {
 			return nil, "", err
 		}
 	}
@@ -184,7 +189,7 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 	} else if err != nil {
 		return nil, "", err
 	}
-	if _, err := s.judge(tree, next); err != nil {
+	if err := s.judge(tree, next); err != nil {
 		return nil, "", err
 	}
 	if name := lostVerdict(from.report, next.report); name != "" {
@@ -195,15 +200,15 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 
 // edit returns a trial with one more fix, not yet judged.
 func (s *search) edit(from *trial, fix finding.Fix) (*trial, error) {
-	next := &trial{texts: map[string]string{}, steps: append(slices.Clone(from.steps), fix.Title)}
+	next := &trial{listfiles: from.listfiles, texts: map[string]string{}, steps: append(slices.Clone(from.steps), fix.Title)}
 	maps.Copy(next.texts, from.texts)
 	byFile := map[string][]finding.Edit{}
 	for _, edit := range fix.Edits {
-		path := filepath.Join(s.tree.SourceDir, edit.File)
+		path := filepath.Join(s.checker.tree.SourceDir, edit.File)
 		byFile[path] = append(byFile[path], edit)
 	}
 	for path, edits := range byFile {
-		text, err := s.text(from, path)
+		text, err := from.read(path)
 		if err != nil {
 			return nil, err
 		}
@@ -226,5 +231,3 @@ func lostVerdict(before, after *Report) string {
 	}
 	return ""
 }
-
-func joinSteps(steps []string) string { return strings.Join(steps, ", and ") }

@@ -3,7 +3,6 @@ package linkcheck
 import (
 	"context"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/crossing"
 	"linkgraph/linkcheck/internal/replay"
@@ -13,16 +12,16 @@ import (
 // Survey is what one analysis knows about many targets.
 type Survey struct {
 	Report
-	// Crossings is what the function of that name returns, for the edges that leave the targets.
+	// Crossings is what the method of that name returns, for the edges that leave the targets.
 	Crossings map[*graph.Edge][]string
 	// Modules has the undefined symbols of each target that is linked.
 	Modules map[*graph.Target]Module
 }
 
-// TakeSurvey is Check, with the symbols of the given targets, for the cost of one analysis.
-func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Target, options Options) (*Survey, error) {
+// Survey is Check, with the symbols of the given targets.
+func (c *Checker) Survey(ctx context.Context, targets []*graph.Target) (*Survey, error) {
 	survey := &Survey{Crossings: map[*graph.Edge][]string{}, Modules: map[*graph.Target]Module{}}
-	err := analyse(ctx, tree, options, func(a *analysis) error {
+	err := c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		survey.Report = *a.report()
 		index := crossing.NewIndex(a.Result)
 		var links []*replay.Link

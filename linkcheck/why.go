@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/rules"
 )
 
@@ -39,14 +39,16 @@ type Reference struct {
 
 // Why says why a name is, or is not, in a target's link. A C++ name without parameters gets an answer
 // for each overload. A name that means nothing is an error, which gives the nearest ones.
-func Why(ctx context.Context, tree *cmakeparse.Tree, target, name string, options Options) (answers []Answer, err error) {
-	root, err := FindTarget(tree, target)
+func (c *Checker) Why(ctx context.Context, target, name string) (answers []Answer, err error) {
+	root, err := FindTarget(c.tree, target)
 	if err != nil {
 		return nil, err
 	}
-	options.Targets = []string{target}
-	err = analyse(ctx, tree, options, func(a *analysis) error {
-		found, nearest := rules.Why(ctx, a.Result, root, name)
+	err = c.withReplay(ctx, func(result *replay.Result) error {
+		if err := anyAnalysed(result); err != nil {
+			return err
+		}
+		found, nearest := rules.Why(ctx, result, root, name)
 		if len(found) == 0 {
 			return unknownName(name, nearest)
 		}

@@ -35,6 +35,7 @@ type loader struct {
 // loaded is a tree with the text that it came from, or why there is none.
 type loaded struct {
 	tree      *cmakeparse.Tree
+	checker   *linkcheck.Checker
 	err       error
 	sourceDir string
 	settings  *settings.Settings

@@ -44,8 +44,13 @@ func (s *server) refresh(ctx context.Context, in *loaded, helpers *sync.WaitGrou
 	if in.err != nil {
 		s.update(ctx, func() { s.showFailure(in) })
 	} else if findings, ok := s.check(ctx, in); ok {
-		helpers.Go(func() { s.verify(ctx, in, findings) })
-		helpers.Go(func() { s.readCrossings(ctx, in.tree) })
+		helpers.Go(func() {
+			defer in.checker.Close()
+			s.readCrossings(ctx, in.checker)
+			s.verify(ctx, in, findings)
+		})
+	} else {
+		in.checker.Close()
 	}
 	in.watch.wait(ctx)
 }
@@ -89,10 +94,8 @@ func (s *server) showFailure(in *loaded) {
 }
 
 func (s *server) check(ctx context.Context, in *loaded) (findings []finding.Finding, ok bool) {
-	if ctx.Err() != nil {
-		return nil, false
-	}
-	checked, err := linkcheck.Check(ctx, in.tree, in.checkOptions())
+	in.checker = linkcheck.NewChecker(in.tree, in.checkOptions())
+	checked, err := in.checker.Check(ctx)
 	// The check reads the build tool's logs, which joins them to the list.
 	in.watch.add(in.tree.Watched()...)
 	var problems []problem
@@ -114,9 +117,8 @@ func (s *server) verify(ctx context.Context, in *loaded, findings []finding.Find
 	if !slices.ContainsFunc(findings, worthVerifying) {
 		return
 	}
-	verified, err := linkcheck.Verify(ctx, in.tree, linkcheck.FixOptions{
-		Options: in.checkOptions(),
-		Wanted:  func(f *finding.Finding) bool { return worthVerifying(*f) && len(in.reported(*f)) > 0 },
+	verified, err := in.checker.Verify(ctx, linkcheck.TrialOptions{
+		Wanted: func(f *finding.Finding) bool { return worthVerifying(*f) && len(in.reported(*f)) > 0 },
 	})
 	if err != nil {
 		s.update(ctx, func() { s.log(levelWarning, "the fixes stay unverified: "+err.Error()) })
@@ -131,8 +133,8 @@ func worthVerifying(f finding.Finding) bool {
 	return f.Severity != finding.Note && slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return len(fix.Edits) > 0 })
 }
 
-func (s *server) readCrossings(ctx context.Context, tree *cmakeparse.Tree) {
-	crossings, err := linkcheck.Crossings(ctx, tree)
+func (s *server) readCrossings(ctx context.Context, checker *linkcheck.Checker) {
+	crossings, err := checker.Crossings(ctx)
 	s.update(ctx, func() {
 		if s.crossings = crossings; err != nil {
 			s.log(levelWarning, "cannot read the symbols that cross edges: "+err.Error())

@@ -1,0 +1,77 @@
+package linkcheck
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// analysis is a replay with the causes of its failures.
+type analysis struct {
+	*replay.Result
+	diagnoses []rules.Diagnosis
+	// selected is nil when every target is.
+	selected map[string]bool
+}
+
+// withAnalysis is withReplay, with the diagnosis of the named targets and what they link.
+func (c *Checker) withAnalysis(ctx context.Context, targets []string, use func(*analysis) error) error {
+	selected, err := selectTargets(c.tree, targets)
+	if err != nil {
+		return err
+	}
+	return c.withReplay(ctx, func(result *replay.Result) error {
+		key := strings.Join(targets, "\x00")
+		diagnoses, known := c.diagnoses[key]
+		if !known {
+			if diagnoses, err = diagnose(ctx, result, c.listfiles.read, selected); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(c.store) {
+				return objfile.ErrChanged
+			}
+			c.diagnoses[key] = diagnoses
+		}
+		return use(&analysis{Result: result, diagnoses: diagnoses, selected: selected})
+	})
+}
+
+func diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) ([]rules.Diagnosis, error) {
+	if err := anyAnalysed(result); err != nil {
+		return nil, err
+	}
+	return rules.Diagnose(ctx, result, patch.NewEditor(result.Plan, read), selected)
+}
+
+// anyAnalysed returns an error if the tree has links and none could be replayed.
+func anyAnalysed(result *replay.Result) error {
+	if len(result.Links) == 0 || slices.ContainsFunc(result.Links, func(link *replay.Link) bool { return link.Unanalysed == "" }) {
+		return nil
+	}
+	return fmt.Errorf("cannot analyse %s: %s", result.Links[0].Target.Name, result.Links[0].Unanalysed)
+}
+
+func (a *analysis) report() *Report {
+	report := &Report{Findings: []finding.Finding{}, Targets: []Verdict{}}
+	byTarget := map[string][]*finding.Finding{}
+	for i := range a.diagnoses {
+		found := &a.diagnoses[i].Finding
+		report.Findings = append(report.Findings, *found)
+		for _, name := range found.Targets {
+			byTarget[name] = append(byTarget[name], found)
+		}
+	}
+	for _, link := range a.Links {
+		if a.selected == nil || a.selected[link.Target.Name] {
+			report.Targets = append(report.Targets, a.verdict(link, byTarget[link.Target.Name]))
+		}
+	}
+	return report
+}

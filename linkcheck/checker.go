@@ -1,0 +1,122 @@
+// Package linkcheck predicts which targets of a build tree will fail to link or to start, and why.
+package linkcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
+	"linkgraph/linkcheck/internal/rules"
+)
+
+// Options say what to check.
+type Options struct {
+	// Targets limits the report to these targets and what they link. Empty means all.
+	Targets []string
+	// Linker is bfd, gold, lld or mold. Empty means the one on each link line.
+	Linker string
+	// HostLibraries are patterns for SONAMEs that the running machine supplies, as it does GPU drivers.
+	HostLibraries []string
+	// Tidy makes Check add notes on edges that could go or be PRIVATE.
+	Tidy bool
+	// Progress is called, never concurrently, after each link is replayed, if any is. It may be nil.
+	Progress func(done, total int, target string)
+}
+
+// Checker answers questions about one state of a tree from one replay, which the first question makes.
+// It is safe for concurrent use. To see files that have changed since, make a new one.
+type Checker struct {
+	tree      *cmakeparse.Tree
+	options   Options
+	created   time.Time
+	listfiles listfiles
+
+	// lock guards the fields below. It is a channel so that a wait for it can be cancelled.
+	lock   chan struct{}
+	store  *objfile.Store // nil once closed
+	result *replay.Result
+	// diagnoses are by the names of the targets asked about.
+	diagnoses map[string][]rules.Diagnosis
+}
+
+// NewChecker returns a Checker for a tree. The caller must Close it.
+func NewChecker(tree *cmakeparse.Tree, options Options) *Checker {
+	return &Checker{
+		tree: tree, options: options, created: time.Now(),
+		lock: make(chan struct{}, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
+	}
+}
+
+// Tree returns the tree that is checked.
+func (c *Checker) Tree() *cmakeparse.Tree { return c.tree }
+
+// Close waits for the question in hand, and unmaps the files that were read. Answers stay valid.
+func (c *Checker) Close() {
+	c.lock <- struct{}{}
+	defer func() { <-c.lock }()
+	if c.store != nil {
+		c.store.Close()
+	}
+	c.store, c.result = nil, nil
+}
+
+// withStore runs work that reads mapped files, one at a time.
+func (c *Checker) withStore(ctx context.Context, work func() error) error {
+	select {
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if c.store == nil {
+		return errors.New("the checker is closed")
+	}
+	err := objfile.Guard(work)
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	// A probe that was cut short and a half-written file are memoised like any answer.
+	if ctx.Err() != nil || errors.Is(err, objfile.ErrChanged) {
+		c.store.Close()
+		c.store, c.result = &objfile.Store{}, nil
+		clear(c.diagnoses)
+	}
+	return err
+}
+
+// withReplay gives use the tree's replay, which points into mapped files and must not outlive the call.
+func (c *Checker) withReplay(ctx context.Context, use func(*replay.Result) error) error {
+	return c.withStore(ctx, func() error {
+		if c.result == nil {
+			result, err := c.replay(ctx, c.tree.Plan())
+			if err != nil {
+				return err
+			}
+			c.result = result
+		}
+		return use(c.result)
+	})
+}
+
+// replay runs the tree's plan, or that of a trial patch to it.
+func (c *Checker) replay(ctx context.Context, plan *build.Plan) (*replay.Result, error) {
+	options := replay.Options{Linker: linker.Kind(c.options.Linker), HostLibraries: c.options.HostLibraries}
+	if options.Linker != "" && !slices.Contains(linker.Kinds, options.Linker) {
+		return nil, fmt.Errorf("unknown linker %q; choose from %v", options.Linker, linker.Kinds)
+	}
+	if plan == c.tree.Plan() {
+		options.Progress = c.options.Progress
+	} else {
+		options.Unpatched = c.tree.Plan()
+	}
+	return replay.Run(ctx, plan, c.store, options)
+}

@@ -1,0 +1,145 @@
+package linkcheck
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/driver"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+// A report with no findings is kept, with the state of every file that was asked about, present or
+// not. While none of them changes, a check costs one stat of each. Reports with findings are not
+// kept: explaining a failure reads far more widely, and its author is about to edit something anyway.
+type cachedReport struct {
+	Plan   [sha256.Size]byte
+	Stamps map[string]string
+	Report *Report
+}
+
+// reportCache is the place of one check's report in the cache.
+type reportCache struct {
+	key  []string
+	plan [sha256.Size]byte
+	// started is a moment before any file was looked at.
+	started time.Time
+}
+
+func newReportCache(tree *cmakeparse.Tree, options Options, started time.Time) reportCache {
+	key := []string{"check", tree.BuildDir, tree.Config, options.Linker, fmt.Sprintf("%q %q", options.Targets, options.HostLibraries)}
+	for _, name := range append(slices.Clone(driver.Environment), "ASAN_OPTIONS") {
+		key = append(key, os.Getenv(name))
+	}
+	return reportCache{key: key, plan: digest(tree.Plan()), started: started}
+}
+
+// digest covers the plan as it was read, which its files may have moved on from by now.
+func digest(plan *build.Plan) (sum [sha256.Size]byte) {
+	hash := sha256.New()
+	out := bufio.NewWriter(hash)
+	write := func(words ...string) {
+		for _, word := range words {
+			_, _ = out.WriteString(word)
+			_ = out.WriteByte(0)
+		}
+		_ = out.WriteByte(1)
+	}
+	write(plan.SourceDir, plan.CMakeVersion, strconv.FormatBool(plan.Stale), strconv.FormatBool(plan.CrossCompiling))
+	write(plan.Caveats...)
+	for _, table := range []map[string]string{plan.Cache, plan.Overlay} {
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			write(key, table[key])
+		}
+		write()
+	}
+	for _, product := range plan.Products {
+		digestProduct(product, write)
+	}
+	for _, call := range plan.Calls {
+		write(call.Args...)
+	}
+	_ = out.Flush()
+	hash.Sum(sum[:0])
+	return sum
+}
+
+func digestProduct(p *build.Product, write func(...string)) {
+	write(p.Target.Name, string(p.Target.Type), p.Output, p.NameLink, p.Unreadable, p.Doubt, strconv.FormatBool(p.AfterCustomStep))
+	write(p.Members...)
+	write(p.ResponseFiles...)
+	if p.Link != nil {
+		write(p.Link.Dir)
+		write(p.Link.Launcher...)
+		write(p.Link.Args...)
+	}
+	last := &build.Unit{}
+	for _, unit := range p.Units {
+		write(unit.Source, unit.Object, unit.Language)
+		// Most units of a target are compiled alike.
+		if !slices.Equal(unit.Flags, last.Flags) || !slices.Equal(unit.Defines, last.Defines) || !slices.Equal(unit.IncludeDirs, last.IncludeDirs) {
+			write(unit.Flags...)
+			write(unit.Defines...)
+			write(unit.IncludeDirs...)
+		}
+		last = unit
+	}
+}
+
+// load returns nil unless the stored report still holds.
+func (r reportCache) load() *Report {
+	saved, ok := cache.Load[cachedReport](r.key...)
+	if !ok || saved.Plan != r.plan {
+		return nil
+	}
+	for path, stamp := range saved.Stamps {
+		if info, _ := os.Stat(path); cache.Stamp(info) != stamp {
+			return nil
+		}
+	}
+	return saved.Report
+}
+
+func (r reportCache) store(report *Report, result *replay.Result) {
+	if len(report.Findings) > 0 || linksThroughScript(result.Plan) {
+		return
+	}
+	// File times advance in ticks, so a file written just now could change again and keep its stamp.
+	const tick = 20 * time.Millisecond
+	saved, settled := cachedReport{Plan: r.plan, Stamps: map[string]string{}, Report: report}, true
+	note := func(path string, info fs.FileInfo) {
+		saved.Stamps[path] = cache.Stamp(info)
+		settled = settled && !cache.ChangedSince(info, r.started.Add(-tick))
+	}
+	for _, path := range result.Plan.History.Watched() {
+		info, _ := os.Stat(path)
+		note(path, info)
+	}
+	result.Store.Consulted(note)
+	if settled {
+		cache.Save(saved, r.key...)
+	}
+}
+
+func linksThroughScript(plan *build.Plan) bool {
+	seen := map[string]bool{}
+	for _, product := range plan.Products {
+		if product.Link == nil || seen[product.Link.Args[0]] {
+			continue
+		}
+		seen[product.Link.Args[0]] = true
+		if cache.IsScript(product.Link.Args[0]) {
+			return true
+		}
+	}
+	return false
+}
