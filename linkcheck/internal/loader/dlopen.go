@@ -2,6 +2,7 @@ package loader
 
 import (
 	"maps"
+	"path"
 	"slices"
 )
 
@@ -64,4 +65,12 @@ func (p *Process) Dlopen(caller *Object, name string) (*Process, error) {
 		return nil, err
 	}
 	return l.finish()
+}
+
+// FS is the file system that the process was loaded from.
+func (p *Process) FS() FS { return p.state.fs }
+
+// RealPath follows symbolic links. A path that leads nowhere is only cleaned.
+func (p *Process) RealPath(name string) string {
+	return p.state.realPaths.Get(name, func() string { return path.Clean(p.state.realPath(name)) })
 }

@@ -25,3 +25,14 @@ func IsHostDriver(soname string) bool {
 	return slices.Contains(driverLibraries, stem) ||
 		slices.ContainsFunc(driverFamilies, func(prefix string) bool { return strings.HasPrefix(stem, prefix) })
 }
+
+// HostLibraries are patterns for the SONAMEs that the running machine supplies, besides its GPU driver's.
+type HostLibraries []string
+
+// Has reports whether the machine that runs a program, not its build, must supply a library.
+func (h HostLibraries) Has(soname string) bool {
+	return IsHostDriver(soname) || slices.ContainsFunc(h, func(pattern string) bool {
+		matched, _ := path.Match(pattern, path.Base(soname))
+		return matched
+	})
+}

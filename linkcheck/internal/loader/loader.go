@@ -23,6 +23,8 @@ type FS interface {
 type Options struct {
 	// LibraryPath and Preload are the entries of LD_LIBRARY_PATH and LD_PRELOAD.
 	LibraryPath, Preload []string
+	// ASanOptions is the value of ASAN_OPTIONS.
+	ASanOptions string
 	// WorkDir is the base of relative and empty entries. If it is empty they find nothing.
 	WorkDir string
 	// Outside names the files that a self-contained load passes over. It may be nil.
@@ -34,9 +36,10 @@ type Options struct {
 
 // Loader shares work between loads. It is safe for concurrent use.
 type Loader struct {
-	fs      FS
-	options Options
-	systems memo.Table[systemKey, *system]
+	fs        FS
+	options   Options
+	systems   memo.Table[systemKey, *system]
+	realPaths memo.Table[string, string]
 }
 
 // New returns a Loader that has read nothing yet.
