@@ -37,10 +37,8 @@ type reportCache struct {
 
 func newReportCache(tree *cmakeparse.Tree, options Options, started time.Time) reportCache {
 	key := []string{"check", tree.BuildDir, tree.Config, options.Linker, fmt.Sprintf("%q %q", options.Targets, options.HostLibraries)}
-	for _, name := range append(slices.Clone(driver.Environment), "ASAN_OPTIONS") {
-		key = append(key, os.Getenv(name))
-	}
-	return reportCache{key: key, plan: digest(tree.Plan()), started: started}
+	plan := tree.Plan()
+	return reportCache{key: append(key, driver.Environment(plan.Env)...), plan: digest(plan), started: started}
 }
 
 // digest covers the plan as it was read, which its files may have moved on from by now.
@@ -56,6 +54,7 @@ func digest(plan *build.Plan) (sum [sha256.Size]byte) {
 	}
 	write(plan.SourceDir, plan.CMakeVersion, strconv.FormatBool(plan.Stale), strconv.FormatBool(plan.CrossCompiling))
 	write(plan.Caveats...)
+	write(plan.Env...)
 	for _, table := range []map[string]string{plan.Cache, plan.Overlay} {
 		for _, key := range slices.Sorted(maps.Keys(table)) {
 			write(key, table[key])
@@ -98,27 +97,20 @@ func digestProduct(p *build.Product, write func(...string)) {
 // load returns nil unless the stored report still holds.
 func (r reportCache) load() *Report {
 	saved, ok := cache.Load[cachedReport](r.key...)
-	if !ok || saved.Plan != r.plan {
+	if !ok || saved.Plan != r.plan || !cache.Unchanged(saved.Stamps, os.Stat) {
 		return nil
-	}
-	for path, stamp := range saved.Stamps {
-		if info, _ := os.Stat(path); cache.Stamp(info) != stamp {
-			return nil
-		}
 	}
 	return saved.Report
 }
 
 func (r reportCache) store(report *Report, result *replay.Result) {
-	if len(report.Findings) > 0 || linksThroughScript(result.Plan) {
+	if len(report.Findings) > 0 || result.Volatile() {
 		return
 	}
-	// File times advance in ticks, so a file written just now could change again and keep its stamp.
-	const tick = 20 * time.Millisecond
 	saved, settled := cachedReport{Plan: r.plan, Stamps: map[string]string{}, Report: report}, true
 	note := func(path string, info fs.FileInfo) {
 		saved.Stamps[path] = cache.Stamp(info)
-		settled = settled && !cache.ChangedSince(info, r.started.Add(-tick))
+		settled = settled && !cache.ChangedSince(info, r.started.Add(-cache.Tick))
 	}
 	for _, path := range result.Plan.History.Watched() {
 		info, _ := os.Stat(path)
@@ -128,18 +120,4 @@ func (r reportCache) store(report *Report, result *replay.Result) {
 	if settled {
 		cache.Save(saved, r.key...)
 	}
-}
-
-func linksThroughScript(plan *build.Plan) bool {
-	seen := map[string]bool{}
-	for _, product := range plan.Products {
-		if product.Link == nil || seen[product.Link.Args[0]] {
-			continue
-		}
-		seen[product.Link.Args[0]] = true
-		if cache.IsScript(product.Link.Args[0]) {
-			return true
-		}
-	}
-	return false
 }

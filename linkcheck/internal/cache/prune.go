@@ -13,11 +13,12 @@ const (
 )
 
 // prune removes the entries that were written longest ago, until the rest are within the limits.
+// Folders belong to stores with limits of their own.
 func prune(dir string, entries int, bytes int64) {
 	listed, _ := os.ReadDir(dir)
 	var files []fs.FileInfo
 	for _, entry := range listed {
-		if info, err := entry.Info(); err == nil {
+		if info, err := entry.Info(); err == nil && !info.IsDir() {
 			files = append(files, info)
 		}
 	}

@@ -18,11 +18,14 @@ func TestPruneKeepsTheNewest(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if err := os.Mkdir(filepath.Join(dir, "z"), 0o700); err != nil { // neither counted nor removed
+		t.Fatal(err)
+	}
 	for _, step := range []struct {
 		entries int
 		bytes   int64
 		want    string
-	}{{4, 40, "abcd"}, {3, 40, "acd"}, {3, 29, "ac"}} {
+	}{{4, 40, "abcdz"}, {3, 40, "acdz"}, {3, 29, "acz"}, {0, 0, "z"}} {
 		prune(dir, step.entries, step.bytes)
 		if left, _ := fs.Glob(os.DirFS(dir), "*"); strings.Join(left, "") != step.want {
 			t.Errorf("%+v: left %v", step, left)

@@ -3,10 +3,13 @@ package cache
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 	"time"
 )
+
+// Tick is the step in which file times advance. A file written within the last one could change again
+// and keep its stamp.
+const Tick = 20 * time.Millisecond
 
 // Stamp sums up the state of a file, or of its absence when info is nil. The change time is in it
 // because, unlike the modification time, no tool can set it back.
@@ -27,15 +30,12 @@ func ChangedSince(info fs.FileInfo, moment time.Time) bool {
 	return stat.Ctim.Nano() > moment.UnixNano()
 }
 
-// IsScript reports whether a program is a script. What a script answers must not be kept, since it may
-// depend on any variable or file.
-func IsScript(program string) bool {
-	file, err := os.OpenFile(program, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
+// Unchanged reports whether each file still has its stamp.
+func Unchanged(stamps map[string]string, stat func(path string) (fs.FileInfo, error)) bool {
+	for path, stamp := range stamps {
+		if info, _ := stat(path); Stamp(info) != stamp {
+			return false
+		}
 	}
-	defer file.Close()
-	var start [2]byte
-	_, _ = file.Read(start[:])
-	return string(start[:]) == "#!"
+	return true
 }

@@ -5,8 +5,6 @@ package driver
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,7 +44,7 @@ type RefusedError struct{ Message string }
 func (e *RefusedError) Error() string { return e.Message }
 
 // Options of the driver that take the next word.
-var takesValue = strings.Fields(`-u -T -z -e -B -x -target -isysroot --sysroot -specs -include -isystem -I -D -U -Xclang
+var takesValue = strings.Fields(`-u -T -z -e -B -x -target -isysroot --sysroot -specs --specs -include -isystem -I -D -U -Xclang
 	-mllvm --param -Xassembler -Xpreprocessor -Xcompiler -resource-dir -gcc-toolchain --config -rpath -arch`)
 
 // split separates what the driver only passes through from the options that it interprets.
@@ -86,20 +84,17 @@ func split(args []string) (options, inputs, search []string, output string) {
 // Expand returns the linker command behind a driver command. A non-empty kind replaces the linker.
 func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) (*Expansion, error) {
 	options, inputs, search, output := split(command.Args[1:])
-	q := question{Program: command.Args[0], Dir: command.Dir}
-	for i, word := range command.Launcher {
-		if strings.Contains(word, "=") && !strings.HasPrefix(word, "-") {
-			q.Env = append(q.Env, word)
-		} else if word == "-run" && i > 0 && filepath.Base(command.Launcher[i-1]) == "mold" && kind == "" {
-			kind = linker.Mold
-		}
+	if at := slices.Index(command.Launcher, "-run"); at > 0 && filepath.Base(command.Launcher[at-1]) == "mold" && kind == "" {
+		kind = linker.Mold
 	}
 	if kind != "" {
 		options = slices.DeleteFunc(options, func(option string) bool {
 			return strings.HasPrefix(option, "-fuse-ld=") || strings.HasPrefix(option, "--ld-path=")
 		})
 	}
-	template, err := p.linkCommand(ctx, q, options)
+	q := p.newQuestion(command)
+	q.Options = options
+	template, err := p.linkCommand(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -121,22 +116,28 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 			expansion.Args = append(expansion.Args, arg)
 		}
 	}
-	expansion.Linker, expansion.toLinker, err = p.identify(ctx, q, options, template, kind)
+	expansion.Linker, expansion.toLinker, err = p.identify(ctx, q, template, kind)
 	return expansion, err
 }
 
-func (q question) getenv(name string) string {
-	for _, entry := range slices.Backward(q.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
+// newQuestion starts a question to a command's driver.
+func (p *Prober) newQuestion(command Command) question {
+	q := question{Program: command.Args[0], Dir: command.Dir, Env: slices.Clone(p.env), Driver: true}
+	for _, word := range command.Launcher {
+		if isAssignment(word) {
+			q.Env = append(q.Env, word)
 		}
 	}
-	return os.Getenv(name)
+	return q
+}
+
+func isAssignment(word string) bool {
+	return strings.Contains(word, "=") && !strings.HasPrefix(word, "-")
 }
 
 // linkCommand returns the line of `driver -###` that runs the linker.
-func (p *Prober) linkCommand(ctx context.Context, q question, options []string) ([]string, error) {
-	q.Args = slices.Concat([]string{"-###"}, options, []string{searchMark, "-Wl," + inputsMark, "-o", outputMark})
+func (p *Prober) linkCommand(ctx context.Context, q question) ([]string, error) {
+	q.Args = []string{"-###", searchMark, "-Wl," + inputsMark, "-o", outputMark}
 	reply, err := p.ask(ctx, q)
 	if err != nil {
 		return nil, err
@@ -184,25 +185,3 @@ func splitQuoted(line string) []string {
 	}
 	return words
 }
-
-// findProgram resolves a name as the driver will, and notes each place whose change would matter.
-func (p *Prober) findProgram(q question, name string) (string, bool) {
-	candidates := []string{name}
-	if !strings.Contains(name, "/") {
-		candidates = nil
-		for _, dir := range filepath.SplitList(q.getenv("PATH")) {
-			candidates = append(candidates, filepath.Join(dir, name))
-		}
-	}
-	for _, candidate := range candidates {
-		if !filepath.IsAbs(candidate) {
-			candidate = filepath.Join(q.Dir, candidate)
-		}
-		if info, err := p.stat(candidate); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return candidate, true
-		}
-	}
-	return "", false
-}
-
-func notInstalled(name string) error { return &exec.Error{Name: name, Err: exec.ErrNotFound} }

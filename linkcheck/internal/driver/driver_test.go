@@ -26,6 +26,11 @@ func install(t *testing.T, dir toolchaintest.Dir, name, script string) {
 	dir.Run("chmod", "+x", name)
 }
 
+// The LTO plugin is told of a temporary file.
+func withoutTemporaries(args []string) []string {
+	return slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-plugin-opt") })
+}
+
 // The order of inputs is compared with what a stand-in for the linker is really given.
 func TestExpansionIsWhatTheLinkerGets(t *testing.T) {
 	for _, compiler := range []string{"gcc", "g++", "clang", "clang++"} {
@@ -39,10 +44,7 @@ func TestExpansionIsWhatTheLinkerGets(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			steady := func(args []string) []string { // the plugin is told of a temporary file
-				return slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-plugin-opt") })
-			}
-			if got, want := steady(expansion.Args), steady(strings.Fields(string(dir.Read("given")))); !slices.Equal(got, want) {
+			if got, want := withoutTemporaries(expansion.Args), withoutTemporaries(strings.Fields(string(dir.Read("given")))); !slices.Equal(got, want) {
 				t.Errorf("\n got %q\nwant %q", got, want)
 			}
 			if id := expansion.Linker; id.Kind != linker.LLD || id.Version != (linker.Version{17, 0}) {
@@ -80,21 +82,6 @@ func TestRefusals(t *testing.T) {
 	}
 	if _, err := expand(t, dir, "no-such-compiler a.o", ""); !errors.Is(err, exec.ErrNotFound) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAnswersLastUntilTheProgramChanges(t *testing.T) {
-	toolchaintest.Need(t, "gcc")
-	dir := toolchaintest.NewDir(t)
-	for i, version := range []string{"1.11", "2.4"} {
-		dir.Run("rm", "-f", "bin/ld")
-		install(t, dir, "bin/ld", "echo >> asked; echo mold "+version)
-		for range 2 {
-			got, err := expand(t, dir, "gcc a.o -B"+dir.Join("bin"), "")
-			if err != nil || got.Linker.Version[0] != i+1 || len(dir.Read("asked")) != i+1 {
-				t.Fatalf("mold %s: got %+v, %v after %d questions", version, got, err, len(dir.Read("asked")))
-			}
-		}
 	}
 }
 

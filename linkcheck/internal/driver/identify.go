@@ -29,7 +29,7 @@ var (
 
 // identify finds the program that the driver would run as the linker and asks it what it is.
 // It also returns the start of any further question to that program.
-func (p *Prober) identify(ctx context.Context, q question, options, command []string, forced linker.Kind) (*linker.Identity, question, error) {
+func (p *Prober) identify(ctx context.Context, q question, command []string, forced linker.Kind) (*linker.Identity, question, error) {
 	name := "ld"
 	for _, arg := range command {
 		if chosen, ok := strings.CutPrefix(arg, "-fuse-ld="); ok {
@@ -41,16 +41,17 @@ func (p *Prober) identify(ctx context.Context, q question, options, command []st
 	}
 	program := command[0]
 	if filepath.Base(program) == "collect2" || forced != "" {
-		q.Args = append(slices.Clone(options), "-print-prog-name="+name)
+		q.Args = []string{"-print-prog-name=" + name}
 		reply, err := p.ask(ctx, q)
 		if err != nil {
 			return nil, question{}, err
 		}
 		program = lastLine(reply.Output)
 	}
-	path, found := p.findProgram(q, program)
+	t := p.newTracker(q)
+	path, found := t.findProgram(program, nil)
 	if prefix := crossPrefix(q.Program); !filepath.IsAbs(program) && prefix != "" {
-		if prefixed, ok := p.findProgram(q, prefix+program); ok {
+		if prefixed, ok := t.findProgram(prefix+program, nil); ok {
 			path, found = prefixed, true
 		}
 	}
@@ -60,7 +61,7 @@ func (p *Prober) identify(ctx context.Context, q question, options, command []st
 	case !found:
 		return nil, question{}, &RefusedError{Message: fmt.Sprintf("%s cannot find the linker %s", filepath.Base(q.Program), name)}
 	}
-	q.Program, q.Args = path, nil
+	q = question{Program: path, Dir: q.Dir, Env: q.Env}
 	emulation := ""
 	if at := slices.Index(command, "-m"); at >= 0 && at+1 < len(command) {
 		emulation, q.Args = command[at+1], command[at:at+2]

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"linkgraph/linkcheck/internal/cache"
@@ -18,108 +18,104 @@ import (
 
 const probeTimeout = 30 * time.Second
 
-// Environment lists the variables that can change what a driver, a linker or the loader does.
-var Environment = []string{
-	"PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_LIBRARY_PATH", "LD_RUN_PATH", "LD_PRELOAD",
-	"LDEMULATION", "CCC_OVERRIDE_OPTIONS", "OMPI_CC", "OMPI_CXX", "MPICH_CC", "MPICH_CXX", "NIX_LDFLAGS",
+// variables can change what a driver, ccache, a linker or the loader does. Those of other wrappers need no
+// place here, since nothing that such a wrapper says is kept.
+var variables = strings.Fields(`PATH LIBRARY_PATH LPATH COMPILER_PATH GCC_EXEC_PREFIX GCC_ROOT BINUTILS_ROOT GCC_COMPARE_DEBUG
+	CCC_OVERRIDE_OPTIONS CLANG_NO_DEFAULT_CONFIG ROCM_PATH HIP_PATH LDEMULATION GNUTARGET LLD_VERSION
+	LD_LIBRARY_PATH LD_RUN_PATH LD_PRELOAD ASAN_OPTIONS
+	CCACHE_COMPILER CCACHE_CC CCACHE_PATH CCACHE_PREFIX CCACHE_CONFIGPATH CCACHE_DIR HOME XDG_CONFIG_HOME`)
+
+// Environment returns the values of the variables that an answer may depend on, as part of a cache key.
+// The NAME=value entries of env override this process's.
+func Environment(env []string) []string {
+	values := make([]string, len(variables))
+	for i, name := range variables {
+		values[i] = question{Env: env}.getenv(name)
+	}
+	return values
 }
 
 // Prober asks each question once, and keeps the answers between runs. It is safe for concurrent use.
 type Prober struct {
-	stat    func(path string) (fs.FileInfo, error)
-	answers memo.Results[string, answer]
+	stat     func(path string) (fs.FileInfo, error)
+	env      []string
+	answers  memo.Results[string, answer]
+	volatile atomic.Bool
 }
 
-// NewProber returns a Prober that looks at files through stat.
-func NewProber(stat func(path string) (fs.FileInfo, error)) *Prober {
-	return &Prober{stat: stat}
+// NewProber returns a Prober that passes every file on which an answer depends to stat. It runs the
+// tools with the NAME=value entries of env over this process's environment.
+func NewProber(stat func(path string) (fs.FileInfo, error), env ...string) *Prober {
+	return &Prober{stat: stat, env: env}
 }
+
+// Volatile reports whether any answer so far could change while Environment and the files given to stat
+// stay the same. Nothing that rests on such an answer may be cached.
+func (p *Prober) Volatile() bool { return p.volatile.Load() }
 
 type question struct {
 	Program, Dir string
 	Args, Env    []string
 	// Scratch runs the program in an empty directory instead of Dir.
 	Scratch bool
+	// Driver is set when Program is a compiler driver. Options, which come before Args, are then the build's own.
+	Driver  bool
+	Options []string
+}
+
+func (q question) getenv(name string) string {
+	for _, entry := range slices.Backward(q.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(name)
 }
 
 type answer struct {
 	Output string
 	Failed bool
-	// Stamps holds the state of the program and of the places where it looks for its parts.
-	Stamps map[string]string
+	dependencies
 }
 
 func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
-	key := slices.Concat([]string{q.Program}, q.Args, q.Env)
-	isRelative := func(dir string) bool { return !filepath.IsAbs(dir) }
-	if slices.ContainsFunc(key, mayBeRelativePath) || slices.ContainsFunc(filepath.SplitList(q.getenv("LIBRARY_PATH")), isRelative) {
+	key := slices.Concat([]string{q.Program}, q.Options, q.Args, q.Env)
+	if q.dependsOnDir() {
 		key = append(key, q.Dir)
 	}
-	return p.answers.Get(strings.Join(key, "\x00"), func() (answer, error) { return p.recall(ctx, q, key) })
+	reply, err := p.answers.Get(strings.Join(key, "\x00"), func() (answer, error) {
+		return p.loadOrRun(ctx, q, append(key, Environment(q.Env)...))
+	})
+	if reply.Volatile || err != nil && !errors.Is(err, exec.ErrNotFound) {
+		p.volatile.Store(true)
+	}
+	return reply, err
 }
 
-func mayBeRelativePath(arg string) bool {
-	for _, prefix := range []string{"-B", "--sysroot", "-specs", "--ld-path", "--config"} {
-		if rest, ok := strings.CutPrefix(arg, prefix); ok {
-			return !filepath.IsAbs(strings.TrimPrefix(rest, "="))
-		}
+func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answer, error) {
+	if saved, ok := cache.Load[answer](key...); ok && cache.Unchanged(saved.Stamps, p.stat) {
+		return saved, nil
 	}
-	return strings.HasPrefix(arg, ".")
-}
-
-func (p *Prober) stamp(path string) string {
-	info, _ := p.stat(path)
-	return cache.Stamp(info)
-}
-
-func (p *Prober) recall(ctx context.Context, q question, key []string) (answer, error) {
-	for _, name := range Environment {
-		key = append(key, q.getenv(name))
-	}
-	if saved, ok := cache.Load[answer](key...); ok {
-		for path, stamp := range saved.Stamps {
-			ok = ok && p.stamp(path) == stamp
-		}
-		if ok {
-			return saved, nil
-		}
-	}
-	program, found := p.findProgram(q, q.Program)
+	t := p.newTracker(q)
+	program, found := t.findProgram(q.Program, nil)
 	if !found {
-		return answer{}, notInstalled(q.Program)
+		return answer{}, &exec.Error{Name: q.Program, Err: exec.ErrNotFound}
 	}
+	t.addProgram(program)
 	fresh, err := run(ctx, program, q)
 	if err != nil {
 		return fresh, err
 	}
-	// A driver fails when it has no room for a temporary file, and a script may read anything.
-	if slices.Contains(q.Args, "-###") && (fresh.Failed || cache.IsScript(program)) {
-		return fresh, nil
+	if q.Driver {
+		// A driver fails when it has no room for a temporary file.
+		t.Volatile = t.Volatile || fresh.Failed
+		t.addDriverFiles(ctx, fresh.Output)
 	}
-	fresh.Stamps = map[string]string{}
-	for _, path := range dependencies(program, q, fresh.Output) {
-		fresh.Stamps[path] = p.stamp(path)
+	fresh.dependencies = t.dependencies
+	if !t.Volatile && !t.recent {
+		cache.Save(fresh, key...)
 	}
-	cache.Save(fresh, key...)
 	return fresh, nil
-}
-
-// dependencies lists where a newly installed linker, compiler or start file would show.
-func dependencies(program string, q question, output string) []string {
-	paths := append(filepath.SplitList(q.getenv("PATH")), program, filepath.Dir(program))
-	// GCC leaves out the folders that do not exist yet.
-	for _, dir := range slices.Concat(filepath.SplitList(q.getenv("LIBRARY_PATH")), filepath.SplitList(q.getenv("COMPILER_PATH"))) {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(q.Dir, dir)
-		}
-		paths = append(paths, dir)
-	}
-	for _, word := range slices.Concat(q.Args, splitQuoted(strings.ReplaceAll(output, "\n", " "))) {
-		if start := strings.IndexByte(word, '/'); start >= 0 && !strings.Contains(word, "-plugin-opt") && !strings.Contains(word, ":") {
-			paths = append(paths, word[start:])
-		}
-	}
-	return paths
 }
 
 func run(ctx context.Context, program string, q question) (answer, error) {
@@ -132,7 +128,7 @@ func run(ctx context.Context, program string, q question) (answer, error) {
 		}
 		defer func() { _ = os.RemoveAll(q.Dir) }()
 	}
-	command := exec.CommandContext(limited, program, q.Args...)
+	command := exec.CommandContext(limited, program, slices.Concat(q.Options, q.Args)...)
 	command.Dir, command.WaitDelay = q.Dir, time.Second
 	// The loader's complaint about a preload would be taken for the answer.
 	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C", "LD_PRELOAD="})

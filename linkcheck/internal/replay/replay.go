@@ -74,7 +74,7 @@ type Link struct {
 
 // Run replays the tree's links. What it returns lives as long as the store.
 func Run(ctx context.Context, tree *build.Plan, store *objfile.Store, options Options) (*Result, error) {
-	f := &Result{Plan: tree, Store: store, options: options, prober: driver.NewProber(store.Stat)}
+	f := &Result{Plan: tree, Store: store, options: options, prober: driver.NewProber(store.Stat, tree.Env...)}
 	f.indexProducts()
 	if err := inParallel(ctx, f.Links, func(link *Link) error { return f.readCommand(ctx, link) }); err != nil {
 		return nil, err
@@ -97,6 +97,9 @@ func Run(ctx context.Context, tree *build.Plan, store *objfile.Store, options Op
 	}
 	return f, f.loadAll(ctx)
 }
+
+// Volatile reports whether a tool could answer differently while the files that the Store was asked about stay the same.
+func (f *Result) Volatile() bool { return f.prober.Volatile() }
 
 func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {
 	return objfile.InParallel(ctx, len(links), func(i int) error { return work(links[i]) })
