@@ -13,6 +13,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/graph/build"
+	"linkgraph/testdata/tooltest"
 )
 
 const (
@@ -35,6 +36,7 @@ type project struct {
 // each runs test with every generator given, with the cmake on PATH and with those that
 // LINKGRAPH_TEST_CMAKE lists, separated by colons.
 func each(t *testing.T, test func(*project), generators ...string) {
+	tooltest.Need(t, "cmake", "ninja", "make", "cc")
 	t.Parallel()
 	for i, cmake := range append([]string{"cmake"}, filepath.SplitList(os.Getenv("LINKGRAPH_TEST_CMAKE"))...) {
 		for _, generator := range generators {
@@ -68,6 +70,7 @@ func equal[T any](t testing.TB, what string, got, want T) {
 
 func (p *project) run(args ...string) string {
 	p.Helper()
+	tooltest.Need(p, p.cmake)
 	out, err := exec.CommandContext(p.Context(), p.cmake, args...).CombinedOutput()
 	if err != nil {
 		p.Fatalf("%s %q: %v\n%s", p.cmake, args, err, out)

@@ -12,6 +12,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/testdata/tooltest"
 )
 
 func TestMain(m *testing.M) {
@@ -42,6 +43,7 @@ func newProject(t *testing.T, files map[string]string) *project {
 // newSerialProject is for a test that changes the environment.
 func newSerialProject(t *testing.T, files map[string]string) *project {
 	t.Helper()
+	tooltest.Need(t, "cmake", "ninja", "cc")
 	p := &project{t: t, source: filepath.Join(t.TempDir(), "my projé")}
 	p.out = filepath.Join(p.source, "build")
 	for name, text := range files {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"linkgraph/testdata/tooltest"
 )
 
 func values(c *Command) []string {
@@ -84,6 +86,7 @@ func TestRangesInRandomLayouts(t *testing.T) {
 }
 
 func runScript(t *testing.T, cmake, text string) ([]byte, error) {
+	tooltest.Need(t, cmake)
 	script := filepath.Join(t.TempDir(), "script.cmake")
 	if err := os.WriteFile(script, []byte(text), 0o644); err != nil {
 		t.Fatal(err)

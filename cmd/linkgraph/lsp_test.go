@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"linkgraph/testdata/tooltest"
 )
 
 // editorExamples returns the code blocks of one language from the page on editors.
@@ -65,9 +67,7 @@ func (d editorDemo) write(name, text string) {
 }
 
 func (d editorDemo) run(program string, args ...string) (string, error) {
-	if _, err := exec.LookPath(program); err != nil {
-		d.t.Skipf("%s is not installed", program)
-	}
+	tooltest.Need(d.t, program)
 	ctx, cancel := context.WithTimeout(d.t.Context(), 10*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, args...)

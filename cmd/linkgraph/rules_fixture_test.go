@@ -41,11 +41,7 @@ func onFixture(command func(*fixture, []string)) func(*testscript.TestScript, bo
 // seedTree has CMake examine the compilers once, which takes longer than all the rest of a fixture.
 func seedTree(t *testing.T) string {
 	t.Helper()
-	for _, program := range []string{"cmake", "ninja", "gcc", "g++"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("%s is not installed", program)
-		}
-	}
+	needBuildTools(t)
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "CMakeLists.txt"), []byte("cmake_minimum_required(VERSION 3.17)\nproject(example C CXX)\n"), 0o644); err != nil {
 		t.Fatal(err)

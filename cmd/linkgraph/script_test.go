@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/cli against the CMake and compilers on PATH.
 func TestScripts(t *testing.T) {
+	needBuildTools(t)
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"linkgraph/testdata/tooltest"
 )
 
 func parse(text string) (*Manifest, error) {
@@ -46,6 +48,7 @@ func TestParseErrors(t *testing.T) {
 
 // The commands have every length over several blocks of the hash, so each of its branches runs.
 func TestAgreesWithNinja(t *testing.T) {
+	tooltest.Need(t, "ninja")
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 	text := "rule r\n  command = : $in $out $PAD\nrule rsp\n  command = : a longer command\n  rspfile = f\n  rspfile_content = $in\n" +
 		"rule dep\n  command = echo '$out: a.h sub/bc.h' > d\n  depfile = d\n  deps = gcc\nbuild ./with$ é: rsp build.ninja\nbuild x.o: dep\n"

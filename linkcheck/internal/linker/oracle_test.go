@@ -26,10 +26,8 @@ var prober = driver.NewProber(os.Stat)
 func choose(t *testing.T, compiler string, kind linker.Kind) []string {
 	t.Helper()
 	name, options := "ld."+string(kind), []string{"-fuse-ld=" + string(kind)}
-	program, err := exec.LookPath(filepath.Join(*linkerDir, name))
-	if err != nil {
-		t.Skipf("%s is not installed", name)
-	}
+	toolchaintest.Need(t, filepath.Join(*linkerDir, name))
+	program, _ := exec.LookPath(filepath.Join(*linkerDir, name))
 	switch isCross := strings.Contains(compiler, "-linux-"); {
 	case isCross && (kind == linker.LLD || kind == linker.Mold): // they serve every CPU, but a cross GCC does not look in PATH
 		dir := t.TempDir()

@@ -11,6 +11,7 @@ import (
 
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/toolchaintest"
+	"linkgraph/testdata/tooltest"
 )
 
 const seedSource = `void *dlopen(const char *, int); extern int outside; int merged; static int hidden = 1;
@@ -18,7 +19,7 @@ __attribute__((weak)) int feeble = 2; extern int strong __attribute__((alias("fe
 const char *table[] = {"cannot open libtail.so", "libtail.so", "libstem.so.%d"};
 int run(void) { return outside + hidden++ + !dlopen("libwhole.so.1", 1); }`
 
-// seed adds the file "out" that each recipe makes. A missing tool costs only its seeds.
+// seed adds the file "out" that each recipe makes. Outside CI, a missing tool costs only its seeds.
 func seed(f *testing.F, recipes ...string) {
 	dir := toolchaintest.NewDir(f)
 	dir.Write("a.c", seedSource)
@@ -29,7 +30,7 @@ recipes:
 	for _, recipe := range recipes {
 		for command := range strings.SplitSeq(recipe, ";") {
 			args := strings.Fields(command)
-			if _, err := exec.LookPath(args[0]); err != nil {
+			if _, err := exec.LookPath(args[0]); testing.Short() || err != nil && !tooltest.InCI() {
 				continue recipes
 			}
 			dir.Run(args...)

@@ -3,10 +3,14 @@ package toolchaintest
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
+
+	"linkgraph/testdata/tooltest"
 )
 
 // Main runs a package's tests with a cache directory of their own.
@@ -22,14 +26,10 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
-// Need skips the test unless every program is installed.
+// Need is [tooltest.Need].
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("%s is not installed", program)
-		}
-	}
+	tooltest.Need(t, programs...)
 }
 
 // Dir is a scratch directory in which a test writes files and runs tools.
@@ -98,11 +98,15 @@ func (d Dir) Run(args ...string) string {
 	return output
 }
 
-// NeedLink skips the test unless a driver command, less its inputs, can link an empty program.
+// NeedLink ends the test unless a driver command, less its inputs, can link an empty program.
 func (d Dir) NeedLink(command ...string) {
 	d.t.Helper()
 	d.Write("probe.c", "int main(void) { return 0; }\n")
 	if output, ok := d.Try(append(command[:len(command):len(command)], "probe.c", "-o", "probe")...); !ok {
-		d.t.Skipf("%q cannot link an empty program here:\n%s", command, output)
+		reason := fmt.Sprintf("%q cannot link an empty program here:\n%s", command, output)
+		if runtime.GOARCH != "amd64" { // not every linker and mode exists for every CPU
+			d.t.Skip(reason)
+		}
+		tooltest.Missing(d.t, reason)
 	}
 }

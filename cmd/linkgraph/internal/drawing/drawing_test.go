@@ -13,6 +13,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/testdata/tooltest"
 )
 
 var oddNames = []string{
@@ -35,9 +36,7 @@ func oddDrawing() *Drawing {
 }
 
 func TestGraphvizDrawsNamesAsText(t *testing.T) {
-	if _, err := exec.LookPath("dot"); err != nil {
-		t.Skip("dot is not installed")
-	}
+	tooltest.Need(t, "dot")
 	drawn := oddDrawing()
 	var source, complaints bytes.Buffer
 	if err := drawn.WriteDOT(&source); err != nil {

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
+
+	"linkgraph/testdata/tooltest"
 )
 
 // patience only ends a test that would otherwise hang.
@@ -62,9 +64,7 @@ func (f fixture) write(name, text string) {
 
 func (f fixture) cmake(args ...string) {
 	f.t.Helper()
-	if _, err := exec.LookPath("cmake"); err != nil {
-		f.t.Skip("cmake is not installed")
-	}
+	tooltest.Need(f.t, "cmake")
 	command := exec.CommandContext(f.t.Context(), "cmake", args...)
 	command.Dir = f.dir
 	if output, err := command.CombinedOutput(); err != nil {

@@ -18,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"linkgraph/testdata/tooltest"
 )
 
 // tab is a page open in headless Chromium.
@@ -32,10 +34,8 @@ type tab struct {
 
 func need(t *testing.T, program string) string {
 	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		t.Skipf("%s is not installed", program)
-	}
+	tooltest.Need(t, program)
+	path, _ := exec.LookPath(program)
 	return path
 }
 
