@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
-	"linkgraph/linkcheck/internal/rules"
+	rules "linkgraph/linkcheck/internal/rules/link"
 )
 
 // analysis is a replay with the causes of its failures.
@@ -47,7 +48,7 @@ func diagnose(ctx context.Context, result *replay.Result, read func(listfile str
 	if err := anyAnalysed(result); err != nil {
 		return nil, err
 	}
-	return rules.Diagnose(ctx, result, patch.NewEditor(result.Plan, read), selected)
+	return rules.Diagnose(ctx, lookup.New(result), patch.NewEditor(result.Plan, read), selected)
 }
 
 // anyAnalysed returns an error if the tree has links and none could be replayed.
@@ -60,17 +61,12 @@ func anyAnalysed(result *replay.Result) error {
 
 func (a *analysis) report() *Report {
 	report := &Report{Findings: []finding.Finding{}, Targets: []Verdict{}}
-	byTarget := map[string][]*finding.Finding{}
 	for i := range a.diagnoses {
-		found := &a.diagnoses[i].Finding
-		report.Findings = append(report.Findings, *found)
-		for _, name := range found.Targets {
-			byTarget[name] = append(byTarget[name], found)
-		}
+		report.Findings = append(report.Findings, a.diagnoses[i].Finding)
 	}
 	for _, link := range a.Links {
 		if a.selected == nil || a.selected[link.Target.Name] {
-			report.Targets = append(report.Targets, a.verdict(link, byTarget[link.Target.Name]))
+			report.Targets = append(report.Targets, verdictOf(link))
 		}
 	}
 	return report

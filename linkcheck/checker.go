@@ -13,7 +13,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
-	"linkgraph/linkcheck/internal/rules"
+	rules "linkgraph/linkcheck/internal/rules/link"
 )
 
 // Options say what to check.

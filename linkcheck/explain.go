@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"linkgraph/linkcheck/internal/rules"
+	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/query"
 )
 
 // Explain is Check for one target, with the way its symbols resolve.
@@ -22,7 +23,7 @@ func (c *Checker) Explain(ctx context.Context, name string) (explanation *Explan
 		}}
 		if link := a.LinkOf(target); link != nil {
 			explanation.Verdict = report.Targets[slices.IndexFunc(report.Targets, func(v Verdict) bool { return v.Name == target.Name })]
-			for _, module := range rules.Modules(ctx, a.Result, link) {
+			for _, module := range query.Modules(lookup.New(a.Result), link) {
 				explanation.Modules = append(explanation.Modules, byProvider(module))
 			}
 		}
@@ -31,7 +32,7 @@ func (c *Checker) Explain(ctx context.Context, name string) (explanation *Explan
 	return explanation, report, err
 }
 
-func statusOf(use rules.Use) ProviderStatus {
+func statusOf(use query.Use) ProviderStatus {
 	switch {
 	case use.Provider == "" && use.Weak:
 		return Optional
@@ -45,7 +46,7 @@ func statusOf(use rules.Use) ProviderStatus {
 	return OnLine
 }
 
-func byProvider(from rules.Module) Module {
+func byProvider(from query.Module) Module {
 	module := Module{Name: from.Name, Target: from.Target.Name, FromSources: from.FromSources, Providers: []Provider{}}
 	for _, use := range from.Uses {
 		status := statusOf(use)

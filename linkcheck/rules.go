@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/audit"
-	"linkgraph/linkcheck/internal/rules"
+	rules "linkgraph/linkcheck/internal/rules/link"
 	"linkgraph/linkcheck/internal/tidy"
 )
 

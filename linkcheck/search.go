@@ -12,7 +12,8 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/patch"
-	"linkgraph/linkcheck/internal/rules"
+	"linkgraph/linkcheck/internal/replay"
+	rules "linkgraph/linkcheck/internal/rules/link"
 )
 
 // A fix can uncover a failure that the first one hid, such as a start failure behind a link failure.
@@ -41,6 +42,8 @@ type trial struct {
 	diagnoses []rules.Diagnosis
 	report    *Report
 	failures  map[rules.Failure]bool
+	// replayed holds the targets whose link had all its objects, or fails whatever the rest hold.
+	replayed map[string]bool
 }
 
 // newSearch also returns the project as it is. Every target is judged, selected or not: a patch may
@@ -87,9 +90,13 @@ func (s *search) judge(patched *cmakeparse.Tree, t *trial) error {
 
 func (s *search) record(t *trial, a *analysis) {
 	t.diagnoses, t.report, t.failures = a.diagnoses, a.report(), map[rules.Failure]bool{}
+	t.replayed = map[string]bool{}
+	for _, link := range a.Links {
+		t.replayed[link.Target.Name] = !link.Module.Partial || link.Verdict.Link != replay.Unknown
+	}
 	for i := range t.diagnoses {
 		// A newly underlinked library breaks nothing, unless it is what was to be fixed.
-		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.LooseEnd || s.wants(d)) {
+		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.Underlinked || s.wants(d)) {
 			for _, failure := range d.Failures {
 				t.failures[failure] = true
 			}
@@ -192,7 +199,7 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 	if err := s.judge(tree, next); err != nil {
 		return nil, "", err
 	}
-	if name := lostVerdict(from.report, next.report); name != "" {
+	if name := lostVerdict(from, next); name != "" {
 		return nil, "then " + name + " cannot be judged until more is compiled", nil
 	}
 	return next, "", nil
@@ -217,15 +224,11 @@ func (s *search) edit(from *trial, fix finding.Fix) (*trial, error) {
 	return next, nil
 }
 
-// lostVerdict names a target that was judged from its objects and no longer is. Its failures would
-// seem to be gone.
-func lostVerdict(before, after *Report) string {
-	judged := map[string]bool{}
-	for _, verdict := range after.Targets {
-		judged[verdict.Name] = verdict.Link != Unknown
-	}
-	for _, verdict := range before.Targets {
-		if verdict.Stage != Configured && verdict.Link != Unknown && !judged[verdict.Name] {
+// lostVerdict names a target that was judged from its objects, and now links some that are not compiled.
+// Its failures would seem to be gone.
+func lostVerdict(before, after *trial) string {
+	for _, verdict := range before.report.Targets {
+		if verdict.Stage != Configured && verdict.Link != Unknown && !after.replayed[verdict.Name] {
 			return verdict.Name
 		}
 	}

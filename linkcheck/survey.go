@@ -5,8 +5,9 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/crossing"
+	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/query"
 	"linkgraph/linkcheck/internal/replay"
-	"linkgraph/linkcheck/internal/rules"
 )
 
 // Survey is what one analysis knows about many targets.
@@ -33,7 +34,7 @@ func (c *Checker) Survey(ctx context.Context, targets []*graph.Target) (*Survey,
 				links = append(links, link)
 			}
 		}
-		for module := range rules.OwnModules(ctx, a.Result, links) {
+		for module := range query.OwnModules(ctx, lookup.New(a.Result), links) {
 			survey.Modules[module.Target] = byProvider(module)
 		}
 		return ctx.Err()

@@ -7,7 +7,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph"
-	"linkgraph/linkcheck/internal/rules"
+	"linkgraph/linkcheck/internal/lookup"
 )
 
 // UnknownTargetError says that the project has no target of this name.
@@ -30,7 +30,7 @@ func FindTarget(tree *cmakeparse.Tree, name string) (*graph.Target, error) {
 	}
 	const most = 3
 	unknown := &UnknownTargetError{Name: name}
-	candidates := rules.Resembling(tree.Graph, name)
+	candidates := lookup.Resembling(tree.Graph, name)
 	for _, candidate := range candidates[:min(most, len(candidates))] {
 		// Beyond the best, only names that are about as near are worth showing.
 		if candidate.Distance <= cmp.Or(candidates[0].Distance, 1)*2 {

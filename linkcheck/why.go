@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/query"
 	"linkgraph/linkcheck/internal/replay"
-	"linkgraph/linkcheck/internal/rules"
 )
 
 // Answer says how one target, library, flag or symbol stands to a link.
@@ -48,7 +49,7 @@ func (c *Checker) Why(ctx context.Context, target, name string) (answers []Answe
 		if err := anyAnalysed(result); err != nil {
 			return err
 		}
-		found, nearest := rules.Why(ctx, result, root, name)
+		found, nearest := query.Why(lookup.New(result), root, name)
 		if len(found) == 0 {
 			return unknownName(name, nearest)
 		}

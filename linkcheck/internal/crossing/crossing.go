@@ -94,7 +94,7 @@ func (x *Index) addProduct(product *build.Product) {
 func (x *Index) symbolsOf(units []*build.Unit) (symbols map[string]bool, complete bool) {
 	symbols, complete = map[string]bool{}, true
 	for _, unit := range units {
-		object := x.result.Compiled(unit)
+		object := x.result.Objects.Peek(unit)
 		if object == nil {
 			complete = false
 			continue
@@ -115,7 +115,7 @@ func (x *Index) search(item *graph.Target) string {
 		files = []string{exact}
 	}
 	for _, user := range x.result.Plan.Graph.Dependents(item, func(*graph.Edge) bool { return true }) {
-		ld := x.result.Replay(x.result.LinkOf(user))
+		ld := x.result.LinkOf(user).Replay()
 		if ld == nil {
 			continue
 		}

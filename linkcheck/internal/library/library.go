@@ -4,11 +4,17 @@ package library
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
-	"linkgraph/linkcheck/internal/replay"
 )
+
+// Files is the file system as the finished build leaves it.
+type Files interface {
+	Locate(path string) (string, bool)
+	Open(path string) (objfile.File, error)
+}
 
 // Library is the binaries that one path stands for: the file itself, or those that a linker script names.
 type Library struct {
@@ -18,13 +24,13 @@ type Library struct {
 }
 
 // Open reads a library as the finished build leaves it. One that is absent defines nothing.
-func Open(f *replay.Result, path string) Library {
+func Open(f Files, path string) Library {
 	var l Library
 	l.add(f, path, map[*objfile.Other]bool{})
 	return l
 }
 
-func (l *Library) add(f *replay.Result, path string, scripts map[*objfile.Other]bool) {
+func (l *Library) add(f Files, path string, scripts map[*objfile.Other]bool) {
 	switch file := FileAt(f, path).(type) {
 	case *objfile.Module, *objfile.Archive, *objfile.Object:
 		l.binaries = append(l.binaries, file)
@@ -60,7 +66,7 @@ func (l Library) Defines(symbol string) bool {
 }
 
 // FileAt returns the one file at a path, or nil if there is none to read.
-func FileAt(f *replay.Result, path string) objfile.File {
+func FileAt(f Files, path string) objfile.File {
 	if path, ok := f.Locate(path); ok {
 		if file, err := f.Open(path); err == nil {
 			return file
@@ -68,3 +74,27 @@ func FileAt(f *replay.Result, path string) objfile.File {
 	}
 	return nil
 }
+
+// EachOffered visits the names that a shared library exports or an archive indexes.
+func EachOffered(file objfile.File, visit func(name string)) {
+	switch file := file.(type) {
+	case *objfile.Module:
+		for export := range file.Exports() {
+			visit(export.Name)
+		}
+	case *objfile.Archive:
+		for _, entry := range file.Index() {
+			visit(entry.Name)
+		}
+	}
+}
+
+// BareName returns "z" for /usr/lib/libz.so.
+func BareName(path string) string {
+	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
+	name, _, _ = strings.Cut(strings.TrimSuffix(name, ".a"), ".so")
+	return name
+}
+
+// LinkName returns "-lz" for /usr/lib/libz.so.
+func LinkName(path string) string { return "-l" + BareName(path) }

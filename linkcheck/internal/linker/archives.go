@@ -183,9 +183,9 @@ func (l *Link) pullIfWanted(s *symbol) {
 	}
 }
 
-// doubtFruitlessPulls covers a member that lld took for a symbol and that did not define it, as GCC's
+// doubtStaleIndexEntries covers a member that lld took for a symbol and that did not define it, as GCC's
 // bytecode does not. If the archive came before the reference, lld may leave the address 0 and go on.
-func (l *Link) doubtFruitlessPulls() {
+func (l *Link) doubtStaleIndexEntries() {
 	for i := range l.Problems {
 		p := &l.Problems[i]
 		if p.Kind != Undefined || p.Doubt != "" || p.User.Input == nil || !l.pullsOnReference() {

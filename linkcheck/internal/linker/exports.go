@@ -9,12 +9,12 @@ import (
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-// Concealment is what keeps a definition out of the dynamic symbol table.
-type Concealment uint8
+// HiddenBy is what keeps a definition out of the dynamic symbol table.
+type HiddenBy uint8
 
 // The things that can hide a symbol.
 const (
-	Exported Concealment = iota
+	Exported HiddenBy = iota
 	ByVisibility
 	ByVersionScript
 	ByExcludeLibs
@@ -30,7 +30,7 @@ func (l *Link) excludes(in *Input) bool {
 
 func (s *symbol) hidden() bool { return s.visibility == objfile.Hidden || s.excluded }
 
-func (l *Link) concealment(s *symbol) Concealment {
+func (l *Link) hiddenBy(s *symbol) HiddenBy {
 	if s.visibility == objfile.Hidden {
 		return ByVisibility
 	}
@@ -60,12 +60,12 @@ func (l *Link) isExported(s *symbol) bool {
 			return false
 		}
 	}
-	return l.concealment(s) == Exported
+	return l.hiddenBy(s) == Exported
 }
 
 func (l *Link) exportsAsUnique(s *symbol) bool {
 	return l.does.has(exportsUniqueSymbols) && s.owner != nil && s.definition.Unique && !s.owner.bytecode &&
-		s.owner.isLive(s.definition.Section) && l.concealment(s) == Exported
+		s.owner.isLive(s.definition.Section) && l.hiddenBy(s) == Exported
 }
 
 func (l *Link) libraryMentions(s *symbol) bool {

@@ -93,7 +93,7 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l.checkVersionScript()
 	l.checkRelocations()
 	l.predictOutput()
-	l.doubtFruitlessPulls()
+	l.doubtStaleIndexEntries()
 	l.qualifyProblems()
 	return l
 }

@@ -43,7 +43,7 @@ func (l *Link) noteRivals(in *Input) {
 }
 
 func (l *Link) keptForLibrary(s *symbol) bool {
-	return l.does.has(collectsBeforeVersionScript) && l.concealment(s) == ByVersionScript && (s.seenByLibrary || l.libraryMentions(s))
+	return l.does.has(collectsBeforeVersionScript) && l.hiddenBy(s) == ByVersionScript && (s.seenByLibrary || l.libraryMentions(s))
 }
 
 func (l *Link) markLiveSections() {

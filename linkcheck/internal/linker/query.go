@@ -10,7 +10,7 @@ import (
 type Resolution struct {
 	// Place is zero if nothing defines the symbol.
 	Place       Place
-	Concealment Concealment
+	HiddenBy HiddenBy
 	// Referrer is the first object or library that asked for it, if any did.
 	Referrer Place
 }
@@ -21,7 +21,7 @@ func (l *Link) resolution(s *symbol) Resolution {
 		r.Referrer.Input = s.library
 	}
 	if s.owner != nil {
-		r.Place, r.Concealment = s.owner.place(), l.concealment(s)
+		r.Place, r.HiddenBy = s.owner.place(), l.hiddenBy(s)
 	} else {
 		r.Place.Input = l.provider(s)
 	}

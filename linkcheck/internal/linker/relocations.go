@@ -93,7 +93,7 @@ func (l *Link) isPreemptible(s *symbol) bool {
 		return false
 	case s.definition == nil:
 		return !l.linkerDefines(s)
-	case l.concealment(s) != Exported:
+	case l.hiddenBy(s) != Exported:
 		return false
 	case l.line.symbolic || len(l.line.dynamicLists) > 0 || l.line.symbolicFunctions && s.definition.Type.IsCode():
 		return l.exports.Match(s.name) != nil

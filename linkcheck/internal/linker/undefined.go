@@ -184,7 +184,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
 	if s.owner != nil {
 		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
-		if !rejects || l.concealment(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !s.owner.describes(s) {
+		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !s.owner.describes(s) {
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()

@@ -16,16 +16,16 @@ import (
 
 // loadAll starts every output from the build tree, in this process's environment. A cross build's
 // outputs are for another machine, and get no verdict.
-func (f *Result) loadAll(ctx context.Context) error {
-	if f.Plan.CrossCompiling {
+func (r *Result) loadAll(ctx context.Context) error {
+	if r.Plan.CrossCompiling {
 		return nil
 	}
-	model := loader.New(finishedBuild{f}, loader.Options{
+	model := loader.New(finishedBuild{r.Files}, loader.Options{
 		LibraryPath: filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":")),
 		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
-		WorkDir:     f.Plan.BuildDir,
+		WorkDir:     r.Plan.BuildDir,
 	})
-	return inParallel(ctx, f.Links, func(link *Link) error {
+	return inParallel(ctx, r.Links, func(link *Link) error {
 		if link.Line == nil || !link.Module.Program && link.Module.Partial {
 			return nil
 		}
@@ -37,23 +37,23 @@ func (f *Result) loadAll(ctx context.Context) error {
 	})
 }
 
-// HostProvided reports whether the machine that runs a program, not the build, must supply a library.
-func (f *Result) HostProvided(soname string) bool {
-	return loader.IsHostDriver(soname) || slices.ContainsFunc(f.options.HostLibraries, func(pattern string) bool {
+// hostProvided reports whether the machine that runs a program, not the build, must supply a library.
+func (r *Result) hostProvided(soname string) bool {
+	return loader.IsHostDriver(soname) || slices.ContainsFunc(r.options.HostLibraries, func(pattern string) bool {
 		matched, _ := path.Match(pattern, soname)
 		return matched
 	})
 }
 
 // finishedBuild is this machine's file system with every planned output in place.
-type finishedBuild struct{ *Result }
+type finishedBuild struct{ *Files }
 
 func (b finishedBuild) Open(path string) (objfile.File, error) {
 	located, ok := b.Locate(path)
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return b.Result.Open(located)
+	return b.Files.Open(located)
 }
 
 func (b finishedBuild) RealPath(path string) (string, error) {
@@ -62,13 +62,13 @@ func (b finishedBuild) RealPath(path string) (string, error) {
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return b.Store.Canonical(path), nil // perhaps a directory that the build will make
+		return b.store.Canonical(path), nil // perhaps a directory that the build will make
 	}
 	return resolved, err
 }
 
 func (b finishedBuild) ReadFile(path string) ([]byte, error) {
-	if _, err := b.Store.Stat(path); err != nil {
+	if _, err := b.store.Stat(path); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)

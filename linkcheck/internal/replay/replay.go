@@ -1,16 +1,18 @@
-// Package replay replays every link of a build tree, each on the predicted outputs of those before it.
+// Package replay takes a plan, and gives each linked target's failures and verdict. It replays every
+// link on the predicted outputs of those before it, and then starts each output with the loader model.
 package replay
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -21,112 +23,104 @@ type Options struct {
 	Progress func(done, total int, target string)
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
 	HostLibraries []string
-	// Unpatched is set when the tree is a preview of a patch to this one.
+	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
+	// Driver is asked in place of the real compiler drivers, unless it is nil.
+	Driver Driver
 }
 
-// Result is what building a tree will do.
+// Driver turns a driver's command into the linker's. It is described at driver.Prober.
+type Driver interface {
+	Expand(context.Context, driver.Command, linker.Kind) (*driver.Expansion, error)
+	Rejected(ctx context.Context, expansion *driver.Expansion, options []string) []string
+	Volatile() bool
+}
+
+// Result is what building a plan will do. It lives as long as its Store, and is not for concurrent use.
 type Result struct {
-	Plan  *build.Plan
-	Store *objfile.Store
-	// Links has one entry for each program, shared library and module, in the tree's order.
-	Links []*Link
+	*Files
+	Plan    *build.Plan
+	Store   *objfile.Store
+	Objects *objects.Set
+	// Links has one entry for each program, shared library and module, in the plan's order.
+	Links     []*Link
+	Failures  []*Failure
+	Libraries *Libraries
+	Sources   *Sources
 
-	options  Options
-	prober   *driver.Prober
-	outputs  map[string]*output // by canonical path, symbolic links included
-	objects  map[string]Object  // by canonical path
-	products map[*graph.Target]*build.Product
-	links    map[*graph.Target]*Link
-	exports  objfile.Index
-	lazy     lazyFacts
+	options       Options
+	prerequisites map[*graph.Target][]*build.Product
 }
 
-// Object is an object file that the build compiles.
-type Object struct {
-	Product *build.Product
-	Unit    *build.Unit
-}
-
-// Link is the forecast for one linked target.
-type Link struct {
-	*build.Product
-	// Line and Linker are nil when Refused or Unanalysed is set.
-	Line   *linker.Line
-	Linker *linker.Identity
-	// Refused is the driver's message if it rejects the command. Unanalysed says why there is no verdict.
-	Refused, Unanalysed string
-	// UpToDate is set when the real output is up to date, which proves the link without a replay.
-	UpToDate bool
-	// Module is the real or predicted output. It is never nil.
-	Module *objfile.Module
-	// Troubled holds the replay if it met any problem or doubt, and is nil otherwise.
-	Troubled *linker.Link
-	// Process is what the loader makes of the output. It is nil if that cannot be said.
-	Process *loader.Process
-
-	getenv   func(string) string
-	rejected []string
-	inputs   []string
-	wave     int
-	ld       *linker.Link
-}
-
-// Run replays the tree's links. What it returns lives as long as the store.
-func Run(ctx context.Context, tree *build.Plan, store *objfile.Store, options Options) (*Result, error) {
-	f := &Result{Plan: tree, Store: store, options: options, prober: driver.NewProber(store.Stat, tree.Env...)}
-	f.indexProducts()
-	if err := inParallel(ctx, f.Links, func(link *Link) error { return f.readCommand(ctx, link) }); err != nil {
+// Run replays a plan. An error means that there is no verdict.
+func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Options) (*Result, error) {
+	r := newResult(plan, store, options)
+	if err := inParallel(ctx, r.Links, func(link *Link) error { return link.readCommand(ctx) }); err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
-	done := 0
-	for _, wave := range f.schedule() {
-		err := inParallel(ctx, wave, func(link *Link) error {
-			err := f.predict(link)
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; options.Progress != nil {
-				options.Progress(done, len(f.Links), link.Target.Name)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
+	// From here on each product's inputs are known, and so freshness can be judged.
+	if err := r.linkAll(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.loadAll(ctx); err != nil {
+		return nil, err
+	}
+	r.Failures = collector{r}.failures()
+	if err := judge(ctx, r); err != nil {
+		return nil, err
+	}
+	return r, r.Err()
+}
+
+func newResult(plan *build.Plan, store *objfile.Store, options Options) *Result {
+	if options.Driver == nil {
+		options.Driver = driver.NewProber(store.Stat, plan.Env...)
+	}
+	files := newFiles(plan, store)
+	files.objects = objects.New(plan, store, objects.Options{Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched})
+	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options}
+	r.Libraries, r.Sources = &Libraries{files: files}, &Sources{files: files}
+	shared := &linkSetting{files: files, driver: options.Driver, linker: options.Linker}
+	for _, product := range plan.Products {
+		if link := files.LinkOf(product.Target); link != nil {
+			link.shared, r.Links = shared, append(r.Links, link)
 		}
 	}
-	return f, f.loadAll(ctx)
+	return r
 }
 
 // Volatile reports whether a tool could answer differently while the files that the Store was asked about stay the same.
-func (f *Result) Volatile() bool { return f.prober.Volatile() }
+func (r *Result) Volatile() bool { return r.options.Driver.Volatile() }
 
 func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {
 	return objfile.InParallel(ctx, len(links), func(i int) error { return work(links[i]) })
 }
 
-func (f *Result) readCommand(ctx context.Context, link *Link) error {
-	if link.Product.Link == nil {
-		link.Unanalysed = "its link command cannot be read: " + link.Unreadable
-		return nil
+func (r *Result) linkAll(ctx context.Context) error {
+	var mu sync.Mutex
+	done := 0
+	for _, wave := range r.schedule() {
+		err := inParallel(ctx, wave, func(link *Link) error {
+			err := link.predict()
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			if r.options.Progress != nil {
+				r.options.Progress(done, len(r.Links), link.Target.Name)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
-	expansion, err := f.prober.Expand(ctx, driver.Command(*link.Product.Link), f.options.Linker)
-	if refusal, ok := errors.AsType[*driver.RefusedError](err); ok {
-		link.Refused = refusal.Message
-	} else if err != nil {
-		link.Unanalysed = err.Error()
-	} else {
-		link.Line, link.Linker = linker.ParseLine(expansion.Args, link.Product.Link.Dir), expansion.Linker
-		link.getenv, link.rejected = expansion.Getenv, f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
-		link.inputs = append(linker.Plan(link.Line, f.setting(link, link.Linker)), link.ResponseFiles...)
-	}
-	return ctx.Err()
+	return nil
 }
 
 // schedule sorts the links into waves, each of which needs only the outputs of earlier ones.
-func (f *Result) schedule() [][]*Link {
-	for _, link := range f.Links {
-		f.addSONAME(link)
+func (r *Result) schedule() [][]*Link {
+	for _, link := range r.Links {
+		r.addSONAME(link)
 	}
 	var waves [][]*Link
 	visited := map[*Link]bool{}
@@ -137,7 +131,7 @@ func (f *Result) schedule() [][]*Link {
 		}
 		visited[link] = true
 		for _, path := range link.inputs {
-			if made := f.outputs[path]; made != nil && made.link != nil && made.link != link {
+			if made := r.outputs[path]; made != nil && made.link != nil && made.link != link {
 				place(made.link)
 				link.wave = max(link.wave, made.link.wave+1)
 			}
@@ -147,76 +141,39 @@ func (f *Result) schedule() [][]*Link {
 		}
 		waves[link.wave] = append(waves[link.wave], link)
 	}
-	for _, link := range f.Links {
+	for _, link := range r.Links {
 		place(link)
 	}
 	return waves
 }
 
-func (f *Result) predict(link *Link) error {
-	if link.Line == nil {
-		link.Module = &objfile.Module{Path: link.Output, Program: link.Target.Type == graph.Executable, Partial: true}
-		return nil
-	}
-	if f.options.Linker == "" && f.isCurrent(link) {
-		file, err := f.openMade(link.Product)
-		if err != nil {
-			return err
+// Err returns the first failure to read an input in any Link.Replay so far. What was made of that replay is incomplete.
+func (r *Result) Err() error {
+	for _, link := range r.Links {
+		if link.err != nil {
+			return link.err
 		}
-		if link.Module, link.UpToDate = file.(*objfile.Module); link.UpToDate {
-			return nil
-		}
-	}
-	f.readAhead(link)
-	ld, err := linker.Replay(link.Line, f.setting(link, link.Linker))
-	if err != nil {
-		return err
-	}
-	link.Module = ld.Output
-	if len(ld.Problems)+len(ld.Missing)+len(ld.Unmodelled) > 0 {
-		link.Troubled, link.ld = ld, ld
-	} else {
-		ld.Release()
 	}
 	return nil
 }
 
-func (f *Result) setting(link *Link, id *linker.Identity) linker.Setting {
-	return linker.Setting{
-		Linker: id, Files: view{f, link}, Index: &f.exports, Getenv: link.getenv, Rejected: link.rejected, Unoptimised: f.unoptimised,
-		MayAppear: func(candidates []string) bool { return f.MayAppear(link, candidates) },
-	}
-}
-
-// Replay returns the link's replay, which is made again unless it was troubled. It is nil if the
-// link cannot be replayed. Calls must not be concurrent.
-func (f *Result) Replay(link *Link) *linker.Link {
-	if link == nil || link.Line == nil {
-		return nil
-	}
-	if link.ld == nil {
-		link.ld, _ = linker.Replay(link.Line, f.setting(link, link.Linker))
-	}
-	return link.ld
-}
-
-// WouldLink returns the other linkers that would accept the same inputs.
-func (f *Result) WouldLink(ctx context.Context, link *Link) []linker.Kind {
-	var kinds []linker.Kind
-	for _, kind := range linker.Kinds {
-		if link.Line == nil || kind == link.Linker.Kind {
-			continue
+// Prerequisites returns the products that a target is made from or loads, itself included.
+func (r *Result) Prerequisites(target *graph.Target) []*build.Product {
+	return memo.Get(&r.prerequisites, target, func() []*build.Product {
+		reached, seen := []*graph.Target{target}, map[*graph.Target]bool{target: true}
+		reach := func(t *graph.Target) {
+			if t != nil && !seen[t] {
+				seen[t], reached = true, append(reached, t)
+			}
 		}
-		expansion, err := f.prober.Expand(ctx, driver.Command(*link.Product.Link), kind)
-		if err != nil {
-			continue
+		for i := 0; i < len(reached); i++ {
+			for _, edge := range r.Plan.Graph.From(reached[i]) {
+				reach(edge.To)
+			}
+			for _, input := range r.InputTargets(reached[i]) {
+				reach(input)
+			}
 		}
-		setting := f.setting(link, expansion.Linker)
-		setting.Rejected = f.prober.Rejected(ctx, expansion, link.Line.UnknownOptions())
-		ld, err := linker.Replay(link.Line, setting)
-		if err == nil && len(ld.Problems) == 0 {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
+		return lists.Distinct(reached, r.ProductOf)
+	})
 }

@@ -5,42 +5,45 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/ldconf"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
 // view is the file system as one link finds it, or with no link, as the finished build leaves it.
 type view struct {
-	*Result
+	*Files
 	from *Link
 }
 
 // Locate returns the canonical form of a path, and whether a file is there once the build has run.
-func (f *Result) Locate(path string) (string, bool) {
+func (f *Files) Locate(path string) (string, bool) {
 	if path == "" {
 		return "", false
 	}
-	canonical := f.Store.Canonical(path)
+	canonical := f.store.Canonical(path)
 	if made := f.outputs[canonical]; made != nil {
 		return made.path, true
 	}
-	if _, compiled := f.objects[canonical]; compiled || strings.HasSuffix(path, deviceLinkObject) {
+	_, compiled := f.units[canonical]
+	if _, configured := f.objects.Configured(canonical); compiled || configured || strings.HasSuffix(path, deviceLinkObject) {
 		return canonical, true
 	}
-	_, err := f.Store.Stat(path)
+	_, err := f.store.Stat(path)
 	return canonical, err == nil
 }
 
 // Open takes a path from Locate, and returns the file as the finished build leaves it.
-func (f *Result) Open(path string) (objfile.File, error) { return view{Result: f}.Open(path) }
+func (f *Files) Open(path string) (objfile.File, error) { return view{Files: f}.Open(path) }
 
 func (v view) Open(path string) (objfile.File, error) {
 	made := v.outputs[path]
-	_, compiled := v.objects[path]
+	_, compiled := v.units[path]
+	text, configured := v.objects.Configured(path)
 	switch {
 	case made != nil && made.link == nil:
 		archive, err := made.archive()
-		if err == nil && v.from != nil && made.current() {
-			_, err = v.openMade(made.product)
+		if err == nil && v.from != nil && made.upToDate() {
+			_, err = v.objects.OpenOutput(made.product)
 		}
 		if err != nil {
 			return nil, err
@@ -50,8 +53,10 @@ func (v view) Open(path string) (objfile.File, error) {
 		return made.link.Module, nil
 	case made != nil:
 		return objfile.Pending{}, nil
+	case configured:
+		return objfile.Parse(path, []byte(text), v.openObject)
 	case !compiled && !strings.HasSuffix(path, deviceLinkObject):
-		return v.Store.Open(path)
+		return v.store.Open(path)
 	}
 	object, err := v.openObject(path)
 	if object == nil {
@@ -60,26 +65,27 @@ func (v view) Open(path string) (objfile.File, error) {
 	return object, nil
 }
 
-func (v view) Text(path string) (string, error) { return v.Store.Text(path) }
+func (v view) Text(path string) (string, error) {
+	if text, configured := v.objects.Configured(v.store.Canonical(path)); configured {
+		return text, nil
+	}
+	return v.store.Text(path)
+}
 
 func (v view) ConfiguredDirs(root string) []string {
-	return v.lazy.confDirs.Get(root, func() []string {
+	return v.confDirs.Get(root, func() []string {
 		return ldconf.Dirs(ldconf.Reader{
-			Text: func(path string) (string, error) { return v.Store.Text(root + path) },
+			Text: func(path string) (string, error) { return v.store.Text(root + path) },
 			List: func(dir string) []string { return v.List(root + dir) },
 		})
 	})
 }
 
 // List returns the sorted names in a directory on disk.
-func (f *Result) List(dir string) []string {
-	if _, err := f.Store.Stat(dir); err != nil {
+func (f *Files) List(dir string) []string {
+	if _, err := f.store.Stat(dir); err != nil {
 		return nil
 	}
 	entries, _ := os.ReadDir(dir)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
+	return lists.Distinct(entries, os.DirEntry.Name)
 }

@@ -28,7 +28,7 @@ type linkFacts struct {
 // factsOf returns nil unless the link is known to work and its output to load.
 func (s *survey) factsOf(link *replay.Link) *linkFacts {
 	return memo.Get(&s.links, link, func() *linkFacts {
-		ld := s.Replay(link)
+		ld := link.Replay()
 		if ld == nil || ld.Partial || len(ld.Problems)+len(ld.Missing)+len(ld.Unmodelled) > 0 ||
 			link.Process == nil || link.Process.Partial || len(link.Process.Missing) > 0 {
 			return nil

@@ -67,7 +67,7 @@ func (s *survey) neededBy(file *objfile.Module, within *replay.Link, dropped boo
 			}
 		}
 	}
-	if ld := s.Replay(own); dropped && ld != nil {
+	if ld := own.Replay(); dropped && ld != nil {
 		for _, in := range ld.Inputs {
 			if in.Dropped && len(s.itemsOf(in)) > 0 && needed[in.NeededName()] == nil {
 				needed[in.NeededName()] = in.Module()
@@ -80,7 +80,7 @@ func (s *survey) neededBy(file *objfile.Module, within *replay.Link, dropped boo
 // unlinked returns the DT_NEEDED entries that the accepted changes take from one of the project's outputs.
 func (s *survey) unlinked(output *objfile.Module) []string {
 	target := s.TargetAt(output.Path)
-	ld := s.Replay(s.LinkOf(target))
+	ld := s.LinkOf(target).Replay()
 	if ld == nil {
 		return nil
 	}

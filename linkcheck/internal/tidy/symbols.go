@@ -15,7 +15,7 @@ import (
 // objectsOf returns the compiled objects of a target, and of the object libraries that go into it.
 func (s *survey) objectsOf(t *graph.Target) []*objfile.Object {
 	owners := []*graph.Target{t}
-	for _, source := range s.Sources(t) {
+	for _, source := range s.InputTargets(t) {
 		if source.Type == graph.ObjectLibrary && !slices.Contains(owners, source) {
 			owners = append(owners, source)
 		}
@@ -23,7 +23,7 @@ func (s *survey) objectsOf(t *graph.Target) []*objfile.Object {
 	var objects []*objfile.Object
 	for _, owner := range owners {
 		for _, unit := range s.ProductOf(owner).Units {
-			if object := s.Compiled(unit); object != nil {
+			if object := s.Objects.Peek(unit); object != nil {
 				objects = append(objects, object)
 			}
 		}
@@ -68,7 +68,7 @@ func (s *survey) filesOf(t *graph.Target) []string {
 		}
 		var paths []string
 		for _, user := range s.graph.Dependents(t, func(*graph.Edge) bool { return true }) {
-			if ld := s.Replay(s.LinkOf(user)); ld != nil && len(paths) == 0 {
+			if ld := s.LinkOf(user).Replay(); ld != nil && len(paths) == 0 {
 				for _, in := range ld.Inputs {
 					if _, script := in.File.(*objfile.Other); !script && s.itemsOf(in)[t] {
 						paths = append(paths, in.Path)

@@ -12,7 +12,6 @@ import (
 
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
-	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
@@ -157,11 +156,11 @@ func (s *survey) isFresh(t *graph.Target) bool {
 			_, listed := s.Plan.History.Headers(unit)
 			// Other languages have dependencies that are not headers, such as Fortran's modules.
 			known := slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language)
-			if !known || !listed || s.Compiled(unit) == nil || s.EditedAfter(unit) != "" || s.Plan.History.CompiledBy(unit) == build.OtherCommand {
+			if !known || !listed || s.Objects.Peek(unit) == nil || !s.Objects.Evidence(unit).Proves() {
 				return false
 			}
 		}
-		return product.Unreadable == "" && !slices.ContainsFunc(s.Sources(t), func(source *graph.Target) bool {
+		return product.Unreadable == "" && !slices.ContainsFunc(s.InputTargets(t), func(source *graph.Target) bool {
 			return source != t && source.Type == graph.ObjectLibrary && !s.isFresh(source)
 		})
 	})

@@ -1,0 +1,159 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"linkgraph/graph"
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/driver"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Link is what will happen to one linked target.
+type Link struct {
+	*build.Product
+	// Line and Linker are nil when Refused or Unanalysed is set.
+	Line   *linker.Line
+	Linker *linker.Identity
+	// Refused is the driver's message if it rejects the command. Unanalysed says why there is no verdict.
+	Refused, Unanalysed string
+	// UpToDate is set when the real output was made from the present inputs, and so stands in for a replay.
+	UpToDate bool
+	// Module is the real or predicted output. It is never nil.
+	Module *objfile.Module
+	// Process is what the loader makes of the output. It is nil if that cannot be said.
+	Process *loader.Process
+	Verdict Verdict
+
+	shared   *linkSetting
+	getenv   func(string) string
+	rejected []string
+	inputs   []string
+	wave     int
+	// problems is the replay if it met any problem or doubt.
+	problems, replay *linker.Link
+	err              error
+}
+
+// linkSetting is what the links of a plan have in common.
+type linkSetting struct {
+	files   *Files
+	driver  Driver
+	linker  linker.Kind
+	exports objfile.Index
+}
+
+func (l *Link) readCommand(ctx context.Context) error {
+	if l.Link == nil {
+		l.Unanalysed = "its link command cannot be read: " + l.Unreadable
+		return nil
+	}
+	expansion, err := l.shared.driver.Expand(ctx, driver.Command(*l.Link), l.shared.linker)
+	if refusal, ok := errors.AsType[*driver.RefusedError](err); ok {
+		l.Refused = refusal.Message
+	} else if err != nil {
+		l.Unanalysed = err.Error()
+	} else {
+		l.Line, l.Linker = linker.ParseLine(expansion.Args, l.Link.Dir), expansion.Linker
+		l.getenv, l.rejected = expansion.Getenv, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
+		l.inputs = append(linker.Plan(l.Line, l.setting()), l.ResponseFiles...)
+	}
+	return ctx.Err()
+}
+
+func (l *Link) predict() error {
+	if l.Line == nil {
+		l.Module = &objfile.Module{Path: l.Output, Program: l.Target.Type == graph.Executable, Partial: true}
+		return nil
+	}
+	if l.shared.linker == "" && l.isUpToDate() {
+		file, err := l.shared.files.objects.OpenOutput(l.Product)
+		if err != nil {
+			return err
+		}
+		if module, ok := file.(*objfile.Module); ok {
+			l.Module, l.UpToDate = module, true
+			return nil
+		}
+	}
+	l.shared.files.readAhead(l)
+	ld, err := linker.Replay(l.Line, l.setting())
+	if err != nil {
+		return err
+	}
+	l.Module = ld.Output
+	if len(ld.Problems)+len(ld.Missing)+len(ld.Unmodelled) > 0 {
+		l.problems, l.replay = ld, ld
+	} else {
+		// Keeping every symbol table would take gigabytes on a large tree.
+		ld.Release()
+	}
+	return nil
+}
+
+// isUpToDate also requires that the build will not first make one of the link's libraries again.
+func (l *Link) isUpToDate() bool {
+	return l.shared.files.objects.UpToDate(l.Product) && !slices.ContainsFunc(l.inputs, func(path string) bool {
+		switch made := l.shared.files.outputs[path]; {
+		case made == nil:
+			return false
+		case made.link == nil:
+			return !made.upToDate()
+		default:
+			return made.link.wave >= l.wave || !made.link.UpToDate
+		}
+	})
+}
+
+func (l *Link) setting() linker.Setting {
+	files := l.shared.files
+	return linker.Setting{
+		Linker: l.Linker, Files: view{files, l}, Index: &l.shared.exports, Getenv: l.getenv, Rejected: l.rejected,
+		Unoptimised: func(object *objfile.Object) bool {
+			compiled, ok := files.units[object.Path]
+			return ok && files.objects.Unoptimised(compiled.Unit)
+		},
+		MayAppear: func(candidates []string) bool { return files.objects.Steps.MayMake(l.Product, candidates) },
+	}
+}
+
+// Replay returns the link's symbol table and inputs, which are worked out again unless it had problems. It is nil
+// for a nil Link and one that cannot be replayed.
+func (l *Link) Replay() *linker.Link {
+	if l == nil || l.Line == nil {
+		return nil
+	}
+	if l.replay == nil {
+		l.replay, l.err = linker.Replay(l.Line, l.setting())
+	}
+	return l.replay
+}
+
+// Inputs returns nothing where Replay is nil.
+func (l *Link) Inputs() []*linker.Input {
+	if ld := l.Replay(); ld != nil {
+		return ld.Inputs
+	}
+	return nil
+}
+
+// OtherLinkers returns the linkers that would accept the same inputs.
+func (l *Link) OtherLinkers(ctx context.Context) []linker.Kind {
+	return slices.DeleteFunc(slices.Clone(linker.Kinds), func(kind linker.Kind) bool {
+		if l.Line == nil || kind == l.Linker.Kind {
+			return true
+		}
+		expansion, err := l.shared.driver.Expand(ctx, driver.Command(*l.Link), kind)
+		if err != nil {
+			return true
+		}
+		setting := l.setting()
+		setting.Linker, setting.Rejected = expansion.Linker, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
+		ld, err := linker.Replay(l.Line, setting)
+		return err != nil || len(ld.Problems) > 0
+	})
+}

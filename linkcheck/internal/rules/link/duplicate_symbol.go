@@ -1,0 +1,59 @@
+package link
+
+import (
+	"fmt"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+var duplicateSymbol = &Rule{
+	Name:    "duplicate-symbol",
+	Summary: "Two objects in one link define the same symbol.",
+	Explanation: `A link may hold only one strong definition of a symbol. A second one in an archive does no harm
+until its member is taken for some other symbol, which the finding then names. The usual causes are
+a source file listed in two targets and a definition in a header.`,
+	diagnose: diagnoseDuplicate,
+}
+
+func diagnoseDuplicate(p *pass, f *failure) *cause {
+	if f.How != replay.ByLinker || f.Kind != linker.Duplicate {
+		return nil
+	}
+	first := p.UserAt(f.Other)
+	return &cause{key: keyOf(p.UserName(first), first.Path, p.UserName(f.User), f.User.Path), describe: func(g group) diagnostic {
+		where := func(u replay.User) string {
+			if u.Target == nil {
+				return p.UserName(u)
+			}
+			return fmt.Sprintf("%s (in %s)", p.UserName(u), u.Target.Name)
+		}
+		d := diagnostic{
+			reason: g.subject() + g.verb(" is", " are") + " defined twice", at: definitionOf(f.User.Target),
+			notes: []string{fmt.Sprintf("Both %s and %s define %s.", where(first), where(f.User), readable(lists.Sorted(g.symbols()))), lookup.Chain(p.Routes.Path(f.Link.Target, f.User.Target))},
+			fixes: []fix{newFix("keep one definition: compile the file in one target only, or make a definition in a header inline, static or extern")},
+		}
+		if first.Target != nil && first.Target != f.User.Target {
+			d.related = []relation{{"the other definition is in " + first.Target.Name, first.Target.Defined}}
+		}
+		for _, pull := range f.Link.Replay().Pulls() {
+			if pull.Member == f.Problem.User && pull.Symbol != "" {
+				d.notes = append(d.notes, fmt.Sprintf("%s is taken from its archive for %s, which it defines too.", p.UserName(f.User), readable([]string{pull.Symbol})))
+			}
+		}
+		// The same object twice: an archive on the line already holds this object library.
+		if holder := f.User.Target; first.Object != nil && first.Object == f.User.Object && holder != nil && holder.Type == graph.ObjectLibrary {
+			for _, edge := range p.Plan.Graph.To(holder) {
+				if edge.From == f.Link.Target {
+					d.at = itemOf(edge, "is in an archive too")
+					d.fixes = append([]fix{newFix("take "+holder.Name+" from the archive only", patch.ReplaceItem{Stack: edge.Stack, Old: edge.Item})}, d.fixes...)
+				}
+			}
+		}
+		return d
+	}}
+}

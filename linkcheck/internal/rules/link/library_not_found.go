@@ -1,0 +1,66 @@
+package link
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"linkgraph/linkcheck/internal/library"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+var libraryNotFound = &Rule{
+	Name:    "library-not-found",
+	Summary: "A library or file that the link line names does not exist.",
+	Explanation: `CMake passes a name that is not a target to the linker as -lNAME, without looking for it. The rule
+also covers a missing path, and a file that a linker script names. A file that a custom command or
+an external project may yet make is not reported.`,
+	diagnose: diagnoseNotFound,
+}
+
+func diagnoseNotFound(p *pass, f *failure) *cause {
+	if f.How != replay.ByLinker || f.Kind != linker.NotFound {
+		return nil
+	}
+	if script := f.Other.Input; script != nil {
+		return &cause{key: script.Path, describe: func(g group) diagnostic {
+			missing := lists.Distinct(g, func(f *failure) string { return f.Name })
+			return diagnostic{
+				reason: "a linker script names a file that does not exist", at: p.edgeTo(f.Link.Target, p.Libraries.TargetOf(&linker.Input{Path: script.Path, Script: script.Path})),
+				notes: []string{script.Path + " is a linker script. It names " + prose.List(missing, 4) + "."}, libraries: missing, searched: f.Tried,
+				fixes: []fix{newFix("correct the paths in the script, or link the real files in its place")},
+			}
+		}}
+	}
+	return &cause{key: f.Name, describe: func(group) diagnostic {
+		d := diagnostic{reason: f.Name + " is not found", libraries: []string{f.Name}, at: p.originOfFile(f)}
+		name, searched := strings.CutPrefix(f.Name, "-l")
+		if !searched {
+			d.fixes = []fix{newFix("correct the path, or install the file; a path that find_library cached stays until its entry is removed")}
+			return d
+		}
+		d.searched = lists.Distinct(f.Tried, filepath.Dir)
+		d.notes = []string{fmt.Sprintf("No %s is in the %s the linker searches (-v lists them).",
+			strings.Join(lists.Distinct(f.Tried, filepath.Base), " or "), prose.Count(len(d.searched), "place"))}
+		d.fixes = []fix{newFix("install it, or give its place with find_library or target_link_directories")}
+		for _, dir := range d.searched {
+			for _, file := range p.List(dir) {
+				if strings.HasPrefix(file, "lib"+name+".so") {
+					d.notes = append(d.notes, filepath.Join(dir, file)+" exists, but this link cannot take it: it may lack its development package, or be for another CPU.")
+					return d
+				}
+			}
+		}
+		for _, target := range p.Plan.Graph.Targets() {
+			if target.File != "" && library.LinkName(target.File) == f.Name && d.at.Item != "" {
+				item := p.spelling(target)
+				d.fixes = append([]fix{newFix("link "+item+" itself, not a name", patch.ReplaceItem{Stack: d.at.Stack, Old: d.at.Item, New: item})}, d.fixes...)
+			}
+		}
+		return d
+	}}
+}

@@ -1,0 +1,39 @@
+package link
+
+import (
+	"strings"
+
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+var rejectedOption = &Rule{
+	Name:    "rejected-option",
+	Summary: "The compiler driver or the linker does not have an option, or the chosen linker is not installed.",
+	Explanation: `Each linker has options that the others lack, and the compiler driver passes one on only behind
+"LINKER:" or "-Wl,". A line written for one toolchain then stops another before any input is read.`,
+	diagnose: diagnoseRejectedOption,
+}
+
+func diagnoseRejectedOption(p *pass, f *failure) *cause {
+	if f.Kind != linker.BadOption {
+		return nil
+	}
+	return &cause{key: f.Name + f.Detail, describe: func(group) diagnostic {
+		if f.How == replay.ByLinker {
+			return diagnostic{
+				reason: "the linker has no option " + f.Name, at: p.Commands.SourceOf(f.Link.Target, f.Name).Blame,
+				fixes: []fix{newFix("remove the option, or choose a linker that has it")},
+			}
+		}
+		option := "-fuse-ld"
+		if quoted := strings.Split(f.Detail, "'"); len(quoted) > 2 {
+			option = quoted[1]
+		}
+		d := diagnostic{reason: f.Detail, at: p.Commands.SourceOf(f.Link.Target, option).Blame}
+		if strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "-f") {
+			d.fixes = []fix{newFix("if the option is meant for the linker, pass it as -Wl," + option)}
+		}
+		return d
+	}}
+}

@@ -1,0 +1,70 @@
+// Package link explains the failures of a build tree. The replay says what fails; each rule here recognises one cause,
+// names the line at fault and proposes changes.
+package link
+
+import (
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/patch"
+)
+
+// Rule is one cause of failure.
+type Rule struct {
+	Name    string
+	Summary string
+	// Explanation is one paragraph. Its line breaks mean nothing.
+	Explanation string
+	// diagnose returns nil if the failure has another cause.
+	diagnose func(*pass, *failure) *cause
+}
+
+// All lists the rules in the order tried. The first that recognises a failure explains it, so the
+// specific come before the general.
+var All = []*Rule{
+	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
+	duplicateSymbol, nonPIC, versionScript, hostDriver, libraryNotLoaded, sanitizerOrder,
+	// The rest explain a symbol with no definition in reach.
+	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol, symbolVersion, wrongCopy,
+	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
+	missingRTTI, externC, cxxABI, unlistedSource, signatureMismatch, underlinkedLibrary,
+	undefinedSymbol,
+}
+
+// cause is a rule's claim on a failure. Failures with the same key make one finding.
+type cause struct {
+	key      string
+	describe func(group) diagnostic
+}
+
+func keyOf(parts ...string) string { return strings.Join(parts, "\x00") }
+
+// diagnostic is what a rule has to say about a group of failures.
+type diagnostic struct {
+	// reason completes the headline "app will not link with GNU ld: ...". It may be empty.
+	reason    string
+	at        lookup.Blame
+	notes     []string
+	libraries []string
+	searched  []string
+	related   []relation
+	places    []finding.Related // outside the listfiles
+	fixes     []fix
+}
+
+type relation struct {
+	message string
+	Stack   graph.Stack
+}
+
+// fix is one way to repair a cause. With no changes it is advice for a person.
+type fix struct {
+	title   string
+	changes []patch.Change
+}
+
+func newFix(title string, changes ...patch.Change) fix {
+	return fix{title: title, changes: changes}
+}

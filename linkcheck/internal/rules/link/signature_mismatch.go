@@ -1,0 +1,14 @@
+package link
+
+import "linkgraph/linkcheck/internal/cxxname"
+
+var signatureMismatch = &Rule{
+	Name:    "signature-mismatch",
+	Summary: "A C++ function is defined with other parameters or qualifiers than it is declared with.",
+	Explanation: `Parameter types and a method's qualifiers are part of a C++ function's mangled name. A definition
+that differs from the declaration is another overload, so both sides compile.`,
+	diagnose: func(p *pass, f *failure) *cause {
+		return nearMissCause(p, f, func(name string) bool { return cxxname.IsMangled(name) && cxxname.IsMangled(f.Symbol) },
+			"the function is defined only with another signature", "make the declaration and the definition agree, or define this overload")
+	},
+}

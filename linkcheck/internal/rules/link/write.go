@@ -1,0 +1,152 @@
+package link
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+// write turns a rule's diagnostic into a finding that holds no mapped memory.
+func (p *pass) write(rule *Rule, g group, d diagnostic) Diagnosis {
+	first := g[0]
+	found := finding.Finding{
+		Rule: rule.Name, Severity: first.Severity(), Phase: first.Phase(), Message: headline(g, d.reason),
+		Targets: lists.Sorted(names(g.targets())), Symbols: objfile.Owned(lists.Sorted(g.symbols())), Libraries: objfile.Owned(lists.Sorted(d.libraries)),
+		Files:    objfile.Owned(lists.Sorted(lists.Distinct(g, p.fileOf))),
+		Searched: objfile.Owned(d.searched), Related: []finding.Related{}, Fixes: []finding.Fix{}, FromSources: first.How == replay.BySources,
+	}
+	found.Notes = objfile.Owned(lists.Distinct(slices.Concat(d.notes, p.caveats(g)), strings.TrimSpace))
+	if len(d.at.Stack) == 0 {
+		d.at = definitionOf(first.Link.Target)
+	}
+	p.locate(&found, d)
+	found.Related = append(found.Related, mentionedAt(g)...)
+	for _, r := range distinctFixes(d.fixes) {
+		edits, _ := p.editor.Fix(r.title, r.changes...)
+		found.Fixes = append(found.Fixes, edits)
+	}
+	return Diagnosis{Finding: found, Failures: lists.Distinct(g, identify), Underlinked: first.How == replay.Underlinked}
+}
+
+// locate gives a finding the line at fault and the related places.
+func (p *pass) locate(found *finding.Finding, d diagnostic) {
+	if at := d.at; len(at.Stack) > 0 {
+		site := p.editor.Site(at.Stack)
+		location := p.editor.Locate(site)
+		found.Location, found.Excerpt = &location, p.editor.Excerpt(site, at.Item, at.Keyword, at.Label)
+		if inner := at.Stack[0]; inner != site {
+			found.Related = append(found.Related, finding.Related{Message: inner.Command + " runs here", Location: p.editor.Locate(inner)})
+		}
+	}
+	for _, related := range d.related {
+		if len(related.Stack) > 0 {
+			found.Related = append(found.Related, finding.Related{Message: related.message, Location: p.editor.Locate(p.editor.Site(related.Stack))})
+		}
+	}
+	found.Related = append(found.Related, d.places...)
+}
+
+func distinctFixes(fixes []fix) []fix {
+	var kept []fix
+	for _, r := range fixes {
+		if !slices.ContainsFunc(kept, func(other fix) bool { return other.title == r.title }) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+func (p *pass) fileOf(f *failure) string {
+	if f.Origin.Object != nil && f.Mention == nil {
+		if compiled, ok := p.ObjectAt(f.Origin.Object.Path); ok {
+			return p.Plan.Relative(compiled.Unit.Source)
+		}
+	}
+	if f.Mention != nil {
+		return f.Mention.File
+	}
+	if f.User.Path == "" {
+		return ""
+	}
+	return p.Plan.Relative(f.User.Path)
+}
+
+// mentionedAt points at the first mention in each source file.
+func mentionedAt(g group) []finding.Related {
+	const mostFiles = 5
+	first := map[string]*failure{}
+	for _, f := range g {
+		if f.Mention != nil && (first[f.Mention.File] == nil || f.Mention.Line < first[f.Mention.File].Mention.Line) {
+			first[f.Mention.File] = f
+		}
+	}
+	var related []finding.Related
+	for _, f := range g {
+		if f.Mention != nil && first[f.Mention.File] == f && len(related) < mostFiles {
+			related = append(related, finding.Related{Message: "names " + readable([]string{f.Symbol}), Location: *f.Mention})
+		}
+	}
+	return related
+}
+
+func headline(g group, reason string) string {
+	first, who := g[0], prose.List(lists.Sorted(names(g.targets())), 3)
+	verb := "will not"
+	if first.Severity() != finding.Error {
+		verb = "may not"
+	}
+	var text string
+	switch first.How {
+	case replay.Unanalysed:
+		text = who + " could not be fully analysed"
+	case replay.NeedsHost:
+		return fmt.Sprintf("%s will start only on a machine that has %s", who, reason)
+	case replay.Underlinked:
+		text = fmt.Sprintf("%s will link, but with %s left undefined", who, g.subject())
+	case replay.ByLoader:
+		text = fmt.Sprintf("%s will link but %s start", who, strings.TrimPrefix(verb, "will "))
+	case replay.ByDriver:
+		text = fmt.Sprintf("%s %s link", who, verb)
+	case replay.BySources:
+		text = fmt.Sprintf("%s will probably not link with %s", who, linkers(g))
+	default:
+		text = fmt.Sprintf("%s %s link with %s", who, verb, linkers(g))
+	}
+	if reason != "" {
+		text += ": " + reason
+	}
+	return text
+}
+
+func linkers(g group) string {
+	return strings.Join(lists.Distinct(g, func(f *failure) string { return f.Link.Linker.Kind.Title() }), " or ")
+}
+
+// caveats are the notes that any finding may need.
+func (p *pass) caveats(g group) []string {
+	var notes []string
+	first := g[0]
+	if first.How == replay.ByLinker || first.How == replay.BySources {
+		if others := lists.Distinct(first.Link.OtherLinkers(p.ctx), linker.Kind.Title); len(others) > 0 && !strings.Contains(linkers(g), " or ") {
+			notes = append(notes, prose.List(others, len(others))+" would link this.")
+		}
+	}
+	if first.How == replay.ByLoader && first.LacksSymbol() {
+		notes = append(notes, "With lazy binding, a missing function stops the program only when it is first called.")
+	}
+	if first.Doubt != "" {
+		notes = append(notes, "This is not certain: "+first.Doubt+".")
+	}
+	if slices.ContainsFunc(p.Plan.Graph.From(first.Link.Target), func(e *graph.Edge) bool { return e.Inferred }) {
+		notes = append(notes, "The edges behind this explanation are inferred.")
+	}
+	return notes
+}
