@@ -38,7 +38,7 @@ type reportCache struct {
 func newReportCache(tree *cmakeparse.Tree, options Options, started time.Time) reportCache {
 	key := []string{"check", tree.BuildDir, tree.Config, options.Linker, fmt.Sprintf("%q %q", options.Targets, options.HostLibraries)}
 	plan := tree.Plan()
-	return reportCache{key: append(key, driver.Environment(plan.Env)...), plan: digest(plan), started: started}
+	return reportCache{key: append(key, driver.Environment(nil)...), plan: digest(plan), started: started}
 }
 
 // digest covers the plan as it was read, which its files may have moved on from by now.
