@@ -22,7 +22,7 @@ import (
 type fixture struct {
 	*testscript.TestScript
 	seed string
-	// report is from the last `finds`.
+	// report is from the last check.
 	report linkcheck.Report
 }
 
@@ -78,12 +78,18 @@ func (f *fixture) compile([]string) {
 	f.Check(f.Exec("ninja", args...))
 }
 
+// check sets the report, and returns the error for an exit code other than 0.
+func (f *fixture) check(flags ...string) error {
+	exit := f.Exec("linkgraph", append([]string{"check", "--format", "json"}, flags...)...)
+	f.report = linkcheck.Report{}
+	f.Check(json.Unmarshal([]byte(f.ReadFile("stdout")), &f.report))
+	return exit
+}
+
 // finds 'SEVERITY PHASE RULE FILE:LINE TARGET,...'... requires exactly these findings, and the exit
 // code that goes with them. If there are any, it leaves their text in stdout.
 func (f *fixture) finds(want []string) {
-	exit := f.Exec("linkgraph", "check", "--format", "json")
-	f.report = linkcheck.Report{}
-	f.Check(json.Unmarshal([]byte(f.ReadFile("stdout")), &f.report))
+	exit := f.check()
 	var got []string
 	code := "0"
 	for _, found := range f.report.Findings {
@@ -104,9 +110,9 @@ func (f *fixture) finds(want []string) {
 
 var failedLink = regexp.MustCompile(`(?m)^FAILED: (?:\[code=\d+\] )?(?:lib(\w+)\.so|(\w+))`)
 
-// confirm builds everything and runs each program, and requires the verdicts of the last `finds` to
-// hold. It leaves what the tools said in stdout.
-func (f *fixture) confirm([]string) {
+// confirm [NAME=value...] builds everything and runs each program, and requires the verdicts of the last
+// `finds` to hold. The variables are for the programs alone. It leaves what the tools said in stdout.
+func (f *fixture) confirm(env []string) {
 	built := f.Exec("ninja", "-C", "build", "-k", "0")
 	said := f.ReadFile("stdout")
 	failed := map[string]bool{}
@@ -120,18 +126,70 @@ func (f *fixture) confirm([]string) {
 		if failed[v.Name] != (v.Link == linkcheck.Fails) || len(f.report.Findings) == 0 && v.Link != linkcheck.Passes {
 			f.Fatalf("the link verdict on %s is %q, and the real link failed: %t", v.Name, v.Link, failed[v.Name])
 		}
-		// Where the warning or note is about starting, the script itself shows what happens.
-		unsure := slices.ContainsFunc(f.report.Findings, func(found finding.Finding) bool { return found.Severity != finding.Error })
-		if v.Type != graph.Executable || failed[v.Name] || unsure {
+		if v.Type != graph.Executable || failed[v.Name] {
 			continue
 		}
-		err := f.Exec(f.MkAbs("build/" + v.Name))
+		err := f.Exec("env", append(slices.Clone(env), "build/"+v.Name)...)
 		said += f.ReadFile("stderr")
-		if err == nil && v.Load != linkcheck.Passes || err != nil && v.Load != linkcheck.Fails {
+		// Only a warning or a note can leave the verdict open.
+		unsure := slices.ContainsFunc(f.report.Findings, func(found finding.Finding) bool { return found.Severity != finding.Error })
+		open := v.Load != linkcheck.Passes && v.Load != linkcheck.Fails
+		if open && !unsure || !open && (err == nil) != (v.Load == linkcheck.Passes) {
 			f.Fatalf("the load verdict on %s is %q, and running it gives: %v", v.Name, v.Load, err)
 		}
 	}
 	_, _ = fmt.Fprint(f.Stdout(), said)
+}
+
+// patched [--tidy | NAME=value...] applies linkgraph's own patch, after which the project must build and its
+// programs run, as in `confirm`. It then puts CMakeLists.txt back.
+func (f *fixture) patched(args []string) {
+	original := f.ReadFile("CMakeLists.txt")
+	if slices.Contains(args, "--tidy") {
+		f.applyFirstFix(args)
+		args = nil
+	} else {
+		f.Check(f.Exec("linkgraph", "fix", "--write", "--fail-on", "warning"))
+	}
+	if f.ReadFile("CMakeLists.txt") == original {
+		f.Fatalf("there is no patch")
+	}
+	f.Check(f.Exec("ninja", "-C", "build"))
+	f.Check(f.check("--fail-on", "warning"))
+	for _, v := range f.report.Targets {
+		if v.Link != linkcheck.Passes || v.Type == graph.Executable && v.Load != linkcheck.Passes {
+			f.Fatalf("after the patch, the verdict is %+v", v)
+		}
+	}
+	f.confirm(args)
+	f.Check(os.WriteFile(f.MkAbs("CMakeLists.txt"), []byte(original), 0o644))
+}
+
+// applyFirstFix edits as an editor would. It serves the notes of --tidy, which `fix` leaves alone.
+func (f *fixture) applyFirstFix(flags []string) {
+	f.Check(f.check(flags...))
+	report := f.report
+	if len(report.Findings) == 0 || len(report.Findings[0].Fixes) == 0 {
+		f.Fatalf("there is no fix")
+	}
+	edits := report.Findings[0].Fixes[0].Edits
+	slices.SortFunc(edits, func(a, b finding.Edit) int { return b.Offset - a.Offset })
+	for _, edit := range edits {
+		text := f.ReadFile(edit.File)
+		f.Check(os.WriteFile(f.MkAbs(edit.File), []byte(text[:edit.Offset]+edit.Text+text[edit.Offset+edit.Length:]), 0o644))
+	}
+}
+
+// doubts TARGET... requires that none of these is called sound, be it unknown or known to fail.
+func (f *fixture) doubts(targets []string) {
+	_ = f.check()
+	report := f.report
+	for _, name := range targets {
+		at := slices.IndexFunc(report.Targets, func(v linkcheck.Verdict) bool { return v.Name == name })
+		if at < 0 || report.Targets[at].Link == linkcheck.Passes || report.Targets[at].Load == linkcheck.Passes {
+			f.Fatalf("%s is passed or left out", name)
+		}
+	}
 }
 
 // replace FILE OLD NEW edits the one place where OLD is. In NEW, \n is a line break.

@@ -43,6 +43,8 @@ func TestRules(t *testing.T) {
 			"finds":     onFixture((*fixture).finds),
 			"confirm":   onFixture((*fixture).confirm),
 			"replace":   onFixture((*fixture).replace),
+			"patched":   onFixture((*fixture).patched),
+			"doubts":    onFixture((*fixture).doubts),
 			"audits":    audits,
 			"mends":     mends,
 			"example":   examples.record,
@@ -117,6 +119,8 @@ This page is generated. To renew it, ` + howToUpdate + `.
 // A word that Markdown could misread, or that a reader might copy.
 var codeWord = regexp.MustCompile(`(^|[ (])(-z \w+|--?[A-Za-z][\w=-]*|\w*_\w+(?:\.\w+)*)`)
 
+var patchLine = regexp.MustCompile(`(?m)^ +\d+ [-+] `)
+
 func TestRulesPage(t *testing.T) {
 	// From disk, since TestRules may just have rewritten what this program embeds.
 	examples, err := os.ReadFile(examplesFile)
@@ -137,6 +141,9 @@ func TestRulesPage(t *testing.T) {
 		script := archive.Comment
 		if e.Explanation == "" || e.Output == "" || !strings.Contains(string(script), "\nexample\n") || !strings.Contains(string(script), nearMiss) {
 			t.Errorf("%s needs an explanation, and a fixture with an example and a near miss", e.Name)
+		}
+		if patchLine.MatchString(e.Output) && !strings.Contains(string(script), "\npatched") {
+			t.Errorf("the example of %s shows a patch, which its fixture must apply with `patched`", e.Name)
 		}
 		purpose, _, _ := strings.Cut(strings.TrimPrefix(string(script), "# "), "\n")
 		fmt.Fprintf(&index, "| [`%s`](#%[1]s) | %s |\n", e.Name, markdown(e.Summary))
