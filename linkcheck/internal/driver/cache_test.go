@@ -13,7 +13,8 @@ import (
 	"linkgraph/linkcheck/internal/toolchaintest"
 )
 
-// A wrapper that, as mpicc does, takes an option from a variable and another from a file.
+// A wrapper that, as mpicc does, takes an option from a variable and another from a file. As sccache does,
+// it also reads one of Clang's variables.
 const wrapperSource = `#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,7 +23,7 @@ int main(int n, char **given) {
   int at = 1;
   FILE *file = fopen("wrapper.txt", "r");
   if (file && fscanf(file, "%98s", word) == 1) args[at++] = word;
-  if (getenv("EXTRA")) args[at++] = getenv("EXTRA");
+  if (getenv("EXTRA") && !getenv("CCC_OVERRIDE_OPTIONS")) args[at++] = getenv("EXTRA");
   for (int i = 1; i < n; i++) args[at++] = given[i];
   return execv(REAL, args);
 }`

@@ -22,6 +22,8 @@ type dependencies struct {
 	Tools []string
 	// Volatile is set when the answer may depend on more than Stamps and Environment.
 	Volatile bool
+	// recent is set when a file changed so lately that it could change again and keep its stamp.
+	recent bool
 }
 
 // tracker collects the dependencies of one question.
@@ -30,8 +32,6 @@ type tracker struct {
 	prober  *Prober
 	q       question
 	started time.Time
-	// recent is set when a file changed so lately that it could change again and keep its stamp.
-	recent bool
 }
 
 func (p *Prober) newTracker(q question) *tracker {
@@ -108,7 +108,7 @@ func (t *tracker) addDriverFiles(ctx context.Context, output string) {
 	}
 	dirs, err := t.prober.ask(ctx, listing)
 	maps.Copy(t.Stamps, dirs.Stamps)
-	t.Volatile = t.Volatile || err != nil || dirs.Volatile
+	t.Volatile, t.recent = t.Volatile || err != nil || dirs.Volatile, t.recent || dirs.recent
 }
 
 // addSearchDirs records the folders in which a new linker, spec file or start file would be found.

@@ -86,9 +86,9 @@ func (t *tracker) addCcacheSettings(ccache string) {
 }
 
 // Each of GCC, Clang, GNU as, GNU ld, gold, lld and mold holds one of these strings. A name would not do:
-// wrappers take the name of what they wrap.
+// wrappers take the name of what they wrap. Nor would CCC_OVERRIDE_OPTIONS, which sccache reads too.
 var toolStrings = []string{
-	"COLLECT_GCC_OPTIONS", "CCC_OVERRIDE_OPTIONS", "GNU assembler", "LDEMULATION", "GNU gold", "lld is a generic driver", "liblldELF", "mold-wrapper.so",
+	"COLLECT_GCC_OPTIONS", "CC_PRINT_OPTIONS_FILE", "GNU assembler", "LDEMULATION", "GNU gold", "lld is a generic driver", "liblldELF", "mold-wrapper.so",
 }
 
 // isKnownTool reports whether a file is a tool whose inputs are known. Any other, be it a script or a

@@ -212,11 +212,19 @@ type History struct {
 	Included map[*build.Unit][]string
 }
 
-func (h *History) CompiledBy(unit *build.Unit) build.Maker   { return h.Makers[unit] }
-func (h *History) LinkedAsPlanned(*build.Product) bool       { return false }
-func (h *History) Generated(string) (build.Generation, bool) { return build.Generation{}, false }
-func (h *History) Watched() []string                         { return nil }
+// CompiledBy answers from Makers.
+func (h *History) CompiledBy(unit *build.Unit) build.Maker { return h.Makers[unit] }
 
+// LinkedAsPlanned is false, since nothing is linked.
+func (h *History) LinkedAsPlanned(*build.Product) bool { return false }
+
+// Generated knows of no custom command.
+func (h *History) Generated(string) (build.Generation, bool) { return build.Generation{}, false }
+
+// Watched is empty, since no record is on disk.
+func (h *History) Watched() []string { return nil }
+
+// Headers answers from Included.
 func (h *History) Headers(unit *build.Unit) ([]string, bool) {
 	headers, ok := h.Included[unit]
 	return headers, ok
