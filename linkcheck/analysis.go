@@ -60,14 +60,17 @@ func anyAnalysed(result *replay.Result) error {
 }
 
 func (a *analysis) report() *Report {
-	report := &Report{Findings: []finding.Finding{}, Targets: []Verdict{}}
+	report := newReport(nil)
 	for i := range a.diagnoses {
 		report.Findings = append(report.Findings, a.diagnoses[i].Finding)
 	}
 	for _, link := range a.Links {
 		if a.selected == nil || a.selected[link.Target.Name] {
-			report.Targets = append(report.Targets, verdictOf(link))
+			report.addVerdict(verdictOf(link))
 		}
+	}
+	if a.Plan.Stale {
+		report.omit(OmittedListfiles, "CMake has not run since they changed", nil, []string{a.Plan.BuildDir})
 	}
 	return report
 }

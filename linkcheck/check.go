@@ -9,6 +9,20 @@ import (
 
 // Check reports what will fail. An error means that the tree could not be analysed.
 func (c *Checker) Check(ctx context.Context) (*Report, error) {
+	report, err := c.checkOwnTargets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return report, c.finish(ctx, report, c.options.Targets, c.listfiles.read)
+}
+
+// finish is the last step of every report that leaves the Checker.
+func (c *Checker) finish(ctx context.Context, report *Report, targets []string, read func(listfile string) (string, error)) error {
+	c.project.applySettings(report, c.tree.SourceDir, read)
+	return nil
+}
+
+func (c *Checker) checkOwnTargets(ctx context.Context) (*Report, error) {
 	if c.options.Tidy {
 		return c.checkAndTidy(ctx)
 	}

@@ -33,6 +33,7 @@ type Options struct {
 // Checker answers questions about one state of a tree from one replay, which the first question makes.
 // It is safe for concurrent use. To see files that have changed since, make a new one.
 type Checker struct {
+	project   Project
 	tree      *cmakeparse.Tree
 	options   Options
 	created   time.Time
@@ -46,10 +47,14 @@ type Checker struct {
 	diagnoses map[string][]rules.Diagnosis
 }
 
-// NewChecker returns a Checker for a tree. The caller must Close it.
+// NewChecker returns a Checker that obeys no settings or ignore comments. The caller must Close it.
 func NewChecker(tree *cmakeparse.Tree, options Options) *Checker {
+	return newChecker(Project{NoConfigure: true}, tree, options)
+}
+
+func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checker {
 	return &Checker{
-		tree: tree, options: options, created: time.Now(),
+		project: project, tree: tree, options: options, created: time.Now(),
 		lock: make(chan struct{}, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
 	}
 }

@@ -29,7 +29,10 @@ func (c *Checker) Explain(ctx context.Context, name string) (explanation *Explan
 		}
 		return nil
 	})
-	return explanation, report, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return explanation, report, c.finish(ctx, report, []string{name}, c.listfiles.read)
 }
 
 func statusOf(use query.Use) ProviderStatus {

@@ -12,8 +12,10 @@ import (
 
 // TrialOptions say which findings to try fixes for.
 type TrialOptions struct {
-	// Wanted picks them. If it is nil, they are the errors and the failures that uncompiled sources predict.
+	// Wanted picks among those that are not ignored, and sees the levels that the rules gave. If it is
+	// nil, they are those that would block a commit, or that reach FailOn.
 	Wanted func(*finding.Finding) bool
+	FailOn finding.Severity
 	// Trying is called before each trial run of CMake. It may be nil.
 	Trying func(title string)
 }
@@ -47,6 +49,16 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		before, _ := c.listfiles.read(path) // it was read to be edited
 		result.Files = append(result.Files, FileChange{Path: path, Name: diffName(c.tree, path), Before: before, After: best.texts[path]})
 	}
+	for _, t := range slices.Compact([]*trial{start, best}) {
+		if err := c.finish(ctx, t.report, c.options.Targets, t.read); err != nil {
+			return nil, err
+		}
+	}
+	for _, found := range best.report.Findings {
+		if s.wants(best, &found) {
+			result.Left = append(result.Left, found)
+		}
+	}
 	return result, nil
 }
 
@@ -60,7 +72,7 @@ func (c *Checker) Verify(ctx context.Context, options TrialOptions) (*Report, er
 	defer s.close()
 	report, editor := start.report, patch.NewEditor(c.tree.Plan(), c.listfiles.read)
 	for i := range start.diagnoses {
-		if !s.wants(&start.diagnoses[i]) {
+		if !s.wants(start, &start.diagnoses[i].Finding) {
 			continue
 		}
 		s.rejected = nil
@@ -70,7 +82,7 @@ func (c *Checker) Verify(ctx context.Context, options TrialOptions) (*Report, er
 		}
 		report.Findings[i].Fixes = afterTrial(report.Findings[i].Fixes, s.rejected, fixed, editor)
 	}
-	return report, nil
+	return report, c.finish(ctx, report, nil, c.listfiles.read)
 }
 
 // afterTrial drops the rejected fixes, and starts the list at the one that passed. fixed is nil if none did.

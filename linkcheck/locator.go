@@ -1,9 +1,8 @@
 package linkcheck
 
 import (
-	"os"
-
 	"linkgraph/cmakeparse"
+	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/memo"
@@ -15,7 +14,7 @@ type Locator struct{ editor *patch.Editor }
 
 // NewLocator returns a Locator for the listfiles of a tree.
 func NewLocator(tree *cmakeparse.Tree) Locator {
-	return Locator{patch.NewEditor(tree.Plan(), readText)}
+	return Locator{patch.NewEditor(tree.Plan(), listfile.ReadFile)}
 }
 
 // Locate returns the place of each frame, innermost first.
@@ -27,14 +26,9 @@ func (l Locator) Locate(stack graph.Stack) []finding.Location {
 	return locations
 }
 
-func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	return string(data), err
-}
-
 // listfiles holds each listfile as first read. Edits refer to that text, and a later change is noticed.
 type listfiles struct{ texts memo.Results[string, string] }
 
 func (l *listfiles) read(path string) (string, error) {
-	return l.texts.Get(path, func() (string, error) { return readText(path) })
+	return l.texts.Get(path, func() (string, error) { return listfile.ReadFile(path) })
 }

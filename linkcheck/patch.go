@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/fspath"
 )
 
@@ -19,6 +20,8 @@ type Patch struct {
 	// Before and After are the findings without and with the patch. Lines in After are those of the
 	// patched files.
 	Before, After *Report
+	// Left holds the findings of After that were to be fixed.
+	Left []finding.Finding
 	// Rejected says why fixes that were tried are not in the patch.
 	Rejected []Rejection
 }

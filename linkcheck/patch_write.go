@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"linkgraph/cmakeparse/listfile"
 )
 
 // replacement is a file's new text and a copy of its old, both ready beside it, so that putting
@@ -29,7 +32,7 @@ func (p *Patch) Write(ctx context.Context) error {
 		}
 	}
 	for _, file := range p.Files {
-		if now, err := readText(file.Path); err != nil || now != file.Before {
+		if now, err := listfile.ReadFile(file.Path); err != nil || now != file.Before {
 			return fmt.Errorf("nothing was written: %s changed while the patch was being made", file.Path)
 		}
 	}
@@ -60,19 +63,23 @@ func (r *replacement) prepare(file FileChange) (err error) {
 	return err
 }
 
-// writeBeside makes a temporary file with the mode and, if it may, the owner of the one at path.
+// writeBeside makes a temporary file with the mode and, if it may, the owner of any file at path.
 func writeBeside(path, text string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
+	info, _ := os.Stat(path)
+	if info != nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is not a regular file")
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".linkgraph-*")
 	if err != nil {
 		return "", err
 	}
-	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(int(owner.Uid), int(owner.Gid))
+	mode := fs.FileMode(0o644)
+	if info != nil {
+		mode = info.Mode()
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok {
+			_ = file.Chown(int(owner.Uid), int(owner.Gid))
+		}
 	}
 	_, err = file.WriteString(text)
-	return file.Name(), errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close())
+	return file.Name(), errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
 }

@@ -3,6 +3,7 @@ package linkcheck
 import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
 )
 
 // Stage is the best evidence that is current for a target.
@@ -38,13 +39,27 @@ type Verdict struct {
 	Load   Outcome `json:"load"`
 	// Reason says why Link, or else Load, is Unknown. It is a clause such as "not compiled yet".
 	Reason string `json:"reason,omitempty"`
+	// Hidden is set when the settings or a baseline took out every finding that says why it fails.
+	Hidden bool `json:"hidden,omitempty"`
 }
 
 // Report is the result of a check. No list is nil.
 type Report struct {
 	Findings []finding.Finding `json:"findings"`
-	Targets  []Verdict         `json:"targets"`
+	// Targets say what will happen, even where the findings that say why were hidden.
+	Targets   []Verdict  `json:"targets"`
+	NotJudged []Omission `json:"notJudged"`
+	// Ignored and Baselined count the findings that the settings and a baseline hid.
+	Ignored   int `json:"ignored,omitempty"`
+	Baselined int `json:"baselined,omitempty"`
 }
+
+func newReport(findings []finding.Finding) *Report {
+	return &Report{Findings: append([]finding.Finding{}, findings...), Targets: []Verdict{}, NotJudged: []Omission{}}
+}
+
+// Demangle returns a raw symbol as its source spells it. A huge name is cut short.
+func Demangle(symbol string) string { return cxxname.Readable(symbol) }
 
 // Explanation shows how one target's symbols resolve.
 type Explanation struct {

@@ -96,7 +96,7 @@ func (s *search) record(t *trial, a *analysis) {
 	}
 	for i := range t.diagnoses {
 		// A newly underlinked library breaks nothing, unless it is what was to be fixed.
-		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.Underlinked || s.wants(d)) {
+		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.Underlinked || s.wants(t, &d.Finding)) {
 			for _, failure := range d.Failures {
 				t.failures[failure] = true
 			}
@@ -104,21 +104,24 @@ func (s *search) record(t *trial, a *analysis) {
 	}
 }
 
-func (s *search) wants(d *rules.Diagnosis) bool {
-	if s.selected != nil && !slices.ContainsFunc(d.Targets, func(name string) bool { return s.selected[name] }) {
+// wants reads ignore comments from the trial's own text, since a patch shifts lines.
+func (s *search) wants(t *trial, found *finding.Finding) bool {
+	if s.selected != nil && !slices.ContainsFunc(found.Targets, func(name string) bool { return s.selected[name] }) {
 		return false
 	}
+	shown := newReport([]finding.Finding{*found})
+	s.checker.project.applySettings(shown, s.checker.tree.SourceDir, t.read)
 	if s.options.Wanted != nil {
-		return s.options.Wanted(&d.Finding)
+		return shown.Ignored == 0 && s.options.Wanted(found)
 	}
-	return d.Severity == finding.Error || d.FromSources
+	return s.checker.Blocks(shown) || shown.Fails(s.options.FailOn)
 }
 
 func signature(d *rules.Diagnosis) string { return fmt.Sprint(d.Rule, d.Failures) }
 
 func (s *search) nextWanted(t *trial, givenUp map[string]bool) *rules.Diagnosis {
 	for i := range t.diagnoses {
-		if d := &t.diagnoses[i]; s.wants(d) && !givenUp[signature(d)] {
+		if d := &t.diagnoses[i]; s.wants(t, &d.Finding) && !givenUp[signature(d)] {
 			return d
 		}
 	}

@@ -38,29 +38,26 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		completeFlag(command, name, completeDirs)
 	}
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		choice, err := source.named()
-		if err != nil {
-			return err
-		}
 		if len(paths) == 0 {
 			paths = []string{options.Root}
 		}
 		result := &report.Result{}
 		// Only -B asks for the tree: what is audited need not come from the project that the settings describe.
-		if source.buildDir != "" {
-			if options.Tree, err = source.loadChoice(command.Context(), choice, con.status); err != nil {
+		if source.BuildDir != "" {
+			checker, err := con.open(command.Context(), source.Project, linkcheck.Options{})
+			if err != nil {
 				return err
 			}
-			result.SourceDir = options.Tree.SourceDir
+			defer checker.Close()
+			options.Tree, result.SourceDir = checker.Tree(), checker.Tree().SourceDir
 		}
-		options.HostLibraries, options.Progress = choice.settings.HostLibraries, con.status.Show
-		audited, err := linkcheck.Audit(command.Context(), paths, options)
+		options.Progress = con.status.Show
+		audited, shown, err := source.Audit(command.Context(), paths, options)
 		if err != nil {
 			return err
 		}
-		con.status.Clear()
-		result.Findings, result.Audit = audited.Findings, &report.Audit{Files: audited.Files, Closures: audited.Closures}
-		return output.print(con, choice.settings, result)
+		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures}
+		return output.print(con, result)
 	}
 	return command
 }

@@ -5,16 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"linkgraph/cmd/linkgraph/internal/baseline"
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/linkcheck"
 )
 
 // baselineFlags are --baseline and --write-baseline.
 type baselineFlags struct {
 	path  string
 	write bool
-	known *baseline.Baseline // nil without --baseline
+	known *linkcheck.Baseline // nil without --baseline
 }
 
 // addBaselineFlag takes the command's PreRunE, so that a damaged file fails before CMake runs.
@@ -26,7 +25,7 @@ func addBaselineFlag(command *cobra.Command) *baselineFlags {
 			return errors.New("--write-baseline needs --baseline FILE")
 		}
 		if f.path != "" && !f.write {
-			f.known, err = baseline.Read(command.Context(), f.path)
+			f.known, err = linkcheck.ReadBaseline(command.Context(), f.path)
 		}
 		return err
 	}
@@ -37,20 +36,14 @@ func (f *baselineFlags) addWriteFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&f.write, "write-baseline", false, "replace the --baseline file with the present findings")
 }
 
-// sift takes out of the result what the settings ignore, then what the baseline knows.
-func (f *baselineFlags) sift(status *report.Status, chosen *settings.Settings, result *report.Result) error {
-	kept := chosen.Apply(result.SourceDir, result.Findings)
-	result.Findings, result.Ignored = kept, len(result.Findings)-len(kept)
+// apply hides what the baseline knows, after writing it if that was asked for.
+func (f *baselineFlags) apply(status *report.Status, checked *linkcheck.Report) (err error) {
 	if f.write {
-		f.known = baseline.Of(kept)
-		if err := f.known.Write(f.path); err != nil {
+		if f.known, err = linkcheck.WriteBaseline(f.path, checked); err != nil {
 			return err
 		}
 		status.Say("wrote " + f.path)
 	}
-	if f.known != nil {
-		result.Findings = f.known.New(kept)
-		result.Baselined = len(kept) - len(result.Findings)
-	}
+	f.known.Apply(checked)
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
 )
 
@@ -30,23 +29,16 @@ The core C and C++ runtime, host drivers and stubs are never copied, and nothing
 		if len(options.Search) == 0 {
 			return errors.New("bundle needs --search DIR, the folder to copy libraries from")
 		}
-		chosen, err := settings.Load(workingDir())
+		options.Progress = con.status.Show
+		bundled, shown, err := linkcheck.Project{}.Bundle(command.Context(), args[0], options)
 		if err != nil {
 			return err
 		}
-		options.HostLibraries, options.Progress = chosen.HostLibraries, con.status.Show
-		bundled, err := linkcheck.Bundle(command.Context(), args[0], options)
-		if err != nil {
-			return err
-		}
-		con.status.Clear()
 		bundle := &report.Bundle{Copies: bundled.Copies, DryRun: options.DryRun}
 		if bundled.NeedsLibraryPath {
 			bundle.LibraryPath = bundled.LibraryDir
 		}
-		return output.print(con, chosen, &report.Result{
-			Findings: bundled.Audit.Findings, Audit: &report.Audit{Files: bundled.Audit.Files, Bundle: bundle},
-		})
+		return output.print(con, &report.Result{Report: *shown, Audit: &report.Audit{Files: bundled.Audit.Files, Bundle: bundle}})
 	}
 	return command
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"linkgraph/linkcheck"
 )
 
 func newCheckCommand(con *console) *cobra.Command {
@@ -23,24 +21,22 @@ With targets, check only those and what they link. Nothing is compiled or linked
 	tidy := command.Flags().Bool("tidy", false, "add notes on links that give nothing, and PUBLIC edges that could be PRIVATE")
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
-		ctx := command.Context()
-		tree, chosen, err := source.open(ctx, con.status)
+		ctx, options := command.Context(), linker.options(targets)
+		options.Tidy = *tidy
+		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {
 			return err
 		}
-		options := linker.options(targets, chosen, con.status)
-		own := options // the comparison of linkers needs no notes
-		own.Tidy = *tidy
-		checked, err := linkcheck.Check(ctx, tree, own)
+		defer checker.Close()
+		checked, err := checker.Check(ctx)
 		if err != nil {
 			return err
 		}
-		result := newResult(tree, checked)
-		if result.Linkers, err = linker.compare(ctx, tree, options, con.status); err != nil {
+		result := newResult(checker.Tree(), checked)
+		if result.Linkers, err = linker.compare(ctx, checker); err != nil {
 			return err
 		}
-		con.status.Clear()
-		return output.print(con, chosen, result)
+		return output.print(con, result)
 	}
 	return command
 }

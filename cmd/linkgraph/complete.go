@@ -11,6 +11,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/graph"
+	"linkgraph/linkcheck"
 )
 
 // completionPatience bounds the wait for a tree that another linkgraph is regenerating.
@@ -28,21 +29,17 @@ func completeFlag(command *cobra.Command, name string, complete cobra.Completion
 func (f *treeFlags) peek(ctx context.Context, config string) *cmakeparse.Tree {
 	ctx, cancel := context.WithTimeout(ctx, completionPatience)
 	defer cancel()
-	passive := treeFlags{buildDir: f.buildDir, config: config, noConfigure: true}
-	choice, err := passive.choose()
+	checker, err := linkcheck.Open(ctx, linkcheck.Project{BuildDir: f.BuildDir, Config: config, NoConfigure: true}, linkcheck.Options{})
 	if err != nil {
 		return nil
 	}
-	tree, err := passive.read(ctx, choice, nil)
-	if err != nil {
-		return nil
-	}
-	return tree
+	defer checker.Close()
+	return checker.Tree()
 }
 
 func (f *treeFlags) completeTargets(command *cobra.Command, given []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	if tree := f.peek(command.Context(), f.config); tree != nil {
+	if tree := f.peek(command.Context(), f.Config); tree != nil {
 		for _, target := range tree.Graph.Targets() {
 			if !target.Imported && !target.Type.IsRaw() && !slices.Contains(given, target.Name) {
 				names = append(append(names, target.Name), target.Aliases...)
@@ -79,7 +76,7 @@ func (f *treeFlags) completeWhy(command *cobra.Command, given []string, prefix s
 	if err != nil || len(operands) > 1 {
 		return offer(nil, prefix)
 	}
-	tree := f.peek(command.Context(), f.config)
+	tree := f.peek(command.Context(), f.Config)
 	if tree == nil || tree.Graph.Find(operands[0]) == nil {
 		return offer(nil, prefix)
 	}

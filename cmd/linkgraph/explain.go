@@ -21,16 +21,17 @@ func newExplainCommand(con *console) *cobra.Command {
 	command.ValidArgsFunction = source.completeFirstTarget
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
-		tree, chosen, err := source.open(ctx, con.status)
+		checker, err := con.open(ctx, source.Project, linker.options(targets))
 		if err != nil {
 			return err
 		}
+		defer checker.Close()
+		tree := checker.Tree()
 		target, err := linkcheck.FindTarget(tree, targets[0])
 		if err != nil {
 			return err
 		}
-		options := linker.options(targets, chosen, con.status)
-		explanation, checked, err := linkcheck.Explain(ctx, tree, targets[0], options)
+		explanation, checked, err := checker.Explain(ctx, targets[0])
 		if err != nil {
 			return err
 		}
@@ -40,11 +41,10 @@ func newExplainCommand(con *console) *cobra.Command {
 			Verdict: explanation.Verdict,
 			Modules: explanation.Modules,
 		}
-		if result.Linkers, err = linker.compare(ctx, tree, options, con.status); err != nil {
+		if result.Linkers, err = linker.compare(ctx, checker); err != nil {
 			return err
 		}
-		con.status.Clear()
-		return output.print(con, chosen, result)
+		return output.print(con, result)
 	}
 	return command
 }

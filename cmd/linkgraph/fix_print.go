@@ -7,7 +7,6 @@ import (
 
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
-	"linkgraph/linkcheck/finding"
 )
 
 func printPatch(con *console, patch *linkcheck.Patch, outcome *linkcheck.Report, format string, written bool) error {
@@ -25,20 +24,14 @@ func printPatch(con *console, patch *linkcheck.Patch, outcome *linkcheck.Report,
 	return err
 }
 
-func describePatch(status *report.Status, patch *linkcheck.Patch, wanted func(*finding.Finding) bool, written bool) {
+func describePatch(status *report.Status, patch *linkcheck.Patch, written bool) {
 	for _, step := range patch.Steps {
 		status.Say("verified: " + step)
 	}
 	for _, rejection := range patch.Rejected {
 		status.Say(fmt.Sprintf("rejected: %s: %s", rejection.Title, rejection.Reason))
 	}
-	left := 0
-	for i := range patch.After.Findings {
-		found := &patch.After.Findings[i]
-		if !wanted(found) {
-			continue
-		}
-		left++
+	for _, found := range patch.Left {
 		status.Say(fmt.Sprintf("not mended: %s [%s]", found.Message, found.Rule))
 		for _, fix := range found.Fixes {
 			if len(fix.Edits) == 0 {
@@ -51,9 +44,12 @@ func describePatch(status *report.Status, patch *linkcheck.Patch, wanted func(*f
 		files = append(files, file.Name)
 	}
 	switch {
-	case len(files) == 0 && left == 0:
+	case len(files) == 0 && len(patch.Left) == 0:
 		status.Say("nothing to fix")
 	case len(files) > 0 && written:
 		status.Say("wrote " + strings.Join(files, ", "))
+	}
+	if len(patch.After.NotJudged) > 0 {
+		status.Say(report.NotJudgedBriefly(patch.After.NotJudged))
 	}
 }

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/drawing"
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/graph"
 	"linkgraph/linkcheck"
 )
 
@@ -55,45 +52,27 @@ With targets, keep only those and what their edges lead to.`,
 		return nil
 	}
 	command.RunE = func(command *cobra.Command, names []string) error {
-		selection.Unused = format == formatJSON
-		request := graphRequest{source, names, selection}
-		if format == formatJSON {
-			return request.export(command.Context(), con)
+		checker, err := con.open(command.Context(), source.Project, linkcheck.Options{})
+		if err != nil {
+			return err
 		}
-		return request.draw(command.Context(), con, format)
+		defer checker.Close()
+		tree := checker.Tree()
+		for _, name := range names {
+			root, err := linkcheck.FindTarget(tree, name)
+			if err != nil {
+				return err
+			}
+			selection.Roots = append(selection.Roots, root)
+		}
+		selection.Unused = format == formatJSON
+		targets := selection.Targets(tree.Graph)
+		if format != formatJSON {
+			return draw(command.Context(), con, checker, targets, format)
+		}
+		exported := report.NewGraph(tree.Graph, targets, locator(tree))
+		exported.Caveats = tree.Caveats
+		return exported.WriteJSON(con.out)
 	}
 	return command
-}
-
-// graphRequest is a part of a tree's graph, as the command line names it.
-type graphRequest struct {
-	source    *treeFlags
-	names     []string
-	selection drawing.Selection
-}
-
-func (r graphRequest) targets(tree *cmakeparse.Tree) ([]*graph.Target, error) {
-	selection := r.selection
-	for _, name := range r.names {
-		root, err := linkcheck.FindTarget(tree, name)
-		if err != nil {
-			return nil, err
-		}
-		selection.Roots = append(selection.Roots, root)
-	}
-	return selection.Targets(tree.Graph), nil
-}
-
-func (r graphRequest) export(ctx context.Context, con *console) error {
-	tree, _, err := r.source.open(ctx, con.status)
-	if err != nil {
-		return err
-	}
-	targets, err := r.targets(tree)
-	if err != nil {
-		return err
-	}
-	exported := report.NewGraph(tree.Graph, targets, locator(tree))
-	exported.Caveats = tree.Caveats
-	return exported.WriteJSON(con.out)
 }

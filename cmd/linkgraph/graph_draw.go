@@ -4,25 +4,18 @@ import (
 	"context"
 	"slices"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/drawing"
 	"linkgraph/cmd/linkgraph/internal/page"
+	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/graph"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
 // draw shows the targets with their findings. A tree that cannot be analysed is drawn without.
-func (r graphRequest) draw(ctx context.Context, con *console, format string) error {
-	tree, chosen, err := r.source.open(ctx, con.status)
-	if err != nil {
-		return err
-	}
-	targets, err := r.targets(tree)
-	if err != nil {
-		return err
-	}
-	survey, err := surveyFor(ctx, format, tree, targets, checkOptions(chosen, con.status))
+func draw(ctx context.Context, con *console, checker *linkcheck.Checker, targets []*graph.Target, format string) error {
+	tree := checker.Tree()
+	survey, err := surveyFor(ctx, format, checker, targets)
 	con.status.Clear()
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -34,7 +27,10 @@ func (r graphRequest) draw(ctx context.Context, con *console, format string) err
 		con.status.Say(caveat)
 		caveats = append(caveats, caveat)
 	} else {
-		findings = chosen.Apply(tree.SourceDir, survey.Findings)
+		findings = survey.Findings
+		if len(survey.NotJudged) > 0 {
+			caveats = append(caveats, report.NotJudgedBriefly(survey.NotJudged))
+		}
 	}
 	drawn := drawing.New(tree, targets, findings)
 	switch format {
@@ -47,11 +43,11 @@ func (r graphRequest) draw(ctx context.Context, con *console, format string) err
 }
 
 // surveyFor gathers symbols only for the page, since no other format shows them.
-func surveyFor(ctx context.Context, format string, tree *cmakeparse.Tree, targets []*graph.Target, options linkcheck.Options) (*linkcheck.Survey, error) {
+func surveyFor(ctx context.Context, format string, checker *linkcheck.Checker, targets []*graph.Target) (*linkcheck.Survey, error) {
 	if format == formatHTML {
-		return linkcheck.TakeSurvey(ctx, tree, targets, options)
+		return checker.Survey(ctx, targets)
 	}
-	checked, err := linkcheck.Check(ctx, tree, options)
+	checked, err := checker.Check(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,8 @@ It refreshes on save and when the build tree changes. An editor starts this comm
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options.Dir, options.Version = workingDir(), currentBuild().String()
+			options.Dir, _ = filepath.Abs(".") // the editor names the workspace in any case
+			options.Version = currentBuild().String()
 			err := lsp.Serve(command.Context(), os.Stdin, con.out, options)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				con.status.Say(err.Error())

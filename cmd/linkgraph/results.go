@@ -5,7 +5,6 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/cmd/linkgraph/internal/report"
-	"linkgraph/cmd/linkgraph/internal/settings"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
@@ -33,19 +32,19 @@ func addResultFlags(command *cobra.Command) *resultFlags {
 }
 
 func newResult(tree *cmakeparse.Tree, checked *linkcheck.Report) *report.Result {
-	return &report.Result{SourceDir: tree.SourceDir, Findings: checked.Findings, Targets: checked.Targets, Caveats: tree.Caveats}
+	return &report.Result{SourceDir: tree.SourceDir, Report: *checked, Caveats: tree.Caveats}
 }
 
-// print writes what the settings and the baseline leave of the result, and returns errFindings if
-// that reaches the --fail-on level.
-func (f *resultFlags) print(con *console, chosen *settings.Settings, result *report.Result) error {
-	if err := f.baseline.sift(con.status, chosen, result); err != nil {
+// print writes what the baseline leaves of the result, and returns errFindings if that reaches the --fail-on level.
+func (f *resultFlags) print(con *console, result *report.Result) error {
+	con.status.Clear()
+	if err := f.baseline.apply(con.status, &result.Report); err != nil {
 		return err
 	}
 	if err := f.write(con, result); err != nil {
 		return err
 	}
-	return failAt(result.Findings, f.failOn)
+	return failAt(&result.Report, f.failOn)
 }
 
 func (f *resultFlags) write(con *console, result *report.Result) error {
@@ -61,11 +60,9 @@ func (f *resultFlags) write(con *console, result *report.Result) error {
 }
 
 // failAt returns errFindings if a finding is at the --fail-on level or above.
-func failAt(findings []finding.Finding, failOn string) error {
-	for _, found := range findings {
-		if found.Severity == finding.Error || string(found.Severity) == failOn {
-			return errFindings
-		}
+func failAt(checked *linkcheck.Report, failOn string) error {
+	if checked.Fails(finding.Severity(failOn)) {
+		return errFindings
 	}
 	return nil
 }

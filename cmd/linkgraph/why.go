@@ -24,7 +24,7 @@ mangled, or demangled with or without its parameters.`,
 	}
 	source, flags, format, linker := addTreeFlags(command), command.Flags(), formatText, &linkerFlag{}
 	addChoice(command, &format, "format", "the output format", formatText, formatJSON)
-	addChoice(command, &linker.name, "linker", "go by this linker's rules (default: the target's own)", linkers...)
+	addChoice(command, &linker.name, "linker", "go by this linker's rules (default: the target's own)", linkcheck.Linkers()...)
 	all := flags.Bool("all", false, "list the other chains too")
 	verbose := flags.BoolP("verbose", "v", false, "list every symbol")
 	flags.SetInterspersed(false)
@@ -43,11 +43,13 @@ mangled, or demangled with or without its parameters.`,
 			return command.Help()
 		}
 		ctx := command.Context()
-		tree, chosen, err := source.open(ctx, con.status)
+		checker, err := con.open(ctx, source.Project, linker.options(nil))
 		if err != nil {
 			return err
 		}
-		answers, err := linkcheck.Why(ctx, tree, operands[0], operands[1], linker.options(nil, chosen, con.status))
+		defer checker.Close()
+		tree := checker.Tree()
+		answers, err := checker.Why(ctx, operands[0], operands[1])
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,14 @@ func Below(dir, path string) (rest string, ok bool) {
 	return strings.TrimPrefix(rest, "/"), true
 }
 
+// Absolute resolves a path that may be relative to dir.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
 // Within reports whether path is dir or lies below it.
 func Within(dir, path string) bool {
 	_, ok := Below(dir, path)

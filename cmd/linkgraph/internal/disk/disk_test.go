@@ -1,8 +1,6 @@
 package disk
 
 import (
-	"path/filepath"
-	"syscall"
 	"testing"
 )
 
@@ -13,15 +11,5 @@ func TestBelow(t *testing.T) {
 		if got, ok := Below(test.dir, test.path); ok != (test.want != "") || ok && got != test.want {
 			t.Errorf("%+v: got %q, %v", test, got, ok)
 		}
-	}
-}
-
-func TestPipeIsNotWaitedOn(t *testing.T) {
-	dir := t.TempDir()
-	if err := syscall.Mkfifo(filepath.Join(dir, CacheFile), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if got := SourceDir(dir); got != "" {
-		t.Errorf("got %q", got)
 	}
 }

@@ -1,49 +1,40 @@
 package lsp
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse"
-	"linkgraph/cmd/linkgraph/internal/disk"
-	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/linkcheck"
 )
 
-// chooseTree also reads the settings, and watches whatever could change the choice.
-func (l *loader) chooseTree(in *loaded) (buildDir string, err error) {
-	watchSettings(in.watch, l.options.Dir)
+// chooseTree also watches whatever could change the choice.
+func (l *loader) chooseTree(w *watch) (linkcheck.Project, error) {
+	project := linkcheck.Project{Dir: l.options.Dir, Config: l.options.Config, Notify: l.say}
 	if l.options.BuildDir != "" {
-		buildDir = absolute(l.options.Dir, l.options.BuildDir)
-	} else if in.settings, err = settings.Load(l.options.Dir); err != nil {
-		return "", err
-	} else if buildDir = in.settings.BuildDir; buildDir != "" {
-		return buildDir, nil
-	} else if buildDir, err = l.findTree(in.watch); err != nil {
-		return "", err
+		project.BuildDir = absolute(l.options.Dir, l.options.BuildDir)
 	}
-	watchSettings(in.watch, cmp.Or(disk.SourceDir(buildDir), l.options.Dir))
-	in.settings, err = settings.LoadFor(l.options.Dir, buildDir)
-	return buildDir, err
-}
-
-func (l *loader) findTree(w *watch) (string, error) {
-	const how = "name it in " + settings.FileName + ", or with the server's -B flag or buildDir option"
-	found := cmakeparse.FindAll(l.options.Dir)
-	if len(found) == 1 {
-		return found[0], nil
+	w.add(project.Watched()...)
+	trees, err := project.Trees()
+	if len(trees) == 1 {
+		w.add(trees[0].Watched()...)
+		return trees[0], nil
 	}
-	w.appeared = func() bool { return !slices.Equal(found, cmakeparse.FindAll(l.options.Dir)) }
-	if len(found) == 0 {
-		return "", fmt.Errorf("%w in or around %s; configure one with `cmake -B build`, or %s", cmakeparse.ErrNoTree, l.options.Dir, how)
+	w.appeared = func() bool {
+		now, _ := project.Trees()
+		return len(now) != len(trees)
 	}
-	return "", fmt.Errorf("found %d build trees (%s); choose one and %s", len(found), strings.Join(found, ", "), how)
-}
-
-func watchSettings(w *watch, dir string) {
-	for at := range disk.Ancestors(dir) {
-		w.add(filepath.Join(at, settings.FileName))
+	const how = "name it in .linkgraph.toml, or with the server's -B flag or buildDir option"
+	switch {
+	case errors.Is(err, cmakeparse.ErrNoTree):
+		err = fmt.Errorf("%w; configure one with `cmake -B build`, or %s", err, how)
+	case err == nil:
+		var dirs []string
+		for _, tree := range trees {
+			dirs = append(dirs, tree.BuildDir)
+		}
+		err = fmt.Errorf("found %d build trees (%s); choose one and %s", len(trees), strings.Join(dirs, ", "), how)
 	}
+	return project, err
 }

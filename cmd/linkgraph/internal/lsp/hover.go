@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"linkgraph/graph"
+	"linkgraph/linkcheck"
 )
 
 // A hover is a glance. These keep it within a small window.
@@ -87,7 +86,7 @@ func (m markup) crossing(edge *graph.Edge, crossings map[*graph.Edge][]string) s
 	}
 	var items []string
 	for _, symbol := range symbols[:min(len(symbols), maxSymbols)] {
-		items = append(items, "- "+m.code(demangle.Filter(symbol, demangle.MaxLength(9))))
+		items = append(items, "- "+m.code(linkcheck.Demangle(symbol)))
 	}
 	slices.Sort(items)
 	if len(symbols) > maxSymbols {

@@ -9,11 +9,9 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse"
-	"linkgraph/cmd/linkgraph/internal/disk"
-	"linkgraph/cmd/linkgraph/internal/settings"
+	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/graph"
 	"linkgraph/linkcheck"
-	"linkgraph/linkcheck/finding"
 )
 
 const (
@@ -38,7 +36,6 @@ type loaded struct {
 	checker   *linkcheck.Checker
 	err       error
 	sourceDir string
-	settings  *settings.Settings
 	sources   sources
 	// cmakeErrors is set when err is a failed configure.
 	cmakeErrors []*cmakeError
@@ -62,26 +59,27 @@ func (l *loader) load(session, current context.Context) *loaded {
 			return in
 		}
 		earlier = in.sources
+		in.close()
 	}
 }
 
 func (l *loader) loadOnce(ctx context.Context) *loaded {
 	in := &loaded{watch: newWatch()}
-	buildDir, err := l.chooseTree(in)
-	if in.err = err; err != nil {
+	project, err := l.chooseTree(in.watch)
+	if err != nil {
+		in.err = err
 		return in
 	}
-	in.tree, in.err = cmakeparse.Load(ctx, cmakeparse.Options{
-		BuildDir: buildDir, Config: cmp.Or(l.options.Config, in.settings.ConfigFor(buildDir)), Notify: l.say,
-	})
-	in.watch.add(filepath.Join(buildDir, disk.CacheFile))
+	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{})
 	if in.err == nil {
+		in.tree = in.checker.Tree()
 		in.sourceDir, l.listfiles = in.tree.SourceDir, listfilesOf(in.tree)
 		in.watch.add(inputsOf(in.tree)...)
 	}
 	paths := slices.Clone(l.listfiles)
 	if failure, ok := errors.AsType[*cmakeparse.ConfigureError](in.err); ok {
-		in.sourceDir = cmp.Or(disk.SourceDir(buildDir), l.options.Dir)
+		cache, _ := cmakeparse.ReadCache(project.BuildDir)
+		in.sourceDir = filepath.Clean(cmp.Or(cache["CMAKE_HOME_DIRECTORY"], l.options.Dir))
 		in.cmakeErrors = parseErrors(in.sourceDir, failure.Output)
 		paths = append(paths, filepath.Join(in.sourceDir, "CMakeLists.txt"))
 		for _, e := range in.cmakeErrors {
@@ -126,18 +124,21 @@ func inputsOf(tree *cmakeparse.Tree) []string {
 	return paths
 }
 
-func (in *loaded) checkOptions() linkcheck.Options {
-	return linkcheck.Options{HostLibraries: in.settings.HostLibraries}
+func (in *loaded) close() {
+	if in.checker != nil {
+		in.checker.Close()
+	}
 }
 
-func (in *loaded) reported(findings ...finding.Finding) []finding.Finding {
-	return in.settings.Apply(in.sourceDir, findings)
-}
-
-func (in *loaded) problems(findings []finding.Finding) []problem {
-	problems := in.sources.problems(in.sourceDir, findings)
+// problems puts what was not judged on the project's first line.
+func (in *loaded) problems(checked *linkcheck.Report) []problem {
+	problems := in.sources.problems(in.sourceDir, checked.Findings)
 	for _, caveat := range in.tree.Caveats {
 		problems = append(problems, in.sources.projectProblem(in.sourceDir, levelInfo, notAnalysed, caveat))
+	}
+	if len(checked.NotJudged) > 0 {
+		message := report.Printable(report.NotJudgedBriefly(checked.NotJudged))
+		problems = append(problems, in.sources.projectProblem(in.sourceDir, levelInfo, "not-judged", message))
 	}
 	return problems
 }

@@ -45,12 +45,12 @@ func (s *server) refresh(ctx context.Context, in *loaded, helpers *sync.WaitGrou
 		s.update(ctx, func() { s.showFailure(in) })
 	} else if findings, ok := s.check(ctx, in); ok {
 		helpers.Go(func() {
-			defer in.checker.Close()
+			defer in.close()
 			s.readCrossings(ctx, in.checker)
 			s.verify(ctx, in, findings)
 		})
 	} else {
-		in.checker.Close()
+		in.close()
 	}
 	in.watch.wait(ctx)
 }
@@ -94,7 +94,6 @@ func (s *server) showFailure(in *loaded) {
 }
 
 func (s *server) check(ctx context.Context, in *loaded) (findings []finding.Finding, ok bool) {
-	in.checker = linkcheck.NewChecker(in.tree, in.checkOptions())
 	checked, err := in.checker.Check(ctx)
 	// The check reads the build tool's logs, which joins them to the list.
 	in.watch.add(in.tree.Watched()...)
@@ -102,8 +101,7 @@ func (s *server) check(ctx context.Context, in *loaded) (findings []finding.Find
 	if err != nil {
 		problems = []problem{in.sources.projectProblem(in.sourceDir, levelWarning, notAnalysed, err.Error())}
 	} else {
-		findings = in.reported(checked.Findings...)
-		problems = in.problems(findings)
+		findings, problems = checked.Findings, in.problems(checked)
 	}
 	indexed := newProject(in.tree.Graph, in.sources)
 	s.update(ctx, func() {
@@ -118,17 +116,17 @@ func (s *server) verify(ctx context.Context, in *loaded, findings []finding.Find
 		return
 	}
 	verified, err := in.checker.Verify(ctx, linkcheck.TrialOptions{
-		Wanted: func(f *finding.Finding) bool { return worthVerifying(*f) && len(in.reported(*f)) > 0 },
+		Wanted: func(f *finding.Finding) bool { return worthVerifying(*f) },
 	})
 	if err != nil {
 		s.update(ctx, func() { s.log(levelWarning, "the fixes stay unverified: "+err.Error()) })
 		return
 	}
-	problems := in.problems(in.reported(verified.Findings...))
+	problems := in.problems(verified)
 	s.update(ctx, func() { s.problems = problems })
 }
 
-// worthVerifying leaves notes out: they predict no failure, so any edit would seem to mend them.
+// worthVerifying leaves notes out: they predict no failure, so any edit would seem to fix them.
 func worthVerifying(f finding.Finding) bool {
 	return f.Severity != finding.Note && slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return len(fix.Edits) > 0 })
 }

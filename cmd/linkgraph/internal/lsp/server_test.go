@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"linkgraph/cmakeparse/listfile"
+
 	"github.com/sourcegraph/jsonrpc2"
 )
 
@@ -82,7 +84,7 @@ func TestFixThroughASymbolicLink(t *testing.T) {
 		e.change(uri, 4, fixed)
 		e.save(f, "net/"+top, byteOrderMark+fixed)
 	} else {
-		before, err := readText(f.path(top))
+		before, err := listfile.ReadFile(f.path(top))
 		must(t, err)
 		if change.TextDocument != (versionedDocument{URI: f.uri(top)}) {
 			t.Errorf("the edit is for %+v", change.TextDocument)

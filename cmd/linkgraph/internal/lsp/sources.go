@@ -29,18 +29,13 @@ func isListfile(path string) bool {
 	return (filepath.Base(path) == "CMakeLists.txt" || filepath.Ext(path) == ".cmake") && !strings.Contains(path, "/CMakeFiles/")
 }
 
-func readText(path string) (string, error) {
-	data, err := disk.Read(path, listfile.MaxSize)
-	return string(data), err
-}
-
 func readSources(paths []string) sources {
 	read := sources{}
 	for _, path := range paths {
 		if _, done := read[path]; done {
 			continue
 		}
-		if text, err := readText(path); err == nil {
+		if text, err := listfile.ReadFile(path); err == nil {
 			read[path] = source{resolve(path), text}
 		}
 	}
@@ -52,7 +47,7 @@ func (s sources) at(path string) source {
 	if known, ok := s[path]; ok {
 		return known
 	}
-	text, _ := readText(path)
+	text, _ := listfile.ReadFile(path)
 	return source{resolve(path), text}
 }
 
@@ -69,7 +64,7 @@ func (s sources) writtenSince(start time.Time, earlier sources) bool {
 
 // onDisk reports whether the file still has this text.
 func (s source) onDisk() bool {
-	text, err := readText(string(s.file))
+	text, err := listfile.ReadFile(string(s.file))
 	return err == nil && text == s.text
 }
 

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"linkgraph/graph"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
@@ -168,7 +166,7 @@ func (b *builder) addFindings() {
 		}
 		added.Symbols = make([]string, len(f.Symbols))
 		for i, symbol := range f.Symbols {
-			added.Symbols[i] = readable(symbol)
+			added.Symbols[i] = linkcheck.Demangle(symbol)
 		}
 		for _, broken := range added.Broken[:min(mostChains, len(added.Broken))] {
 			added.Chains = append(added.Chains, indices(b.edges, f.Chain(b.Tree.Graph, b.Drawing.Targets[broken])))
@@ -198,15 +196,12 @@ func (b *builder) symbolList(names []string) []int {
 	list := make([]int, len(names))
 	for i, name := range names {
 		if _, known := b.symbols[name]; !known {
-			b.symbols[name] = b.word(readable(name))
+			b.symbols[name] = b.word(linkcheck.Demangle(name))
 		}
 		list[i] = b.symbols[name]
 	}
 	return list
 }
-
-// readable caps a name at 1 KiB: a short mangled name can stand for an enormous one.
-func readable(symbol string) string { return demangle.Filter(symbol, demangle.MaxLength(10)) }
 
 func indexOf[T *graph.Target | *graph.Edge](items []T) map[T]int {
 	index := make(map[T]int, len(items))

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"linkgraph/cmakeparse/listfile"
-	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/graph"
 )
 
@@ -18,8 +17,8 @@ const longestCommand = 30 // lines
 func (l listfiles) command(frame graph.Frame) string {
 	lines, read := l[frame.File]
 	if !read {
-		text, _ := disk.Read(frame.File, listfile.MaxSize)
-		lines = strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n")
+		text, _ := listfile.ReadFile(frame.File)
+		lines = strings.Split(strings.ReplaceAll(text, "\r", ""), "\n")
 		l[frame.File] = lines
 	}
 	if frame.Line < 1 || frame.Line > len(lines) {

@@ -31,6 +31,9 @@ func (r *Result) WriteGitHub(w io.Writer) error {
 		properties = append(properties, "title="+property.Replace("linkgraph: "+found.Rule))
 		p.text("::" + githubCommand[found.Severity] + " " + strings.Join(properties, ",") + "::" + data.Replace(annotation(found, files)))
 	}
+	if len(r.NotJudged) > 0 {
+		p.text("::notice title=linkgraph::" + data.Replace(NotJudgedBriefly(r.NotJudged)))
+	}
 	p.text(r.summary())
 	_, err := io.WriteString(w, p.out.String())
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -32,13 +33,13 @@ func awkward(t *testing.T) *Result {
 	must(t, os.WriteFile(filepath.Join(root, "src", name), []byte(text), 0o644))
 	at := finding.Location{File: name, Line: 1, Column: strings.Index(text, "link") + 1}
 	outside := finding.Related{Message: "here", Location: finding.Location{File: "/opt/x y.cmake", Line: 3}}
-	return &Result{SourceDir: filepath.Join(root, "src"), Caveats: []string{"inferred"}, Findings: []finding.Finding{{
+	return &Result{SourceDir: filepath.Join(root, "src"), Caveats: []string{"inferred"}, Report: linkcheck.Report{Findings: []finding.Finding{{
 		Rule: "non-pic-code", Severity: finding.Error, Message: "100%\n::error::\x1b", Location: &at, Related: []finding.Related{outside, outside},
 		Fixes: []finding.Fix{{Title: "edit", Edits: []finding.Edit{
 			{Location: at, Offset: strings.Index(text, "PRIVATE"), Length: len("PRIVATE"), Text: "PUBLIC"},
 			{Location: at, Offset: len(text), Text: "more()\r\n"},
 		}}, {Title: "think"}},
-	}, {Rule: "host-driver", Severity: finding.Note, Message: "nowhere"}}}
+	}, {Rule: "host-driver", Severity: finding.Note, Message: "nowhere"}}}}
 }
 
 // officialSchema comes from go-sarif, which holds it as an unexported raw string.
@@ -59,7 +60,10 @@ func officialSchema(t *testing.T) *jsonschema.Schema {
 
 func TestSARIFFitsTheSchema(t *testing.T) {
 	schema := officialSchema(t)
-	treeless := &Result{Findings: []finding.Finding{{Rule: "non-pic-code", Severity: finding.Warning, Message: "m", Files: []string{"a:b/lib x.so"}}}}
+	treeless := &Result{Report: linkcheck.Report{
+		Findings:  []finding.Finding{{Rule: "non-pic-code", Severity: finding.Warning, Message: "m", Files: []string{"a:b/lib x.so"}}},
+		NotJudged: []linkcheck.Omission{{Kind: linkcheck.OmittedTree, Trees: []string{"/b"}, Reason: "r"}},
+	}}
 	for _, result := range []*Result{awkward(t), treeless, {}} {
 		var out bytes.Buffer
 		must(t, result.WriteSARIF(&out, "1.0"))

@@ -14,13 +14,14 @@ import (
 const jsonVersion = 1
 
 type resultDocument struct {
-	Version   int                 `json:"version"`
-	Findings  []finding.Finding   `json:"findings"`
-	Targets   []linkcheck.Verdict `json:"targets"`
-	Caveats   []string            `json:"caveats"`
-	Ignored   int                 `json:"ignored,omitempty"`
-	Baselined int                 `json:"baselined,omitempty"`
-	Linkers   []LinkerColumn      `json:"linkers,omitempty"`
+	Version   int                        `json:"version"`
+	Findings  []finding.Finding          `json:"findings"`
+	Targets   []linkcheck.Verdict        `json:"targets"`
+	NotJudged []linkcheck.Omission       `json:"notJudged,omitzero"`
+	Caveats   []string                   `json:"caveats"`
+	Ignored   int                        `json:"ignored,omitempty"`
+	Baselined int                        `json:"baselined,omitempty"`
+	Linkers   []linkcheck.LinkerVerdicts `json:"linkers,omitempty"`
 	*Subject
 	*Audit
 }
@@ -32,9 +33,13 @@ type graphDocument struct {
 
 // WriteJSON prints the result as one JSON object.
 func (r *Result) WriteJSON(w io.Writer) error {
+	notJudged := list(r.NotJudged)
+	if r.Audit != nil {
+		notJudged = nil // an audit has findings for what it could not read
+	}
 	return writeJSON(w, resultDocument{
-		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), Caveats: list(r.Caveats),
-		Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject, Audit: r.Audit,
+		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), NotJudged: notJudged,
+		Caveats: list(r.Caveats), Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject, Audit: r.Audit,
 	})
 }
 

@@ -15,6 +15,7 @@ func TestEmptyResultHasLists(t *testing.T) {
   "version": 1,
   "findings": [],
   "targets": [],
+  "notJudged": [],
   "caveats": []
 }
 `)

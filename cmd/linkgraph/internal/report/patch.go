@@ -9,19 +9,20 @@ import (
 )
 
 type patchDocument struct {
-	Version  int                   `json:"version"`
-	Findings []finding.Finding     `json:"findings"`
-	Diff     string                `json:"diff"`
-	Files    []string              `json:"files"`
-	Verified []string              `json:"verified"`
-	Rejected []linkcheck.Rejection `json:"rejected"`
-	Written  bool                  `json:"written"`
+	Version   int                   `json:"version"`
+	Findings  []finding.Finding     `json:"findings"`
+	NotJudged []linkcheck.Omission  `json:"notJudged"`
+	Diff      string                `json:"diff"`
+	Files     []string              `json:"files"`
+	Verified  []string              `json:"verified"`
+	Rejected  []linkcheck.Rejection `json:"rejected"`
+	Written   bool                  `json:"written"`
 }
 
 // WritePatchJSON prints a patch, with the findings of the project as it now is on disk.
 func WritePatchJSON(w io.Writer, patch *linkcheck.Patch, outcome *linkcheck.Report, diff string, written bool) error {
 	document := patchDocument{
-		Version: jsonVersion, Findings: outcome.Findings, Diff: diff, Files: []string{},
+		Version: jsonVersion, Findings: outcome.Findings, NotJudged: outcome.NotJudged, Diff: diff, Files: []string{},
 		Verified: list(patch.Steps), Rejected: list(patch.Rejected), Written: written && len(patch.Files) > 0,
 	}
 	for _, file := range patch.Files {

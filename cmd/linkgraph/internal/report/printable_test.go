@@ -19,13 +19,13 @@ func TestNoFormatPrintsControls(t *testing.T) {
 	at := finding.Location{File: oddName, Line: 1}
 	verdicts := []linkcheck.Verdict{{Name: oddName}}
 	result := &Result{
-		Targets: verdicts, Linkers: []LinkerColumn{{"bfd", verdicts}},
-		Findings: []finding.Finding{{
+		Linkers: []linkcheck.LinkerVerdicts{{Linker: "bfd", Targets: verdicts}},
+		Report: linkcheck.Report{Targets: verdicts, NotJudged: []linkcheck.Omission{{Targets: []string{oddName}, Reason: oddName}}, Findings: []finding.Finding{{
 			Message: oddName, Location: &at, Excerpt: &finding.Excerpt{Text: oddName, Label: oddName},
 			Notes: []string{oddName}, Symbols: []string{oddName}, Searched: []string{oddName},
 			Related: []finding.Related{{Message: oddName, Location: at}},
 			Fixes:   []finding.Fix{{Title: oddName, Lines: []finding.PatchLine{{Text: oddName}}}},
-		}},
+		}}},
 		Subject: &Subject{
 			Closure: Closure{Root: oddName, Edges: []ClosureEdge{{Edge: Edge{To: oddName, Location: &at}}}},
 			Modules: []linkcheck.Module{{Name: oddName, Providers: []linkcheck.Provider{{Name: oddName, Symbols: []string{oddName}}}}},

@@ -3,32 +3,21 @@ package report
 
 import (
 	"linkgraph/linkcheck"
-	"linkgraph/linkcheck/finding"
 )
 
 // Result is what a command that judges targets has to say.
 type Result struct {
 	// SourceDir is where relative locations start. It is empty when there is no project.
 	SourceDir string
-	Findings  []finding.Finding
-	// Ignored and Baselined count the findings that were taken out.
-	Ignored, Baselined int
-	// Targets say what will happen, even where the findings that say why were taken out.
-	Targets []linkcheck.Verdict
+	linkcheck.Report
 	// Caveats appear in JSON only; a person has had them on stderr.
 	Caveats []string
 	// Linkers is nil unless linkers were compared.
-	Linkers []LinkerColumn
+	Linkers []linkcheck.LinkerVerdicts
 	// Subject is nil unless one target is being explained.
 	Subject *Subject
 	// Audit is nil unless shipped files were judged in place of targets.
 	Audit *Audit
-}
-
-// LinkerColumn holds the verdicts under one linker.
-type LinkerColumn struct {
-	Linker  string              `json:"linker"`
-	Targets []linkcheck.Verdict `json:"targets"`
 }
 
 // Subject is the target being explained.

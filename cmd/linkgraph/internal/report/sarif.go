@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"math"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,9 @@ func (r *Result) sarifInvocation() sarifInvocation {
 	invocation := sarifInvocation{ExecutionSuccessful: true}
 	for _, caveat := range r.Caveats {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifText{caveat}})
+	}
+	for _, omission := range r.NotJudged {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifText{NotJudged(omission, math.MaxInt)}})
 	}
 	invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifText{r.summary()}})
 	return invocation

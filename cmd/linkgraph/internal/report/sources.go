@@ -6,12 +6,10 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"linkgraph/cmakeparse/listfile"
 	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/linkcheck/finding"
 )
-
-// largestSource bounds what is read only to count columns.
-const largestSource = 64 << 20
 
 // sources spells places as code hosts do: paths from the repository's root, and UTF-16 columns.
 type sources struct {
@@ -49,8 +47,7 @@ func (s *sources) path(file string) string {
 func (s *sources) text(file string) string {
 	text, known := s.texts[file]
 	if !known {
-		data, _ := disk.Read(disk.Absolute(s.dir, file), largestSource)
-		text = string(data)
+		text, _ = listfile.ReadFile(disk.Absolute(s.dir, file))
 		s.texts[file] = text
 	}
 	return text

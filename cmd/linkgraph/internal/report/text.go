@@ -1,6 +1,9 @@
 package report
 
-import "io"
+import (
+	"io"
+	"math"
+)
 
 // WriteText prints the result for a person. The findings come late, where the eye is when output ends.
 func (r *Result) WriteText(w io.Writer, style Style) error {
@@ -18,6 +21,11 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	}
 	p.linkers(r.Targets, r.Linkers)
 	p.gap()
+	if style.Verbose {
+		for _, omission := range r.NotJudged {
+			p.text(NotJudged(omission, math.MaxInt))
+		}
+	}
 	p.line(span{bold, r.summary()})
 	_, err := io.WriteString(w, p.out.String())
 	return err

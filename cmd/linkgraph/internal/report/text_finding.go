@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -75,7 +76,7 @@ func (p *printer) details(f *finding.Finding) {
 		p.text("  symbols:")
 	}
 	for _, symbol := range f.Symbols {
-		p.text("    " + demangled(symbol))
+		p.text("    " + linkcheck.Demangle(symbol))
 	}
 	if len(f.Searched) > 0 {
 		p.text("  searched, in order:")

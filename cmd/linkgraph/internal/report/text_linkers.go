@@ -8,7 +8,7 @@ import (
 )
 
 // linkers prints a table of targets by linker, starring the linker that each target really uses.
-func (p *printer) linkers(targets []linkcheck.Verdict, columns []LinkerColumn) {
+func (p *printer) linkers(targets []linkcheck.Verdict, columns []linkcheck.LinkerVerdicts) {
 	if len(columns) == 0 || len(targets) == 0 {
 		return
 	}

@@ -8,9 +8,9 @@ import (
 	"linkgraph/linkcheck/finding"
 )
 
-// summary is the last line. It counts a failure only as far as a finding above it shows one.
+// summary is the last line.
 func (r *Result) summary() string {
-	text := summary(r.Findings, shownVerdicts(r.Findings, r.Targets))
+	text := summary(&r.Report)
 	if r.Audit != nil {
 		text = r.Audit.summary(r.Findings)
 	}
@@ -27,46 +27,16 @@ func (r *Result) summary() string {
 	return text
 }
 
-func shownVerdicts(findings []finding.Finding, targets []linkcheck.Verdict) []linkcheck.Verdict {
-	type claim struct {
-		target   string
-		phase    finding.Phase
-		severity finding.Severity
+// summary counts findings and failures, and what was not judged, for which a lack of findings must not vouch.
+func summary(r *linkcheck.Report) string {
+	text := countFindings(r.Findings) + " in " + count(len(r.Targets), "target", "targets")
+	if len(r.Targets) == 0 {
+		text = countFindings(r.Findings) + "; there was no program or shared library to check"
 	}
-	claims := map[claim]bool{}
-	for _, found := range findings {
-		for _, target := range found.Targets {
-			claims[claim{target, found.Phase, found.Severity}] = true
-		}
-	}
-	shown := func(target string, phase finding.Phase, outcome linkcheck.Outcome) linkcheck.Outcome {
-		switch {
-		case outcome != linkcheck.Fails && outcome != linkcheck.MayFail, claims[claim{target, phase, finding.Error}]:
-			return outcome
-		case claims[claim{target, phase, finding.Warning}]:
-			return linkcheck.MayFail
-		}
-		return linkcheck.NotRelevant
-	}
-	verdicts := make([]linkcheck.Verdict, len(targets))
-	for i, v := range targets {
-		v.Link, v.Load = shown(v.Name, finding.Link, v.Link), shown(v.Name, finding.Load, v.Load)
-		verdicts[i] = v
-	}
-	return verdicts
-}
-
-// summary counts findings and failures. A lack of findings must not read as a clean bill for targets that
-// could not be judged in full, so it counts those too.
-func summary(findings []finding.Finding, targets []linkcheck.Verdict) string {
-	if len(targets) == 0 {
-		return countFindings(findings) + "; there was no program or shared library to check."
-	}
-	text := countFindings(findings) + " in " + count(len(targets), "target", "targets")
-	if failures := countFailures(targets); failures != "" {
+	if failures := countFailures(r.Targets); failures != "" {
 		text += ": " + failures
 	}
-	return strings.Join(append([]string{text}, doubts(targets)...), "; ") + "."
+	return strings.Join(append([]string{text}, briefly(r.NotJudged)...), "; ") + "."
 }
 
 func countFindings(findings []finding.Finding) string {
@@ -112,7 +82,9 @@ func failure(v linkcheck.Verdict) string {
 func countFailures(targets []linkcheck.Verdict) string {
 	counts := map[string]int{}
 	for _, v := range targets {
-		counts[failure(v)]++
+		if !v.Hidden {
+			counts[failure(v)]++
+		}
 	}
 	var parts []string
 	for _, kind := range []string{wontLink, wontStart, mayNotLink, mayNotStart} {
@@ -121,31 +93,6 @@ func countFailures(targets []linkcheck.Verdict) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func doubts(targets []linkcheck.Verdict) []string {
-	var uncompiled, link, load int
-	for _, v := range targets {
-		switch {
-		case v.Stage == linkcheck.Configured:
-			uncompiled++
-		case v.Link == linkcheck.Unknown:
-			link++
-		case v.Load == linkcheck.Unknown:
-			load++
-		}
-	}
-	var parts []string
-	if uncompiled > 0 {
-		parts = append(parts, count(uncompiled, "is", "are")+" not compiled yet, so not every symbol was checked")
-	}
-	if link > 0 {
-		parts = append(parts, "whether "+count(link, "links", "link")+" is unknown")
-	}
-	if load > 0 {
-		parts = append(parts, "whether "+count(load, "starts", "start")+" is unknown")
-	}
-	return parts
 }
 
 func count(n int, one, many string) string {

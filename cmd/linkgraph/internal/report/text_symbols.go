@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
+	"linkgraph/linkcheck"
 )
 
 const (
@@ -20,13 +20,10 @@ func someSymbols(symbols []string, all bool) (items []string, hidden int) {
 		shown = shown[:fewSymbols]
 	}
 	for _, symbol := range shown {
-		items = append(items, demangled(symbol))
+		items = append(items, linkcheck.Demangle(symbol))
 	}
 	return items, len(symbols) - len(shown)
 }
-
-// demangled caps a name at 4 KiB: a short mangled name can stand for an enormous one.
-func demangled(symbol string) string { return demangle.Filter(symbol, demangle.MaxLength(12)) }
 
 // wrapped prints items with commas, breaking lines only between items.
 func (p *printer) wrapped(indent string, items []string) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,7 +28,7 @@ func render(t *testing.T, r *Result, style Style) string {
 }
 
 func sample() *Result {
-	return &Result{
+	return &Result{Report: linkcheck.Report{
 		Targets: []linkcheck.Verdict{{Name: "server", Stage: linkcheck.Compiled, Link: linkcheck.Fails}},
 		Findings: []finding.Finding{{
 			Rule: "some-rule", Severity: finding.Error, Phase: finding.Link, Message: "server will not link",
@@ -48,7 +49,7 @@ func sample() *Result {
 				}},
 			},
 		}},
-	}
+	}}
 }
 
 func TestFinding(t *testing.T) {
@@ -123,33 +124,53 @@ func TestExcerptOutOfRange(t *testing.T) {
 }
 
 func TestSummary(t *testing.T) {
-	const compiled, ok = linkcheck.Compiled, linkcheck.Passes
+	const ok = linkcheck.Passes
 	type verdicts = []linkcheck.Verdict
 	mixed := []finding.Finding{{Severity: finding.Warning}, {Severity: finding.Error}, {Severity: finding.Warning}}
-	for _, test := range []struct {
-		findings []finding.Finding
-		targets  verdicts
-		want     string
-	}{
-		{nil, nil, "No findings; there was no program or shared library to check."},
-		{nil, verdicts{{Stage: compiled, Link: ok, Load: ok}}, "No findings in 1 target."},
-		{nil, verdicts{{Stage: linkcheck.Configured, Link: ok}},
-			"No findings in 1 target; 1 is not compiled yet, so not every symbol was checked."},
-		{nil, verdicts{{Stage: compiled, Link: linkcheck.Unknown}, {Stage: compiled, Link: ok, Load: linkcheck.Unknown}},
-			"No findings in 2 targets; whether 1 links is unknown; whether 1 starts is unknown."},
-		{mixed, verdicts{{Link: linkcheck.MayFail}, {Link: ok, Load: linkcheck.Fails}, {Link: ok, Load: linkcheck.MayFail}},
-			"1 error, 2 warnings in 3 targets: 1 will not start, 1 may not link, 1 may not start."},
+	omit := func(kind linkcheck.OmissionKind, reason string, targets ...string) linkcheck.Omission {
+		return linkcheck.Omission{Kind: kind, Targets: targets, Reason: reason}
+	}
+	for want, report := range map[string]linkcheck.Report{
+		"No findings; there was no program or shared library to check.": {},
+		"No findings in 1 target.":                                      {Targets: verdicts{{Link: ok, Load: ok}}},
+		"No findings in 1 target. Not shown: 1 ignored.":                {Targets: verdicts{{Link: linkcheck.Fails, Hidden: true}}, Ignored: 1},
+		"No findings in 1 target; 1 is not compiled yet, so not every symbol was checked.": {
+			Targets: verdicts{{}}, NotJudged: []linkcheck.Omission{omit(linkcheck.OmittedLink, linkcheck.NotCompiled, "a")},
+		},
+		"No findings in 2 targets; whether 1 links is unknown (x); whether 1 starts is unknown (y).": {
+			Targets: verdicts{{}, {}}, NotJudged: []linkcheck.Omission{omit(linkcheck.OmittedLink, "x", "a"), omit(linkcheck.OmittedLoad, "y", "b")},
+		},
+		"No findings; there was no program or shared library to check; 1 other tree was left out: zlib (x).": {
+			NotJudged: []linkcheck.Omission{omit(linkcheck.OmittedTree, "x", "zlib")},
+		},
+		"1 error, 2 warnings in 3 targets: 1 will not start, 1 may not link, 1 may not start.": {
+			Findings: mixed, Targets: verdicts{{Link: linkcheck.MayFail}, {Link: ok, Load: linkcheck.Fails}, {Link: ok, Load: linkcheck.MayFail}},
+		},
 	} {
-		expect(t, summary(test.findings, test.targets), test.want)
+		expect(t, (&Result{Report: report}).summary(), want)
+	}
+}
+
+func TestManyReasonsStayBriefUnlessVerbose(t *testing.T) {
+	result := &Result{Report: linkcheck.Report{Targets: make([]linkcheck.Verdict, 101)}}
+	for i := range 100 {
+		result.NotJudged = append(result.NotJudged, linkcheck.Omission{Kind: linkcheck.OmittedLink, Targets: []string{fmt.Sprint("t", i)}, Reason: fmt.Sprint(i, ".c changed")})
+	}
+	result.NotJudged[70].Targets = []string{"t70", "other"}
+	expect(t, render(t, result, Style{}),
+		"No findings in 101 targets; whether 101 link is unknown (70.c changed; 0.c changed; 98 more reasons, which `check -v` lists).\n")
+	verbose := render(t, result, Style{Verbose: true})
+	if strings.Count(verbose, "not judged: ") != 100 || !strings.Contains(verbose, "not judged: the link of t70, other (70.c changed)\n") {
+		t.Errorf("got %s", verbose)
 	}
 }
 
 func TestLinkerTable(t *testing.T) {
 	own := []linkcheck.Verdict{{Name: "日本語版", Linker: "bfd", Link: linkcheck.Fails}, {Name: "b", Link: linkcheck.Unknown}}
 	p := &printer{}
-	p.linkers(own, []LinkerColumn{
-		{"bfd", own},
-		{"lld", []linkcheck.Verdict{{Name: "b", Link: linkcheck.Passes, Load: linkcheck.Unknown}, {Name: "日本語版", Link: linkcheck.Passes}}},
+	p.linkers(own, []linkcheck.LinkerVerdicts{
+		{Linker: "bfd", Targets: own},
+		{Linker: "lld", Targets: []linkcheck.Verdict{{Name: "b", Link: linkcheck.Passes, Load: linkcheck.Unknown}, {Name: "日本語版", Link: linkcheck.Passes}}},
 	})
 	expect(t, p.out.String(), `
 target    bfd              lld

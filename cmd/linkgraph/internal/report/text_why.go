@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"linkgraph/linkcheck"
 )
 
 // WriteText prints each answer: the verdict, the chain, and what crosses it.
@@ -30,7 +32,7 @@ func (p *printer) answer(a *WhyAnswer) {
 		p.crossing(a.Symbols)
 	}
 	for _, r := range a.References {
-		p.text(fmt.Sprintf("  %s uses %s, which pulls in %s", r.From, demangled(r.Symbol), r.To))
+		p.text(fmt.Sprintf("  %s uses %s, which pulls in %s", r.From, linkcheck.Demangle(r.Symbol), r.To))
 	}
 	for _, note := range a.Notes {
 		p.text("  " + note)

@@ -21,7 +21,7 @@ class Panel {
     return [
       html("h2", folder.name),
       html("p.quiet", "Click a target, a link or a finding. Drag to pan, and scroll to zoom."),
-      unknown > 0 && html("p", `No verdict for ${count(unknown, "target")}: not compiled yet, or not analysed.`),
+      unknown > 0 && html("p", `No verdict for ${count(unknown, "target")}.`),
       folder.children.some((child) => child.layered) &&
         html("p", "There are too many targets here to draw, so they are stacked in layers. Layer 0 links nothing, and each layer links those below it."),
       this.section("Targets and link items, busiest first", busiest(folder.members), (target) => this.targetRow(target), 30),
@@ -45,7 +45,7 @@ class Panel {
       html("p.quiet", [typeName(target), ...(target.aliases ?? []).map((alias) => "alias " + alias)].join(" · ")),
       target.imported && target.file && html("p.place", target.file),
       verdict && html("p", `Links: ${OUTCOMES[verdict.link]}. `, verdict.load in OUTCOMES && `Starts: ${OUTCOMES[verdict.load]}. `,
-        html("span.quiet", `Evidence: ${verdict.stage}.`)),
+        html("span.quiet", `Evidence: ${verdict.stage}.`, verdict.reason && ` Not judged: ${verdict.reason}.`)),
       this.stack(target.stack.slice(0, 1)),
       target.stack.length > 1 && html("details", html("summary.quiet", "Calls that led there"), html("div", this.stack(target.stack).slice(1))),
       this.section("Findings", target.findings, (finding) => this.findingRow(finding)),

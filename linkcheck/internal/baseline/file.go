@@ -10,8 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // formatVersion is the format that this release writes, and the newest that it reads.
@@ -99,41 +99,12 @@ func (d document) validate() error {
 	return nil
 }
 
-// Write replaces the file in one step, keeping its mode and any symbolic link to it.
-func (b *Baseline) Write(path string) error {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
+// Encode returns the text of the file.
+func (b *Baseline) Encode() (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(document{formatVersion, b.entries})
-	if err == nil {
-		err = replace(path, data.Bytes())
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the baseline %s: %w", path, err)
-	}
-	return nil
-}
-
-func replace(path string, data []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		mode = info.Mode()
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".linkgraph-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return text.String(), err
 }

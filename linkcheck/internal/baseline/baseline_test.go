@@ -63,18 +63,9 @@ func save(t *testing.T, text string) string {
 	return path
 }
 
-func TestWriteIsSortedAndKeepsModeAndLink(t *testing.T) {
-	path := save(t, "old")
-	if err := os.Symlink(path, path+".link"); err != nil {
-		t.Fatal(err)
-	}
-	if err := Of(slices.Concat(known(), known())).Write(path + ".link"); err != nil {
-		t.Fatal(err)
-	}
-	data, _ := os.ReadFile(path)
-	info, _ := os.Stat(path)
-	if beside, _ := os.ReadDir(filepath.Dir(path)); string(data) != version1 || info.Mode() != 0o600 || len(beside) != 2 {
-		t.Errorf("mode %v, files %v, text:\n%s", info.Mode(), beside, data)
+func TestEncodingIsSorted(t *testing.T) {
+	if text, err := Of(slices.Concat(known(), known())).Encode(); text != version1 {
+		t.Errorf("%v, text:\n%s", err, text)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
 
@@ -26,14 +25,14 @@ const off level = "off"
 var levels = []level{level(finding.Error), level(finding.Warning), level(finding.Note), off}
 
 // validate returns the line at fault with any error.
-func (d *document) validate(data []byte) (int, error) {
+func (d *document) validate(data []byte, ruleNames []string) (int, error) {
 	for _, pattern := range d.HostLibraries {
 		if _, err := path.Match(string(pattern), ""); err != nil {
 			return lineOf(data, 0, "host-libraries"), fmt.Errorf("%q is not a valid pattern", pattern)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Rules)) {
-		err := name.check()
+		err := name.check(ruleNames)
 		if err == nil && !slices.Contains(levels, d.Rules[name]) {
 			err = fmt.Errorf("unknown level %q; choose from error, warning, note, off", d.Rules[name])
 		}
@@ -49,23 +48,15 @@ func (d *document) validate(data []byte) (int, error) {
 		if slices.ContainsFunc([]*glob{entry.Rule, entry.Target, entry.Library, entry.Symbol, entry.File}, func(g *glob) bool { return g != nil && g.name == nil }) {
 			return lineOf(data, i, "ignore"), errors.New("each pattern of this ignore must be a string")
 		}
-		if entry.Rule != nil && !slices.ContainsFunc(ruleNames(), entry.Rule.name.MatchString) {
-			return lineOf(data, i, "ignore", "rule"), ruleName(entry.Rule.text).check()
+		if entry.Rule != nil && !slices.ContainsFunc(ruleNames, entry.Rule.name.MatchString) {
+			return lineOf(data, i, "ignore", "rule"), ruleName(entry.Rule.text).check(ruleNames)
 		}
 	}
 	return 0, nil
 }
 
-func ruleNames() []string {
-	var names []string
-	for _, rule := range linkcheck.Rules() {
-		names = append(names, rule.Name)
-	}
-	return names
-}
-
-func (name ruleName) check() error {
-	if slices.Contains(ruleNames(), string(name)) {
+func (name ruleName) check(ruleNames []string) error {
+	if slices.Contains(ruleNames, string(name)) {
 		return nil
 	}
 	return fmt.Errorf("unknown rule %q; `linkgraph rules` lists them", name)

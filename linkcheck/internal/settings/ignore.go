@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
 	"mvdan.cc/sh/v3/pattern"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
 )
 
 // ignore is one [[ignore]] table. A nil glob matches anything, even a finding with no such part.
@@ -56,7 +56,7 @@ func (g *glob) matchesLibrary(name string) bool {
 }
 
 func (g *glob) matchesSymbol(name string) bool {
-	return g.matchesName(name) || g.matchesName(demangle.Filter(name, demangle.MaxLength(12)))
+	return g.matchesName(name) || g.matchesName(cxxname.Readable(name))
 }
 
 // matchesFile lets a folder stand for all that is in it.

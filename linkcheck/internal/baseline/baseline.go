@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
 )
 
 // Baseline is a set of known failures.
@@ -58,7 +57,7 @@ func newEntry(found *finding.Finding) entry {
 	return e
 }
 
-// set also mends invalid UTF-8, which would not come back from JSON as it went in.
+// set also repairs invalid UTF-8, which would not come back from JSON as it went in.
 func set(names []string) []string {
 	valid := make([]string, len(names))
 	for i, name := range names {
@@ -75,12 +74,6 @@ func compare(a, b entry) int {
 	)
 }
 
-// Knows reports whether nothing in the finding is new.
-func (b *Baseline) Knows(found *finding.Finding) bool {
-	related, news := b.compareWith(newEntry(found))
-	return related && len(news) == 0
-}
-
 // New returns the findings that the baseline does not know. One that has grown says by what.
 func (b *Baseline) New(findings []finding.Finding) []finding.Finding {
 	const mostNamed = 8
@@ -95,7 +88,7 @@ func (b *Baseline) New(findings []finding.Finding) []finding.Finding {
 				news = append(news[:mostNamed], "...")
 			}
 			for i, name := range news {
-				news[i] = demangle.Filter(name, demangle.MaxLength(12))
+				news[i] = cxxname.Readable(name)
 			}
 			found.Notes = append(slices.Clone(found.Notes), "Not in the baseline: "+strings.Join(news, ", "))
 		}

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"linkgraph/cmakeparse/listfile"
-	"linkgraph/cmd/linkgraph/internal/disk"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/fspath"
 )
 
 // directive takes the rules up to the first word that follows no comma; the rest is free text.
@@ -19,6 +19,7 @@ var directive = sync.OnceValue(func() *regexp.Regexp {
 // comments finds `# linkgraph: ignore RULE` in listfiles, reading each once.
 type comments struct {
 	sourceDir string
+	read      func(path string) (string, error)
 	files     map[string]*listing
 }
 
@@ -33,25 +34,26 @@ func (c comments) ignore(found *finding.Finding) bool {
 	if found.Location == nil || c.sourceDir == "" {
 		return false
 	}
-	path := disk.Absolute(c.sourceDir, found.Location.File)
+	path := fspath.Absolute(c.sourceDir, found.Location.File)
 	file, known := c.files[path]
 	if !known {
-		file = readListing(path)
+		file = c.readListing(path)
 		c.files[path] = file
 	}
 	return file != nil && slices.Contains(file.rulesIgnoredAt(found.Location.Line), found.Rule)
 }
 
 // readListing returns nil if the file can ignore nothing.
-func readListing(path string) *listing {
-	data, err := disk.Read(path, listfile.MaxSize)
-	if err != nil || !directive().Match(data) {
+func (c comments) readListing(path string) *listing {
+	text, err := c.read(path)
+	if err != nil || !directive().MatchString(text) {
 		return nil
 	}
-	file, err := listfile.Parse(path, string(data))
+	file, err := listfile.Parse(path, text)
 	if err != nil {
 		return nil
 	}
+	data := []byte(text)
 	for _, command := range file.Commands {
 		for _, argument := range command.Args {
 			for i := argument.Start; i < argument.End; i++ {

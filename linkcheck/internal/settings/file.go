@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"linkgraph/cmakeparse/listfile"
-	"linkgraph/cmd/linkgraph/internal/disk"
+	"linkgraph/linkcheck/internal/fspath"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -25,21 +25,18 @@ type document struct {
 	Ignore        []ignore           `toml:"ignore"`
 }
 
-func read(path string) (*Settings, error) {
-	if path == "" {
-		return &Settings{}, nil
-	}
-	data, err := disk.Read(path, listfile.MaxSize)
+func read(path string, ruleNames []string) (*Settings, error) {
+	text, err := listfile.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	doc, line, err := decode(bytes.TrimPrefix(data, []byte("\ufeff")))
+	doc, line, err := decode([]byte(strings.TrimPrefix(text, "\ufeff")), ruleNames)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
-	s := &Settings{Path: path, BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
+	s := &Settings{BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
 	if s.BuildDir != "" {
-		s.BuildDir = disk.Absolute(filepath.Dir(path), s.BuildDir)
+		s.BuildDir = fspath.Absolute(filepath.Dir(path), s.BuildDir)
 	}
 	for _, pattern := range doc.HostLibraries {
 		s.HostLibraries = append(s.HostLibraries, string(pattern))
@@ -48,7 +45,7 @@ func read(path string) (*Settings, error) {
 }
 
 // decode returns the line at fault with any error.
-func decode(data []byte) (doc document, line int, err error) {
+func decode(data []byte, ruleNames []string) (doc document, line int, err error) {
 	doc.Version = 1
 	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&doc)
 	// The version comes first, since it explains any unknown key.
@@ -65,7 +62,7 @@ func decode(data []byte) (doc document, line int, err error) {
 	if err != nil {
 		return doc, max(line, 1), errors.New(plainly(err))
 	}
-	line, err = doc.validate(data)
+	line, err = doc.validate(data, ruleNames)
 	return doc, line, err
 }
 

@@ -4,10 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
+	"linkgraph/cmakeparse/listfile"
 	"linkgraph/linkcheck/finding"
 )
+
+var ruleNames = []string{"non-pic-code", "host-driver", "undefined-symbol"}
 
 func write(t *testing.T, dir, name, text string) string {
 	t.Helper()
@@ -22,7 +26,7 @@ func write(t *testing.T, dir, name, text string) string {
 
 func load(t *testing.T, text string) *Settings {
 	t.Helper()
-	s, err := Load(write(t, t.TempDir(), FileName, text))
+	s, err := Load(write(t, t.TempDir(), FileName, text), "", ruleNames)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,14 +57,14 @@ reason = "upstream's"
 func TestVersion1(t *testing.T) {
 	for _, text := range []string{version1, asOnWindows(version1), strings.TrimPrefix(version1, "version = 1")} {
 		dir := write(t, t.TempDir(), FileName, text)
-		s, err := Load(filepath.Join(dir, "sub", "folder"))
+		s, err := Load(filepath.Join(dir, "sub", "folder"), "", ruleNames)
 		if err != nil {
 			t.Fatal(err)
 		}
-		kept := s.Apply("", []finding.Finding{{Rule: "host-driver"}, {Rule: "non-pic-code", Severity: finding.Error}, {
+		kept := s.Apply([]finding.Finding{{Rule: "host-driver"}, {Rule: "non-pic-code", Severity: finding.Error}, {
 			Rule: "undefined-symbol", Targets: []string{"test-a"}, Libraries: []string{"libz.so.1"}, Symbols: []string{"gzopen"},
 			Location: &finding.Location{File: "third_party/z/CMakeLists.txt"},
-		}})
+		}}, "", nil)
 		if s.BuildDir != filepath.Join(dir, "out/debug") || s.Config != "Debug" || len(s.HostLibraries) != 1 || len(kept) != 1 || kept[0].Severity != finding.Note {
 			t.Errorf("read %+v and kept %+v", s, kept)
 		}
@@ -87,7 +91,7 @@ func TestMistakesHaveALine(t *testing.T) {
 		"\n\nconfig = ":                                    `:3: `,
 	} {
 		for _, text := range []string{text, asOnWindows(text)} {
-			if _, err := Load(write(t, t.TempDir(), FileName, text)); err == nil || !strings.Contains(err.Error(), FileName+want) {
+			if _, err := Load(write(t, t.TempDir(), FileName, text), "", ruleNames); err == nil || !strings.Contains(err.Error(), FileName+want) {
 				t.Errorf("%q: got %v, want %s", text, err, want)
 			}
 		}
@@ -120,7 +124,7 @@ func TestIgnoresMustCoverTheWholeFinding(t *testing.T) {
 		{`{file = "bin/*"}`, false, true},
 	} {
 		s := load(t, "ignore = ["+test.ignores+"]")
-		hides := func(found finding.Finding) bool { return len(s.Apply("", []finding.Finding{found})) == 0 }
+		hides := func(found finding.Finding) bool { return len(s.Apply([]finding.Finding{found}, "", nil)) == 0 }
 		if hides(built) != test.built || hides(shipped) != test.shipped {
 			t.Errorf("%s: hides %v and %v", test.ignores, hides(built), hides(shipped))
 		}
@@ -148,7 +152,7 @@ func TestIgnoreComments(t *testing.T) {
 	} {
 		for _, text := range []string{test.text, asOnWindows(test.text)} {
 			found := finding.Finding{Rule: "non-pic-code", Location: &finding.Location{File: "x.cmake", Line: test.line}}
-			if kept := new(Settings).Apply(write(t, t.TempDir(), "x.cmake", text), []finding.Finding{found}); (len(kept) == 0) != test.hidden {
+			if kept := new(Settings).Apply([]finding.Finding{found}, write(t, t.TempDir(), "x.cmake", text), listfile.ReadFile); (len(kept) == 0) != test.hidden {
 				t.Errorf("%q: kept %d", text, len(kept))
 			}
 		}
@@ -161,8 +165,20 @@ func TestATreeBringsItsOwnSettings(t *testing.T) {
 	outside := write(t, t.TempDir(), FileName, "config = 'outside'")
 	build := write(t, t.TempDir(), "CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL="+source+"\n")
 	for dir, want := range map[string]string{inside: "inside", outside: "source", build: "source"} {
-		if s, err := LoadFor(dir, build); err != nil || s.Config != want || s.ConfigFor(build) != "" {
+		if s, err := Load(dir, build, ruleNames); err != nil || s.Config != want || s.ConfigFor(build) != "" {
 			t.Errorf("got %+v, %v; want %s", s, err, want)
 		}
+	}
+}
+
+func TestPipesAreNotWaitedOn(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"CMakeCache.txt", FileName} {
+		if err := syscall.Mkfifo(filepath.Join(dir, name), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := Load(dir, dir, ruleNames); err == nil || !strings.Contains(err.Error(), "not a regular file") {
+		t.Errorf("got %v", err)
 	}
 }
