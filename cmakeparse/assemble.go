@@ -1,47 +1,41 @@
 package cmakeparse
 
 import (
+	"slices"
+
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/graph/build"
 )
 
-// assemble joins the build system's commands, the reply's targets and the trace's edges.
-func (t *reader) assemble(found evidence) error {
-	compilers, paths, err := t.compilers(found.reply)
-	if err != nil {
-		return err
+// assemble joins a build system's commands, a reply's targets and a trace's edges. The last two may be nil.
+func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*Tree, error) {
+	tree := system.tree
+	t := &Tree{
+		SourceDir: tree.sourceDir, BuildDir: tree.buildDir, Config: tree.config, CMakeVersion: tree.cache.version(),
+		Cache: tree.cache, Env: tree.preset.env, Products: system.products, History: newHistory(system),
+		CrossCompiling: build.IsTrue(tree.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"]),
 	}
-	read := t.readMakefiles
-	if t.cache.ninja() {
-		read = t.readNinja
-	}
-	system, err := read(paths)
-	if err != nil {
-		return err
-	}
-	if found.trace == nil {
-		t.noteStaleness(system, found.reply)
-	}
+	compilers, _, err := tree.compilers(reply)
 	model := &fileapi.Codemodel{}
-	if found.reply != nil {
-		if model, err = found.reply.Codemodel(t.Config, found.trace == nil); err != nil {
-			return err
-		}
+	if reply != nil && err == nil {
+		model, err = reply.Codemodel(t.Config, calls == nil)
 	}
-	t.Products = system.products
-	built := t.describeProducts(model)
-	t.CrossCompiling = build.IsTrue(t.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"])
-
-	if found.trace == nil {
-		t.Graph = t.inferGraph(model)
-		return nil
+	if err != nil {
+		return nil, err
 	}
-	t.Graph = found.trace.Graph(trace.Settings{Config: t.Config, Platform: t.platform(), Compilers: compilers, Built: built})
-	for _, call := range found.trace.Calls {
+	model.Targets = slices.DeleteFunc(model.Targets, func(target *fileapi.Target) bool { return system.lacks[target.Name] })
+	built := describeProducts(t, model)
+	if calls == nil {
+		t.Graph, t.Externals = inferGraph(t, model), inferredExternals(system)
+		return t, nil
+	}
+	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built})
+	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, Call{Args: call.Args, Stack: call.Stack})
 	}
-	if found.trace.Rough {
+	t.Externals = tracedExternals(t.Calls)
+	if calls.Rough {
 		t.Caveats = append(t.Caveats, "CMake 3.16 has no JSON trace: edges are inferred and have no call stack")
 	}
 	for _, p := range t.Products {
@@ -51,5 +45,5 @@ func (t *reader) assemble(found evidence) error {
 			t.Graph.AddTarget(p.Target)
 		}
 	}
-	return nil
+	return t, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/cmakeparse/internal/words"
@@ -15,17 +16,44 @@ import (
 
 // buildSystem is what the generated Makefiles or Ninja files say, with no help from the file API.
 type buildSystem struct {
-	products []*Product // their Target has only a name and a type
-	// inputs are the files that make the build run CMake again when newer than generated.
-	inputs    []string
-	generated string
+	tree      *buildTree
+	files     *files // the tree's own, or those of a configured copy
+	compilers []string
+
+	products []*Product      // their Target has only a name and a type
+	units    map[string]step // by object
+	links    map[string]step // by target
+	// lacks names the targets that only a copy which does not match the tree has.
+	lacks map[string]bool
+	// customCommands is filled for Ninja only.
+	customCommands []*ninja.Statement
 }
 
 // step is where the build tool keeps the command for an output.
 type step struct {
 	statement *ninja.Statement
-	// commandFile is link.txt or flags.make, which CMake rewrites only when the command changes.
-	commandFile string
+	// commandFiles are flags.make, or link.txt and its response files. CMake rewrites them only when the command changes.
+	commandFiles []string
+}
+
+// readBuildSystem takes the compilers from the reply, if there is one.
+func readBuildSystem(tree *buildTree, files *files, reply *fileapi.Reply) (*buildSystem, error) {
+	_, compilers, err := tree.compilers(reply)
+	if err != nil {
+		return nil, err
+	}
+	s := &buildSystem{tree: tree, files: files, compilers: compilers, units: map[string]step{}, links: map[string]step{}}
+	if tree.cache.ninja() {
+		return s, s.readNinja()
+	}
+	return s, s.readMakefiles()
+}
+
+const targetDirsFile = "CMakeFiles/TargetDirectories.txt"
+
+// targetDirs returns the folders in which CMake keeps each target's rules and objects.
+func targetDirs(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == '\r' || r == '\n' })
 }
 
 func newProduct(name string) *Product {

@@ -11,10 +11,10 @@ import (
 var simpleSet = regexp.MustCompile(`(?m)^set\((\w+) "([^"]*)"\)`)
 
 // detected returns what CMake stored about the system or a compiler in CMakeFiles/<version>/<name>.
-func (t *reader) detected(name string) map[string]string {
+func (t *buildTree) detected(name string) map[string]string {
 	values := map[string]string{}
 	// A release candidate's folder has a suffix.
-	for _, folder := range t.files.entries(filepath.Join(t.BuildDir, "CMakeFiles"), t.CMakeVersion) {
+	for _, folder := range t.files.entries(t.path("CMakeFiles"), t.cache.version()) {
 		text, _ := t.files.text(filepath.Join(folder, name))
 		for _, m := range simpleSet.FindAllStringSubmatch(text, -1) {
 			values[m[1]] = m[2]
@@ -23,14 +23,14 @@ func (t *reader) detected(name string) map[string]string {
 	return values
 }
 
-func (t *reader) platform() string {
+func (t *buildTree) platform() string {
 	if name := t.detected("CMakeSystem.cmake")["CMAKE_SYSTEM_NAME"]; name != "" {
 		return name
 	}
 	return t.cache["CMAKE_SYSTEM_NAME"]
 }
 
-func (t *reader) compilers(reply *fileapi.Reply) (byLanguage map[string]genex.Compiler, paths []string, err error) {
+func (t *buildTree) compilers(reply *fileapi.Reply) (byLanguage map[string]genex.Compiler, paths []string, err error) {
 	var toolchains []fileapi.Toolchain
 	if reply != nil {
 		if toolchains, err = reply.Toolchains(); err != nil {

@@ -14,15 +14,27 @@ import (
 
 const maxGeneratedFile = 1 << 30
 
-// files reads what CMake generated, and remembers what was read. For a preview, root is the scratch
-// folder that mirrors "/": it is put before each path and cut out of each file.
-type files struct {
-	root    string
-	mu      sync.Mutex
-	watched map[string]bool
+// snapshot holds, by path, the files that CMake wrote in a private copy, with the copy's root cut out.
+type snapshot map[string]func() ([]byte, error)
+
+func (s snapshot) put(path string, data []byte) {
+	s[path] = func() ([]byte, error) { return data, nil }
 }
 
-func newFiles(root string) *files { return &files{root: root, watched: map[string]bool{}} }
+// files reads the user's files, and remembers which.
+type files struct {
+	// replaced is read in place of the disk.
+	replaced snapshot
+	mu       *sync.Mutex
+	watched  map[string]bool
+}
+
+func newFiles() *files { return &files{mu: &sync.Mutex{}, watched: map[string]bool{}} }
+
+// with returns the files as they will be once CMake has run.
+func (f *files) with(replaced snapshot) *files {
+	return &files{replaced: replaced, mu: f.mu, watched: f.watched}
+}
 
 func (f *files) watch(path string) {
 	f.mu.Lock()
@@ -38,18 +50,17 @@ func (f *files) watchedPaths() []string {
 
 func (f *files) stat(path string) (fs.FileInfo, error) {
 	f.watch(path)
-	return os.Stat(f.root + path)
+	return os.Stat(path)
 }
 
 func (f *files) read(path string) ([]byte, error) {
+	if read, replaced := f.replaced[path]; replaced {
+		return read()
+	}
 	if info, err := f.stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxGeneratedFile) {
 		return nil, fmt.Errorf("%s is not a regular file of at most 1 GiB", path)
 	}
-	data, err := os.ReadFile(f.root + path)
-	if f.root != "" {
-		data = bytes.ReplaceAll(data, []byte(f.root), nil)
-	}
-	return data, err
+	return os.ReadFile(path)
 }
 
 func (f *files) text(path string) (string, error) {
@@ -64,20 +75,37 @@ func (f *files) newer(path, than string) bool {
 	return errA == nil && errB == nil && a.ModTime().After(b.ModTime())
 }
 
-func isListfile(path string) bool {
-	return filepath.Base(path) == "CMakeLists.txt" || strings.HasSuffix(path, ".cmake")
+// differs reports whether CMake's next run will give a file another text.
+func (f *files) differs(path string) bool {
+	read, replaced := f.replaced[path]
+	if !replaced {
+		return false
+	}
+	planned, err := read()
+	present, _ := f.with(nil).read(path)
+	return err != nil || !bytes.Equal(planned, present)
+}
+
+// stamp tells versions of a file apart, and is zero if there is none. Times are compared for
+// equality, so a file from the future or restored from a backup is handled too.
+type stamp struct{ Size, Time int64 }
+
+func stampOf(info fs.FileInfo, err error) stamp {
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
 // entries returns the sorted paths in dir whose names start with prefix.
 func (f *files) entries(dir, prefix string) []string {
-	all, _ := os.ReadDir(f.root + dir)
+	all, _ := os.ReadDir(dir)
 	var paths []string
 	for _, entry := range all {
 		if strings.HasPrefix(entry.Name(), prefix) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
-	slices.Sort(paths)
 	return paths
 }
 

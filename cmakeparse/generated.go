@@ -2,73 +2,109 @@ package cmakeparse
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 )
 
-// generators are the custom commands of a tree. They are indexed on first use.
-type generators struct {
-	statements []*ninja.Statement
-	makefiles  []string
+// rule is how the build makes one file.
+type rule struct {
+	inputs    []string
+	recipe    string
+	statement *ninja.Statement
+}
 
-	once sync.Once
-	made map[string]Generation
+var protectMakeEscapes = strings.NewReplacer(`\ `, "\x00", `\#`, "#", "$$", "$", "$(EQUALS)", "=")
+
+// rules returns, by output, Ninja's custom commands or every rule of the targets' Makefiles.
+func (s *buildSystem) rules() map[string]rule {
+	rules := map[string]rule{}
+	absolute := func(name string) string {
+		return filepath.Clean(fspath.Absolute(s.tree.buildDir, restoreSpaces.Replace(name)))
+	}
+	if s.tree.cache.ninja() {
+		for _, statement := range s.customCommands {
+			made := rule{recipe: statement.Variable("command"), statement: statement}
+			for _, input := range statement.Inputs {
+				made.inputs = append(made.inputs, absolute(input))
+			}
+			for _, output := range statement.Outputs {
+				rules[absolute(output)] = made
+			}
+		}
+		return rules
+	}
+	dirs, _ := s.files.text(s.tree.path(targetDirsFile))
+	for _, dir := range targetDirs(dirs) {
+		text, _ := s.files.text(filepath.Join(dir, "build.make"))
+		output, recipe := "", ""
+		for line := range strings.Lines(text) {
+			if line[0] == '\t' {
+				// Messages hold progress numbers, which are no part of the command.
+				if !strings.Contains(line, "cmake_echo_color") {
+					recipe += line
+					rules[output] = rule{inputs: rules[output].inputs, recipe: recipe}
+				}
+				continue
+			}
+			// CMake writes one prerequisite to a line.
+			words := strings.Fields(protectMakeEscapes.Replace(line))
+			if len(words) == 0 || len(words) > 2 || !strings.HasSuffix(words[0], ":") {
+				continue
+			}
+			output, recipe = absolute(strings.TrimSuffix(words[0], ":")), ""
+			if len(words) == 2 {
+				rules[output] = rule{inputs: append(rules[output].inputs, absolute(words[1])), recipe: rules[output].recipe}
+			}
+		}
+	}
+	return rules
 }
 
 // Generated describes the custom command that makes a file. It reports false if the file is not there
 // yet, or if no such command is known.
-func (t *reader) Generated(path string) (Generation, bool) {
-	t.generators.once.Do(t.indexGenerators)
-	made, known := t.generators.made[path]
+func (h *history) Generated(path string) (Generation, bool) {
+	made, known := h.generations()[path]
+	if step, ok := h.autogenStep(path); ok {
+		made, known = step, true
+	}
 	if !known {
 		return Generation{}, false
 	}
-	info, err := t.files.stat(path)
+	info, err := h.tree.files.stat(path)
 	if err != nil {
 		return Generation{}, false
 	}
 	if info.ModTime().After(made.Ran) {
 		made.Ran = info.ModTime()
 	}
+	made.Changed = made.Changed || slices.ContainsFunc(made.Inputs, h.differs)
 	return made, true
 }
 
-var protectMakeEscapes = strings.NewReplacer(`\ `, "\x00", `\#`, "#", "$$", "$", "$(EQUALS)", "=")
-
-func (t *reader) indexGenerators() {
-	g := &t.generators
-	g.made = map[string]Generation{}
-	absolute := func(name string) string { return filepath.Clean(fspath.Absolute(t.BuildDir, name)) }
-	for _, statement := range g.statements {
-		var inputs []string
-		for _, input := range statement.Inputs {
-			inputs = append(inputs, absolute(input))
-		}
-		known, same := t.ninjaLog().Ran(statement)
-		for _, output := range statement.Outputs {
-			g.made[absolute(output)] = Generation{Inputs: inputs, Ran: t.ninjaLog().Time(output), Changed: known && !same}
-		}
+func (h *history) indexGenerations() map[string]Generation {
+	planned := h.system.rules()
+	present := planned
+	if h.system.files.replaced != nil && !h.tree.cache.ninja() {
+		present = (&buildSystem{tree: h.tree, files: h.tree.files}).rules()
 	}
-	for _, makefile := range g.makefiles {
-		rules, _ := t.files.text(makefile)
-		for line := range strings.Lines(rules) {
-			// CMake writes one prerequisite to a line.
-			if words := strings.Fields(protectMakeEscapes.Replace(line)); len(words) == 2 && line[0] != '\t' {
-				if output, ok := strings.CutSuffix(restoreSpaces.Replace(words[0]), ":"); ok {
-					path := absolute(output)
-					g.made[path] = Generation{Inputs: append(g.made[path].Inputs, absolute(restoreSpaces.Replace(words[1])))}
-				}
-			}
+	made := map[string]Generation{}
+	for output, rule := range planned {
+		step := Generation{Inputs: rule.inputs, Changed: rule.recipe != present[output].recipe}
+		if rule.statement != nil {
+			known, same := h.ninjaLog().Ran(rule.statement)
+			step.Ran, step.Changed = h.ninjaLog().Time(rule.statement.Outputs[0]), known && !same
 		}
+		made[output] = step
 	}
-	for _, product := range t.Products {
-		delete(g.made, product.Output)
-		delete(g.made, product.NameLink)
+	for _, product := range h.system.products {
+		delete(made, product.Output)
+		delete(made, product.NameLink)
 		for _, unit := range product.Units {
-			delete(g.made, unit.Object)
+			delete(made, unit.Object)
 		}
 	}
+	return made
 }

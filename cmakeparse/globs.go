@@ -13,7 +13,7 @@ import (
 )
 
 // globSum sums up what the traced CONFIGURE_DEPENDS globs match now.
-func (t *reader) globSum(calls *trace.Trace) [sha256.Size]byte {
+func (t *buildTree) globSum(calls *trace.Trace) [sha256.Size]byte {
 	var text []byte
 	for _, call := range calls.Calls {
 		if call.Stack[0].Command == "file" && strings.HasPrefix(call.Args[0], "GLOB") {
@@ -23,14 +23,8 @@ func (t *reader) globSum(calls *trace.Trace) [sha256.Size]byte {
 	return sha256.Sum256(text)
 }
 
-// globsChanged reports whether a glob matches other files than in the recorded run, if that was CMake's last.
-func (t *reader) globsChanged(saved *record) bool {
-	lastRun := filepath.Join(t.BuildDir, "CMakeFiles", "cmake.check_cache")
-	return !t.files.newer(lastRun, filepath.Join(t.BuildDir, recordFile)) && t.globSum(saved.Trace) != saved.Stamp.Globs
-}
-
 // globMatches repeats a file(GLOB).
-func (t *reader) globMatches(args []string, dir string) []string {
+func (t *buildTree) globMatches(args []string, dir string) []string {
 	var matches []string
 	for i := 2; i < len(args); i++ {
 		pattern := args[i]
@@ -51,7 +45,7 @@ func (t *reader) globMatches(args []string, dir string) []string {
 					matches = append(matches, path)
 				}
 				if err == nil && entry.IsDir() {
-					if path != root && (args[0] != "GLOB_RECURSE" || path == t.BuildDir || entry.Name() == ".git") {
+					if path != root && (args[0] != "GLOB_RECURSE" || path == t.buildDir || entry.Name() == ".git") {
 						return filepath.SkipDir
 					}
 					t.files.watch(filepath.Clean(path))

@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,22 +11,18 @@ import (
 
 // Headers returns the files that the compiler read for the unit, and whether it left such a list.
 // If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
-func (t *reader) Headers(u *Unit) ([]string, bool) {
+func (h *history) Headers(u *Unit) ([]string, bool) {
 	var names []string
-	dir, byCompiler := t.BuildDir, true
-	if text, err := t.files.text(u.Object + ".d"); err == nil {
+	step, dir, byCompiler := h.system.units[u.Object], h.tree.buildDir, true
+	if text, err := h.tree.files.text(u.Object + ".d"); err == nil {
 		names = parseDepfile(text)
-		if t.units[u].commandFile != "" {
-			dir = filepath.Dir(filepath.Dir(filepath.Dir(t.units[u].commandFile)))
+		if step.commandFiles != nil {
+			dir = filepath.Dir(filepath.Dir(filepath.Dir(step.commandFiles[0])))
 		}
-	} else if t.units[u].statement != nil {
-		t.history.depsOnce.Do(func() {
-			data, _ := t.files.read(filepath.Join(t.BuildDir, ".ninja_deps"))
-			t.history.deps = ninja.ParseDeps(data)
-		})
-		names = t.history.deps[t.units[u].statement.Outputs[0]]
-	} else if t.units[u].commandFile != "" {
-		names, byCompiler = t.scannedHeaders(u), false
+	} else if step.statement != nil {
+		names = ninja.Rejoin(h.ninjaDeps()[step.statement.Outputs[0]], dir, h.isFile)
+	} else if step.commandFiles != nil {
+		names, byCompiler = h.scannedHeaders(u, filepath.Dir(step.commandFiles[0])), false
 	}
 	headers := make([]string, len(names))
 	for i, name := range names {
@@ -34,14 +31,25 @@ func (t *reader) Headers(u *Unit) ([]string, bool) {
 	return headers, byCompiler && len(headers) > 0
 }
 
+// isFile remembers its answers, since most headers are shared.
+func (h *history) isFile(path string) bool {
+	known, ok := h.regularFiles.Load(path)
+	if !ok {
+		info, err := os.Stat(path)
+		known = err == nil && !info.IsDir()
+		h.regularFiles.Store(path, known)
+	}
+	return known == true
+}
+
 // scannedHeaders reads depend.internal, where each object is followed by its inputs, indented.
-func (t *reader) scannedHeaders(u *Unit) []string {
-	text, _ := t.files.text(filepath.Join(filepath.Dir(t.units[u].commandFile), "depend.internal"))
+func (h *history) scannedHeaders(u *Unit, targetDir string) []string {
+	text, _ := h.tree.files.text(filepath.Join(targetDir, "depend.internal"))
 	var names []string
 	own := false
 	for line := range strings.Lines(text) {
 		if name, indented := strings.CutPrefix(strings.TrimSuffix(line, "\n"), " "); !indented {
-			own = fspath.Absolute(t.BuildDir, name) == u.Object
+			own = fspath.Absolute(h.tree.buildDir, name) == u.Object
 		} else if own {
 			names = append(names, name)
 		}

@@ -1,55 +1,75 @@
 package cmakeparse
 
 import (
-	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/graph/build"
 )
 
-// history is what the build tool recorded about past builds. It is read on first use.
+// history holds the plan's commands against what the build tool recorded in the user's tree, whose own
+// build system may be older than the plan.
 type history struct {
-	logOnce, depsOnce sync.Once
-	log               *ninja.Log
-	deps              map[string][]string
+	tree   *buildTree
+	system *buildSystem
+
+	ninjaLog     func() *ninja.Log
+	ninjaDeps    func() map[string][]string
+	generations  func() map[string]Generation
+	autogen      func() map[string]Generation
+	regularFiles sync.Map
+	// changedFiles remembers files.differs, since a target's units share one flags.make.
+	changedFiles sync.Map
 }
 
-func (t *reader) ninjaLog() *ninja.Log {
-	t.history.logOnce.Do(func() {
-		text, _ := t.files.text(filepath.Join(t.BuildDir, ".ninja_log"))
-		t.history.log = ninja.ParseLog(text)
+func newHistory(system *buildSystem) *history {
+	t := system.tree
+	h := &history{tree: t, system: system}
+	h.ninjaLog = sync.OnceValue(func() *ninja.Log {
+		text, _ := t.files.text(t.path(".ninja_log"))
+		return ninja.ParseLog(text)
 	})
-	return t.history.log
+	h.ninjaDeps = sync.OnceValue(func() map[string][]string {
+		data, _ := t.files.read(t.path(".ninja_deps"))
+		return ninja.ParseDeps(data)
+	})
+	h.generations, h.autogen = sync.OnceValue(h.indexGenerations), sync.OnceValue(h.indexAutogen)
+	return h
+}
+
+func (h *history) differs(path string) bool {
+	known, ok := h.changedFiles.Load(path)
+	if !ok {
+		known = h.system.files.differs(path)
+		h.changedFiles.Store(path, known)
+	}
+	return known == true
 }
 
 // LinkedAsPlanned reports whether the product's output exists and its present link command made it.
-func (t *reader) LinkedAsPlanned(p *Product) bool {
-	if _, err := t.files.stat(p.Output); err != nil {
+func (h *history) LinkedAsPlanned(p *Product) bool {
+	if _, err := h.tree.files.stat(p.Output); err != nil {
 		return false
 	}
-	if t.links[p].statement != nil {
-		_, same := t.ninjaLog().Ran(t.links[p].statement)
+	step := h.system.links[p.Target.Name]
+	if step.statement != nil {
+		_, same := h.ninjaLog().Ran(step.statement)
 		return same
 	}
-	for _, file := range t.files.entries(filepath.Dir(t.links[p].commandFile), "") {
-		// Response files hold the rest of the command.
-		name := strings.ToLower(filepath.Base(file))
-		holdsCommand := name == "link.txt" || name == "linklibs.rsp" || strings.HasPrefix(name, "objects") && !strings.HasSuffix(name, ".o")
-		if holdsCommand && !t.files.newer(p.Output, file) {
-			return false
-		}
-	}
-	return true
+	changed := func(file string) bool { return h.differs(file) || !h.tree.files.newer(p.Output, file) }
+	return step.commandFiles != nil && !slices.ContainsFunc(step.commandFiles, changed)
 }
 
-func (t *reader) CompiledBy(u *Unit) build.Maker {
-	known, same := true, false
-	if step := t.units[u]; step.statement != nil {
-		known, same = t.ninjaLog().Ran(step.statement)
-	} else {
-		same = !t.files.newer(step.commandFile, u.Object)
+// CompiledBy relies, for Makefiles, on flags.make, which also has each source's own flags as comments.
+func (h *history) CompiledBy(u *Unit) build.Maker {
+	var known, same bool
+	if step := h.system.units[u.Object]; step.statement != nil {
+		known, same = h.ninjaLog().Ran(step.statement)
+	} else if step.commandFiles != nil {
+		flags := step.commandFiles[0]
+		same = !h.differs(flags) && !h.tree.files.newer(flags, u.Object)
+		known = same || exists(u.Object)
 	}
 	switch {
 	case !known:
@@ -60,4 +80,4 @@ func (t *reader) CompiledBy(u *Unit) build.Maker {
 	return build.OtherCommand
 }
 
-func (t *reader) Watched() []string { return t.files.watchedPaths() }
+func (h *history) Watched() []string { return h.tree.files.watchedPaths() }

@@ -11,22 +11,22 @@ import (
 )
 
 // inferGraph builds the graph when there is no trace.
-func (t *reader) inferGraph(model *fileapi.Codemodel) *graph.Graph {
+func inferGraph(t *Tree, model *fileapi.Codemodel) *graph.Graph {
 	g := graph.New()
 	for _, p := range t.Products {
 		g.AddTarget(p.Target)
 	}
 	if model.HasEdges {
-		t.edgesFromCodemodel(g, model)
+		edgesFromCodemodel(t, g, model)
 	} else {
-		t.edgesFromLinkLines(g)
+		edgesFromLinkLines(t, g)
 	}
 	return g
 }
 
 // edgesFromCodemodel reads the four edge lists of CMake 4.2. They cannot tell PRIVATE from PUBLIC
 // for a raw item on an archive.
-func (t *reader) edgesFromCodemodel(g *graph.Graph, model *fileapi.Codemodel) {
+func edgesFromCodemodel(t *Tree, g *graph.Graph, model *fileapi.Codemodel) {
 	nodes, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, target := range model.Targets {
 		node := g.Find(target.Name)
@@ -78,8 +78,8 @@ func listedVisibility(owner *fileapi.Target, item fileapi.Item) (visibility grap
 
 // edgesFromLinkLines takes an item as PUBLIC if every consumer of the library has it too, and leaves
 // out the items that such an edge explains.
-func (t *reader) edgesFromLinkLines(g *graph.Graph) {
-	lines, order := t.linkLineItems(g)
+func edgesFromLinkLines(t *Tree, g *graph.Graph) {
+	lines, order := linkLineItems(t, g)
 	consumers := map[*graph.Target][]*graph.Target{}
 	for owner, items := range order {
 		for _, item := range items {
@@ -115,7 +115,7 @@ func (t *reader) edgesFromLinkLines(g *graph.Graph) {
 }
 
 // linkLineItems returns the libraries on each target's link line, as a set and in order.
-func (t *reader) linkLineItems(g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
+func linkLineItems(t *Tree, g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
 	byFile, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, p := range t.Products {
 		byFile[p.Output] = p.Target

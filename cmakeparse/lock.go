@@ -9,15 +9,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lockTree keeps two linkgraph runs from reading a tree while the other one regenerates it.
+// tryLock returns false if another holds the lock. A file system with no locks is no reason to stop.
+func tryLock(file *os.File) bool {
+	return !errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+// lockTree makes runs of linkgraph take turns, so that the second finds the first one's record.
 func lockTree(ctx context.Context, dir string) (unlock func(), err error) {
 	handle, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	unlock = func() { _ = handle.Close() }
-	// Any other error means that the file system has no locks, which is no reason to stop.
-	for errors.Is(unix.Flock(int(handle.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
+	for !tryLock(handle) {
 		select {
 		case <-ctx.Done():
 			unlock()

@@ -16,52 +16,42 @@ var (
 	// DependInfo.cmake pairs each source with its object, one pair to a line.
 	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj))"`)
 	// A target's folder may be named by a hash, but its rules name it.
-	targetName     = regexp.MustCompile(`\n# Object files for target (.+)\n`)
-	makefileInputs = regexp.MustCompile(`(?s)set\(CMAKE_MAKEFILE_DEPENDS\n(.*?)\n  \)`)
+	targetName = regexp.MustCompile(`\n# Object files for target (.+)\n`)
 )
 
-func (t *reader) readMakefiles(compilers []string) (*buildSystem, error) {
-	meta := filepath.Join(t.BuildDir, "CMakeFiles")
-	dirs, err := t.files.text(filepath.Join(meta, "TargetDirectories.txt"))
+func (s *buildSystem) readMakefiles() error {
+	dirs, err := s.files.text(s.tree.path(targetDirsFile))
 	if err != nil {
-		return nil, fmt.Errorf("%s was never generated completely: %w", t.BuildDir, err)
+		return fmt.Errorf("%s was never generated completely: %w", s.tree.buildDir, err)
 	}
 	if !strings.HasSuffix(dirs, "\n") {
-		return nil, fmt.Errorf("%s is damaged: it ends early", filepath.Join(meta, "TargetDirectories.txt"))
+		return fmt.Errorf("%s is damaged: it ends early", s.tree.path(targetDirsFile))
 	}
-	system := &buildSystem{generated: filepath.Join(meta, "Makefile.cmake")}
-	text, _ := t.files.text(system.generated)
-	if m := makefileInputs.FindStringSubmatch(text); m != nil {
-		for _, input := range words.Split(m[1]) {
-			system.inputs = append(system.inputs, fspath.Absolute(t.BuildDir, input))
-		}
-	}
-	for line := range strings.Lines(dirs) {
-		product, err := t.readTargetDir(strings.TrimRight(line, "\r\n"), compilers)
+	for _, dir := range targetDirs(dirs) {
+		product, err := s.readTargetDir(dir)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if product.Output != "" || len(product.Units) > 0 {
-			system.products = append(system.products, product)
+			s.products = append(s.products, product)
 		}
 	}
-	return system, nil
+	return nil
 }
 
-func (t *reader) readTargetDir(dir string, compilers []string) (*Product, error) {
+func (s *buildSystem) readTargetDir(dir string) (*Product, error) {
 	product := newProduct(strings.TrimSuffix(filepath.Base(dir), ".dir"))
-	info, _ := t.files.text(filepath.Join(dir, "DependInfo.cmake"))
+	info, _ := s.files.text(filepath.Join(dir, "DependInfo.cmake"))
 	seen := map[string]bool{}
 	for _, m := range sourceAndObject.FindAllString(info, -1) {
 		pair := words.Split(m)
-		if object := fspath.Absolute(t.BuildDir, pair[1]); !seen[object] {
+		if object := fspath.Absolute(s.tree.buildDir, pair[1]); !seen[object] {
 			seen[object] = true
 			unit := &Unit{Source: pair[0], Object: object}
-			product.Units, t.units[unit] = append(product.Units, unit), step{commandFile: filepath.Join(dir, "flags.make")}
+			product.Units, s.units[unit.Object] = append(product.Units, unit), step{commandFiles: []string{filepath.Join(dir, "flags.make")}}
 		}
 	}
-	rules, err := t.files.text(filepath.Join(dir, "build.make"))
-	t.generators.makefiles = append(t.generators.makefiles, filepath.Join(dir, "build.make"))
+	rules, err := s.files.text(filepath.Join(dir, "build.make"))
 	if m := targetName.FindStringSubmatch(rules); m != nil {
 		product.Target.Name = m[1]
 	}
@@ -71,23 +61,29 @@ func (t *reader) readTargetDir(dir string, compilers []string) (*Product, error)
 	} else if err != nil {
 		return nil, err
 	}
-	t.links[product] = step{commandFile: filepath.Join(dir, "link.txt")}
-	script, err := t.files.text(t.links[product].commandFile)
+	path := filepath.Join(dir, "link.txt")
+	read := func(file string) (string, error) {
+		if fspath.InAny(file, dir) {
+			s.links[product.Target.Name] = step{commandFiles: append(s.links[product.Target.Name].commandFiles, file)}
+		}
+		return s.files.text(file)
+	}
+	script, err := read(path)
 	if err != nil {
 		return nil, err
 	}
 	if !strings.HasSuffix(script, "\n") {
-		return nil, fmt.Errorf("%s is damaged: it ends early", t.links[product].commandFile)
+		return nil, fmt.Errorf("%s is damaged: it ends early", path)
 	}
 	var commands [][]string
 	for line := range strings.Lines(script) {
 		commands = append(commands, words.Split(line))
 	}
-	if err := readCommands(product, filepath.Dir(filepath.Dir(dir)), commands, compilers, t.files.text); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.links[product].commandFile, err)
+	if err := readCommands(product, filepath.Dir(filepath.Dir(dir)), commands, s.compilers, read); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if product.Output == "" {
-		return nil, fmt.Errorf("%s is damaged: it holds no link or archive command", t.links[product].commandFile)
+		return nil, fmt.Errorf("%s is damaged: it holds no link or archive command", path)
 	}
 	return product, nil
 }

@@ -3,170 +3,259 @@ package cmakeparse
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"linkgraph/cmakeparse/internal/fspath"
-	"linkgraph/graph"
 )
 
+// Larger binaries, and larger folders beside the project, are data that a configure run at most reads.
+// They are linked, not copied.
 const (
-	// Larger files are data or libraries that a configure run at most reads, so they are linked, not copied.
-	largestCopied = 1 << 20
-	// Projects reach beside themselves with "..", but not far.
-	neighbourLevels = 3
-	mostNeighbours  = 2000
+	largestCopied = 16 << 20
+	mostBeside    = 5000
 )
 
-// mirror copies a project and its build tree under root.
+// mirror makes a scratch folder hold some of the user's files, each at its own absolute path, and nothing
+// else. A copy has its original's time, so what is already right is left alone, whatever happened before.
 type mirror struct {
-	tree *Tree
+	ctx  context.Context
 	root string
-	// dirs are the folders that are copied.
+	// dirs are the folders that are copied whatever their size, with links resolved.
 	dirs []string
-	// skipped holds what the build made. In the copy it would pass for up to date.
-	skipped map[string]bool
+	// skip reports whether a path is left out.
+	skip func(path string, entry fs.DirEntry) bool
+	// placed holds all that belongs in the copy, with the stamps of regular files.
+	placed map[string]stamp
+	// copied holds the folders whose entries are placed.
+	copied map[string]bool
+	// pending are the paths outside dirs that links lead to.
+	pending []string
 }
 
-func newMirror(tree *Tree, root string) *mirror {
-	m := &mirror{tree: tree, root: root, dirs: projectDirs(tree), skipped: map[string]bool{root: true}}
-	for _, name := range []string{".cmake", ".ninja_log", ".ninja_deps", recordFile} {
-		m.skipped[filepath.Join(tree.BuildDir, name)] = true
-	}
-	for _, product := range tree.Products {
-		m.skipped[product.Output], m.skipped[product.NameLink] = true, true
-		for _, unit := range product.Units {
-			m.skipped[unit.Object], m.skipped[unit.Object+".d"] = true, true
+// sync copies dirs and the paths beside them, and removes all else.
+func (m *mirror) sync(dirs, beside []string) error {
+	m.placed, m.copied, m.dirs, m.pending = map[string]stamp{}, map[string]bool{}, nil, slices.Clone(beside)
+	for _, dir := range dirs {
+		resolved, err := m.reach(dir)
+		if err != nil {
+			return err
 		}
+		m.dirs = append(m.dirs, resolved)
 	}
-	return m
-}
-
-// projectDirs returns the source and build folders, and those that add_subdirectory brings in from
-// elsewhere, since their listfiles may write to them.
-func projectDirs(tree *Tree) []string {
-	added := map[string]bool{}
-	note := func(stack graph.Stack) {
-		for _, frame := range stack {
-			if filepath.Base(frame.File) == "CMakeLists.txt" {
-				added[filepath.Dir(frame.File)] = true
-			}
-		}
-	}
-	for _, target := range tree.Graph.Targets() {
-		note(target.Defined)
-	}
-	for _, call := range tree.Calls {
-		note(call.Stack)
-	}
-	dirs := []string{tree.SourceDir, tree.BuildDir}
-	behindLinks := []string{fspath.Resolved(tree.SourceDir), fspath.Resolved(tree.BuildDir)}
-	for _, dir := range slices.Sorted(maps.Keys(added)) {
-		if !fspath.InAny(dir, dirs...) {
-			dirs = append(dirs, dir)
-		} else if dir = fspath.Resolved(dir); !fspath.InAny(dir, dirs...) && !fspath.InAny(dir, behindLinks...) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
-func (m *mirror) copy(ctx context.Context) error {
 	for _, dir := range m.dirs {
-		if err := os.MkdirAll(m.root+dir, 0o700); err != nil {
+		if err := m.copyDir(dir); err != nil {
 			return err
 		}
 	}
-	for _, dir := range m.dirs {
-		if err := m.copyDir(ctx, dir); err != nil {
+	for i := 0; i < len(m.pending); i++ {
+		if err := m.bring(m.pending[i]); !harmless(err) {
 			return err
 		}
 	}
-	for _, dir := range m.dirs {
-		for range neighbourLevels {
-			dir = filepath.Dir(dir)
-			m.linkNeighbours(dir)
+	return m.walk(func(path string, entry fs.DirEntry) error {
+		if _, belongs := m.placed[path]; belongs {
+			return nil
 		}
-	}
-	return nil
+		if err := os.RemoveAll(m.root + path); err != nil || !entry.IsDir() {
+			return err
+		}
+		return fs.SkipDir
+	})
 }
 
-func (m *mirror) copyDir(ctx context.Context, dir string) error {
-	if m.skipped[dir] || ctx.Err() != nil {
-		return ctx.Err()
+// harmless holds for what linkgraph cannot read, since CMake could not either.
+func harmless(err error) bool {
+	return err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)
+}
+
+// walk visits the copy, and names each entry by the path that it stands for.
+func (m *mirror) walk(visit func(path string, entry fs.DirEntry) error) error {
+	return filepath.WalkDir(m.root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == m.root {
+			return err
+		}
+		return visit(path[len(m.root):], entry)
+	})
+}
+
+// reach makes the folders and links on the way to a folder, and returns its path with links resolved.
+func (m *mirror) reach(dir string) (string, error) {
+	if dir == "/" {
+		return dir, nil
 	}
-	m.skipped[dir] = true
+	parent, err := m.reach(filepath.Dir(dir))
+	if err != nil {
+		return "", err
+	}
+	dir = filepath.Join(parent, filepath.Base(dir))
+	if resolved := fspath.Resolved(dir); resolved != dir {
+		if err := m.link(dir, m.root+resolved); err != nil {
+			return "", err
+		}
+		return m.reach(resolved)
+	}
+	return dir, m.makeDir(dir)
+}
+
+// makeDir replaces a link, so that nothing is ever written through one.
+func (m *mirror) makeDir(dir string) error {
+	m.placed[dir] = stamp{}
+	if info, err := os.Lstat(m.root + dir); err == nil && info.IsDir() {
+		return nil
+	}
+	_ = os.Remove(m.root + dir)
+	return os.Mkdir(m.root+dir, 0o700)
+}
+
+func (m *mirror) link(path, target string) error {
+	if _, done := m.placed[path]; done {
+		return nil
+	}
+	m.placed[path] = stamp{}
+	if present, _ := os.Readlink(m.root + path); present == target {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(m.root+path), os.Symlink(target, m.root+path))
+}
+
+// write gives a file of the copy a text of its own.
+func (m *mirror) write(path, text string) error {
+	dir, err := m.reach(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	path = filepath.Join(dir, filepath.Base(path))
+	err = errors.Join(os.RemoveAll(m.root+path), os.WriteFile(m.root+path, []byte(text), 0o600))
+	m.placed[path] = stampOf(os.Lstat(m.root + path))
+	return err
+}
+
+// bring places a file or folder that lies beside the project.
+func (m *mirror) bring(path string) error {
+	dir, err := m.reach(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	path = filepath.Join(dir, filepath.Base(path))
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil || m.copied[path]:
+		return err
+	case info.IsDir() && !isSmall(path), info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !isText(path):
+		// A program may look for its own files beside itself.
+		return m.link(path, path)
+	}
+	return m.copyEntry(path, fs.FileInfoToDirEntry(info))
+}
+
+func isSmall(dir string) bool {
+	count := 0
+	_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error {
+		count++
+		if count > mostBeside {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return count <= mostBeside
+}
+
+func (m *mirror) copyDir(dir string) error {
+	if m.copied[dir] || m.ctx.Err() != nil {
+		return m.ctx.Err()
+	}
+	m.copied[dir] = true
+	if err := m.makeDir(dir); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(dir)
-	if err == nil {
-		err = os.MkdirAll(m.root+dir, 0o700)
-	}
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); err == nil && !m.skipped[path] {
-			err = m.copyEntry(ctx, path, entry)
-		}
-		// What linkgraph cannot read, CMake could not either; what exists was placed by the other walk.
-		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
-			err = nil
+		if err := m.copyEntry(filepath.Join(dir, entry.Name()), entry); !harmless(err) {
+			return err
 		}
 	}
 	return err
 }
 
-func (m *mirror) copyEntry(ctx context.Context, path string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err != nil {
+func (m *mirror) copyEntry(path string, entry fs.DirEntry) error {
+	if m.skip(path, entry) {
+		return nil
+	}
+	if handled, err := m.copyGitEntry(path, entry); handled {
 		return err
 	}
-	editable := isListfile(path) || entry.Name() == cacheFile
 	switch {
+	case entry.IsDir():
+		return m.copyDir(path)
 	case entry.Type() == fs.ModeSymlink:
-		target, err := os.Readlink(path)
-		if err != nil {
-			return err
-		}
-		if fspath.InAny(target, m.dirs...) {
-			target = m.root + target
-		}
-		return os.Symlink(target, m.root+path)
-	case entry.Name() == ".git", info.Mode().IsRegular() && info.Size() > largestCopied && !editable && !m.mayBeRewritten(path):
-		return os.Symlink(path, m.root+path)
-	case entry.IsDir() && (slices.Contains(m.dirs, path) || !exists(filepath.Join(path, cacheFile))):
-		return m.copyDir(ctx, path)
-	case entry.IsDir() && m.isUsed(path):
-		// Its cache would send a nested run of CMake back to the original.
-		m.skipped[filepath.Join(path, cacheFile)], m.skipped[filepath.Join(path, "CMakeFiles")] = true, true
-		return m.copyDir(ctx, path)
-	case info.Mode().IsRegular():
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(m.root+path, data, info.Mode().Perm()|0o600)
+		return m.copyLink(path)
+	case entry.Type().IsRegular():
+		return m.copyFile(path)
 	}
 	return nil
 }
 
-// isUsed reports whether the project has found a package, a library or headers in another build tree.
-func (m *mirror) isUsed(dir string) bool {
-	for _, value := range m.tree.Cache {
-		if strings.Contains(value+"/", dir+"/") {
-			return true
-		}
+// copyLink keeps a link inside the copy, and asks for what it leads to.
+func (m *mirror) copyLink(path string) error {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return err
 	}
-	return false
+	resolved := fspath.Resolved(path)
+	if resolved != path && !fspath.InAny(resolved, m.dirs...) {
+		m.pending = append(m.pending, resolved)
+	}
+	// The links on the way to the end of a chain may not be in the copy.
+	direct := filepath.Clean(fspath.Absolute(filepath.Dir(path), target))
+	if resolved != path && resolved != direct && !fspath.InAny(direct, m.dirs...) {
+		target = resolved
+	}
+	if filepath.IsAbs(target) {
+		target = m.root + target
+	}
+	return m.link(path, target)
 }
 
-// mayBeRewritten reports whether a file is text that CMake could have written, as it does its logs,
-// embedded resources and amalgamated sources. Through a link, a trial would write the real one.
-func (m *mirror) mayBeRewritten(path string) bool {
-	if !fspath.InAny(path, m.tree.BuildDir) && !sourceName.MatchString(path) {
-		return false
+func (m *mirror) copyFile(path string) error {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
 	}
+	if info.Size() > largestCopied && !isText(path) && !strings.Contains(path, "/.git/") {
+		return m.link(path, path)
+	}
+	mode := info.Mode().Perm() | 0o600
+	m.placed[path] = stampOf(info, nil)
+	if present, err := os.Lstat(m.root + path); stampOf(present, err) == m.placed[path] && present.Mode()&^0o077 == mode&^0o077 {
+		return nil
+	}
+	if err := os.RemoveAll(m.root + path); err != nil {
+		return err
+	}
+	from, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(m.root+path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	if err := errors.Join(err, to.Close()); err != nil {
+		return err
+	}
+	return os.Chtimes(m.root+path, time.Time{}, info.ModTime())
+}
+
+// isText holds for what CMake could have written, as it does logs, embedded resources and amalgamated sources.
+func isText(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -175,16 +264,4 @@ func (m *mirror) mayBeRewritten(path string) bool {
 	start := make([]byte, 4096)
 	n, _ := file.Read(start)
 	return !slices.Contains(start[:n], 0)
-}
-
-var sourceName = regexp.MustCompile(`\.([ch](c|h|pp|xx)?|cuh?|inc|inl)$`)
-
-// linkNeighbours does its best: a neighbour that is missing shows as a failed trial run.
-func (m *mirror) linkNeighbours(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries[:min(len(entries), mostNeighbours)] {
-		if path := filepath.Join(dir, entry.Name()); !m.skipped[path] {
-			_ = os.Symlink(path, m.root+path)
-		}
-	}
 }

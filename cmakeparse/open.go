@@ -7,13 +7,22 @@ import (
 	"path/filepath"
 )
 
+// buildTree is the user's build tree, before its commands are read.
+type buildTree struct {
+	sourceDir, buildDir string
+	config              string
+	cache               cache
+	preset              preset
+	files               *files
+}
+
 // openTree reads the cache and refuses a tree that cannot be analysed.
-func openTree(files *files, dir string) (*reader, error) {
+func openTree(dir string) (*buildTree, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, cacheFile)
+	files, path := newFiles(), filepath.Join(dir, cacheFile)
 	text, err := files.text(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a CMake build tree: it has no %s", dir, cacheFile)
@@ -26,21 +35,34 @@ func openTree(files *files, dir string) (*reader, error) {
 			return nil, fmt.Errorf("%s is damaged: it has no %s", path, key)
 		}
 	}
-	t := &reader{cache: c, files: files, units: map[*Unit]step{}, links: map[*Product]step{}}
-	t.Tree = &Tree{
-		SourceDir: filepath.Clean(c["CMAKE_HOME_DIRECTORY"]), BuildDir: filepath.Clean(c["CMAKE_CACHEFILE_DIR"]),
-		CMakeVersion: c.version(), Cache: c, History: t,
+	t := &buildTree{sourceDir: filepath.Clean(c["CMAKE_HOME_DIRECTORY"]), buildDir: filepath.Clean(c["CMAKE_CACHEFILE_DIR"]), cache: c, files: files}
+	if !sameFile(dir, t.buildDir) {
+		return nil, fmt.Errorf("%s was moved or copied from %s; CMake cannot use it here, so configure it again", dir, t.buildDir)
 	}
-	if !sameFile(files.root+dir, files.root+t.BuildDir) {
-		return nil, fmt.Errorf("%s was moved or copied from %s; CMake cannot use it here, so configure it again", dir, t.BuildDir)
-	}
-	top := filepath.Join(t.SourceDir, "CMakeLists.txt")
+	top := filepath.Join(t.sourceDir, "CMakeLists.txt")
 	if info, err := files.stat(top); err != nil {
 		return nil, fmt.Errorf("the sources of %s were moved or deleted: %w", dir, err)
 	} else if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", top)
 	}
+	t.preset = findPreset(t)
 	return t, t.checkSupported()
+}
+
+// path names a file of the build tree.
+func (t *buildTree) path(elements ...string) string {
+	return filepath.Join(t.buildDir, filepath.Join(elements...))
+}
+
+// mainFile is the generated file that the build tool compares with CMake's inputs.
+func (t *buildTree) mainFile() string {
+	switch {
+	case t.cache.multiConfig():
+		return t.path("build-" + t.config + ".ninja")
+	case t.cache.ninja():
+		return t.path("build.ninja")
+	}
+	return t.path("CMakeFiles", "Makefile.cmake")
 }
 
 var foreignFormats = map[string]string{
@@ -49,12 +71,12 @@ var foreignFormats = map[string]string{
 	"Emscripten": "WebAssembly", "WASI": "WebAssembly", "AIX": "XCOFF",
 }
 
-func (t *reader) checkSupported() error {
+func (t *buildTree) checkSupported() error {
 	if generator := t.cache["CMAKE_GENERATOR"]; !t.cache.ninja() && generator != "Unix Makefiles" {
-		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", t.BuildDir, generator)
+		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", t.buildDir, generator)
 	}
-	if !t.CMakeAtLeast("3.16") {
-		return fmt.Errorf("%s was made by CMake %s; linkgraph needs 3.16 or later", t.BuildDir, t.CMakeVersion)
+	if !t.cache.atLeast("3.16") {
+		return fmt.Errorf("%s was made by CMake %s; linkgraph needs 3.16 or later", t.buildDir, t.cache.version())
 	}
 	platform := t.platform()
 	format := foreignFormats[platform]
@@ -62,7 +84,7 @@ func (t *reader) checkSupported() error {
 		format = "Mach-O"
 	}
 	if format != "" {
-		return fmt.Errorf("%s builds %s files for %s; linkgraph reads ELF only", t.BuildDir, format, platform)
+		return fmt.Errorf("%s builds %s files for %s; linkgraph reads ELF only", t.buildDir, format, platform)
 	}
 	return nil
 }

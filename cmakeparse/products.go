@@ -13,7 +13,7 @@ import (
 )
 
 // describeProducts adds what the codemodel knows to each product.
-func (t *reader) describeProducts(model *fileapi.Codemodel) map[string]trace.Built {
+func describeProducts(t *Tree, model *fileapi.Codemodel) map[string]trace.Built {
 	products := map[string]*Product{}
 	for _, p := range t.Products {
 		p.Target.File, products[p.Target.Name] = p.Output, p
@@ -46,13 +46,13 @@ func (t *reader) describeProducts(model *fileapi.Codemodel) map[string]trace.Bui
 		for _, destination := range target.Install.Destinations {
 			p.InstallDirs = append(p.InstallDirs, destination.Path)
 		}
-		t.describeUnits(p, target)
+		describeUnits(t, p, target)
 		built[target.Name] = trace.Built{Type: kind, File: p.Output, LinkLanguage: target.Link.Language}
 	}
 	return built
 }
 
-func (t *reader) describeUnits(p *Product, target *fileapi.Target) {
+func describeUnits(t *Tree, p *Product, target *fileapi.Target) {
 	settings := map[*fileapi.CompileGroup]*Unit{}
 	bySource := map[string]*Unit{}
 	for _, source := range target.Sources {

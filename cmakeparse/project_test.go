@@ -123,6 +123,7 @@ func (p *project) edit(text string) {
 // start writes a project with lib.c, lib.h and main.c, and configures it.
 func (p *project) start(lists string, flags ...string) {
 	p.Helper()
+	p.write("counter.txt", filepath.Join(p.TempDir(), "runs"))
 	p.write("lib.h", "int f(void);\n")
 	p.write("lib.c", "int f(void) { return 0; }\n")
 	p.write("main.c", "#include \"lib.h\"\nint main(void) { return f(); }\n")

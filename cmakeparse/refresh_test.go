@@ -13,12 +13,12 @@ import (
 )
 
 // counted makes a project log each configure run, whoever starts it.
-const counted = "file(APPEND ${CMAKE_BINARY_DIR}/runs x)\n" + libraryAndProgram
+const counted = "file(READ counter.txt counter)\nfile(APPEND ${counter} x)\n" + libraryAndProgram
 
 func (p *project) ran(when string, times int) {
 	p.Helper()
 	equal(p, when+": runs announced", p.runs, times)
-	equal(p, when+": runs made", len(p.read(p.build+"/runs"))-1, times)
+	equal(p, when+": runs made", len(p.read(p.read(p.source+"/counter.txt")))-1, times)
 }
 
 func TestRerunsOnlyWhenStale(t *testing.T) {
@@ -45,8 +45,11 @@ func TestRerunsOnlyWhenStale(t *testing.T) {
 		equal(p, "edges", edges(p.load(), "lib"), "PUBLIC m")
 		p.load()
 		p.ran("after an edit", 2)
+		p.make()
+		equal(p, "edges", edges(p.load(), "lib"), "PUBLIC m")
+		equal(p, "runs after the build has caught up", p.runs, 2)
 
-		// The build writes a new reply, but no trace.
+		// The build runs CMake again, and leaves the trace of that to the next load.
 		p.edit("target_link_libraries(lib INTERFACE dl)")
 		p.make()
 		equal(p, "edges", edges(p.load(), "lib"), "PUBLIC m, INTERFACE dl")
@@ -182,12 +185,9 @@ func TestTreeConfiguredThroughLink(t *testing.T) {
 	}, ninja, makefiles)
 }
 
-func TestDamageIsNamedOrRepaired(t *testing.T) {
+func TestDamageIsNamed(t *testing.T) {
 	patterns := map[string][]string{
-		ninja: {
-			"build.ninja", "rules.ninja", "CMakeFiles/rules.ninja", ".cmake/api/v1/reply/index-*", ".cmake/api/v1/reply/codemodel-*",
-			".cmake/api/v1/reply/cmakeFiles-*", ".cmake/api/v1/reply/target-app-*",
-		},
+		ninja:     {"build.ninja", "rules.ninja", "CMakeFiles/rules.ninja"},
 		makefiles: {"CMakeFiles/app.dir/link.txt", "CMakeFiles/TargetDirectories.txt"},
 	}
 	each(t, func(p *project) {
@@ -201,14 +201,11 @@ func TestDamageIsNamedOrRepaired(t *testing.T) {
 				}
 				writeFile(p, paths[0], p.read(paths[0])[:keep])
 				p.refuses(noConfigure, filepath.Base(paths[0]))
-				p.runs = 0
-				equal(p, pattern+" repaired", p.product(p.load(), "app").Link, want)
-				equal(p, pattern+" runs", p.runs, 1)
+				p.refuses(cmakeparse.Options{}, filepath.Base(paths[0]))
+				p.configure()
+				equal(p, pattern+" after CMake has mended it", p.product(p.load(), "app").Link, want)
 			}
 		}
-		records, _ := filepath.Glob(p.build + "/CMakeFiles/linkgraph-*")
-		writeFile(p, records[0], p.read(records[0])[:40])
-		equal(p, "edges after losing the trace", edges(p.load(), "app"), "PRIVATE lib")
 	}, ninja, makefiles)
 }
 

@@ -35,32 +35,17 @@ type (
 	Generation = build.Generation
 )
 
-type reader struct {
-	*Tree
-	cache      cache
-	files      *files
-	history    history
-	generators generators
-	units      map[*Unit]step
-	links      map[*Product]step
-}
-
-// Load reads a build tree, first running its CMake once if what it wrote is missing or out of date.
+// Load reads a build tree, and writes nothing there or in the sources. If it has no current record of a
+// configure run, it runs the tree's CMake on a private copy.
 func Load(ctx context.Context, options Options) (*Tree, error) {
-	files := newFiles("")
-	tree, err := openTree(files, options.BuildDir)
+	tree, err := openTree(options.BuildDir)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := lockTree(ctx, tree.BuildDir)
-	if err != nil {
+	if err := tree.chooseConfig(options.Config); err != nil {
 		return nil, err
 	}
-	defer unlock()
-	if err := tree.load(ctx, options); err != nil {
-		return nil, err
-	}
-	return tree.Tree, nil
+	return (&loader{tree: tree, options: options}).load(ctx)
 }
 
 // Plan returns the same data, not a copy.

@@ -57,7 +57,7 @@ add_executable(plain plain.c)
 		p.t.Cleanup(func() { base.must("ln", "-sfn", "good", "current") })
 	}
 	damage := func(p *project, spoil func([]byte) []byte) {
-		entries, _ := filepath.Glob(os.Getenv("XDG_CACHE_HOME") + "/linkgraph/*")
+		entries, _ := filepath.Glob(os.Getenv("XDG_CACHE_HOME") + "/linkgraph/[0-9a-f]*")
 		for _, path := range entries {
 			if data, err := os.ReadFile(path); err != nil || os.WriteFile(path, spoil(data), 0o600) != nil {
 				p.t.Fatal("cannot damage", path)

@@ -35,6 +35,6 @@ type Generation struct {
 	Inputs []string
 	// Ran is when it last ran, which is later than the file's time if it left the file as it was.
 	Ran time.Time
-	// Changed is set when another command made the present file. Makefiles delete such a file instead.
+	// Changed is set when another command made the present file, or CMake is about to rewrite one of its inputs.
 	Changed bool
 }

@@ -1,8 +1,6 @@
 package fileapi
 
 import (
-	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -87,19 +85,6 @@ type Codemodel struct {
 	Targets []*Target
 	// HasEdges is set from codemodel 2.9 on.
 	HasEdges bool
-}
-
-// Configurations returns the names of the configurations. There is at least one, which may be "".
-func (r *Reply) Configurations() ([]string, error) {
-	root, err := decode[struct{ Configurations []struct{ Name string } }](r, r.objects["codemodel"])
-	var names []string
-	for _, c := range root.Configurations {
-		names = append(names, c.Name)
-	}
-	if err == nil && names == nil {
-		err = fmt.Errorf("%s is damaged: it has no configuration", filepath.Join(filepath.Dir(r.Index), r.objects["codemodel"]))
-	}
-	return names, err
 }
 
 // Codemodel reads one configuration. Imported and interface targets are read only if abstract is set.

@@ -19,7 +19,7 @@ const (
 )
 
 // Query asks for everything that this package reads.
-const Query = `{"requests": [{"kind": "codemodel", "version": 2}, {"kind": "cache", "version": 2},
+const Query = `{"requests": [{"kind": "codemodel", "version": 2},
   {"kind": "cmakeFiles", "version": 1}, {"kind": "toolchains", "version": 1}]}
 `
 
@@ -64,14 +64,8 @@ func decode[T any](r *Reply, name string) (T, error) {
 
 func hasKeys(data []byte) bool { return bytes.IndexByte(data, ':') >= 0 }
 
-// Intact reports whether data can be a reply file.
-func Intact(data []byte) bool { return hasKeys(data) && jsontext.Value(data).IsValid(lenient) }
-
 // Complete reports whether the reply has the objects that every supported CMake can write.
 func (r *Reply) Complete() bool { return r.objects["codemodel"] != "" && r.objects["cmakeFiles"] != "" }
-
-// Fingerprint changes when the codemodel does: CMake names reply files after their content.
-func (r *Reply) Fingerprint() string { return r.objects["codemodel"] }
 
 // Input is a file that CMake read while configuring.
 type Input struct {

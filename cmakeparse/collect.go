@@ -1,0 +1,139 @@
+package cmakeparse
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
+	"linkgraph/cmakeparse/internal/trace"
+	"linkgraph/cmakeparse/internal/words"
+)
+
+var (
+	// The build system's own files that a plan is read from.
+	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|link\.txt|objects\d+|DependInfo\.cmake|` +
+		`TargetDirectories\.txt|VerifyGlobs\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
+	// Its other files outside the folders named CMakeFiles.
+	ownFile = regexp.MustCompile(`^(Makefile|CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json|.*\.ninja|\.ninja_.*)$`)
+)
+
+// collect makes the record of a run that has just succeeded in the copy.
+func (c *privateCopy) collect(copied *mirror, calls *trace.Trace, started time.Time) (*record, error) {
+	t := c.tree
+	r := &record{Trace: calls, Seed: t.cache, Beside: c.beside, Overlay: map[string]string{}, Made: started, files: snapshot{}}
+	list, err := c.read(t.path(targetDirsFile))
+	if err != nil {
+		return nil, err
+	}
+	ownDirs := map[string]bool{}
+	for _, dir := range targetDirs(string(list)) {
+		ownDirs[dir] = true
+	}
+	buildDir, sourceDir := fspath.Resolved(t.buildDir), fspath.Resolved(t.sourceDir)
+	written := map[string]bool{}
+	var size int64
+	err = copied.walk(func(path string, entry fs.DirEntry) error {
+		if entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if !entry.Type().IsRegular() {
+			return nil
+		}
+		now := stampOf(entry.Info())
+		size += now.Size
+		if now == copied.placed[path] {
+			return nil
+		}
+		if fspath.InAny(path, buildDir) {
+			path = t.path(path[len(buildDir):])
+		} else if fspath.InAny(path, sourceDir) {
+			path = filepath.Join(t.sourceDir, path[len(sourceDir):])
+		}
+		written[path] = true
+		return c.keep(r, path, ownDirs[filepath.Dir(path)])
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.noteSize(size)
+	if r.Cache, err = c.resultingCache(); err != nil {
+		return nil, err
+	}
+	install, _ := c.read(t.path("cmake_install.cmake"))
+	r.Config = r.Cache["CMAKE_BUILD_TYPE"]
+	if m := installConfig.FindSubmatch(install); m != nil {
+		r.Config = string(m[1])
+	}
+	reply, err := r.reply(t)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := reply.Inputs()
+	for _, in := range inputs {
+		noted := input{Path: in.Path, Stamp: stampOf(t.files.stat(in.Path)), Own: !in.IsCMake && !in.IsGenerated}
+		// CMake may have missed an edit that was saved while it ran.
+		if placed := copied.placed[fspath.Resolved(in.Path)]; placed != (stamp{}) {
+			noted.Stamp = placed
+		} else if noted.Stamp.Time > started.UnixNano() && noted.Stamp.Time < time.Now().UnixNano() {
+			noted.Stamp = stamp{}
+		}
+		if written[in.Path] || in.IsGenerated {
+			data, _ := c.read(in.Path)
+			noted.Sum, noted.Own = sha256.Sum256(data), false
+		}
+		r.Inputs = append(r.Inputs, noted)
+	}
+	r.noteInputs(t, t.preset.files)
+	r.Globs = t.globSum(calls)
+	return r, err
+}
+
+// keep files what CMake wrote under the build system or under the overlay.
+func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
+	name := filepath.Base(path)
+	compiled := strings.HasPrefix(name, "cmake_pch") || strings.HasPrefix(name, "unity_")
+	own := !compiled && (inTargetDir || strings.Contains(path, "/CMakeFiles/") || ownFile.MatchString(name))
+	isReply := filepath.Dir(path) == c.tree.path(fileapi.ReplyDir)
+	if own && !planFile.MatchString(name) {
+		return nil
+	}
+	data, err := c.read(path)
+	switch {
+	case err != nil:
+		return err
+	case own || isReply:
+		r.files.put(path, c.renameDepfiles(data))
+		if isReply && strings.HasPrefix(name, "index-") {
+			r.Index = path
+		}
+	case bytes.IndexByte(data, 0) < 0:
+		if present, err := c.tree.files.read(path); err != nil || !bytes.Equal(present, data) {
+			r.Overlay[path] = string(data)
+		}
+	}
+	return nil
+}
+
+// renameDepfiles mends the names of converted depfiles, which are hashes of the originals' absolute paths.
+func (c *privateCopy) renameDepfiles(data []byte) []byte {
+	var renames []string
+	for _, rest := range bytes.Split(data, []byte(" cmake_transform_depfile "))[1:] {
+		line, _, _ := bytes.Cut(rest, []byte("\n"))
+		// The depfile comes after the generator, the format and four folders.
+		if args := words.Split(string(line)); len(args) > 6 {
+			hash := func(path string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(path))) }
+			renames = append(renames, hash(c.root+args[6]), hash(args[6]))
+		}
+	}
+	if renames == nil {
+		return data
+	}
+	return []byte(strings.NewReplacer(renames...).Replace(string(data)))
+}

@@ -1,0 +1,196 @@
+package cmakeparse
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/cmakeparse/internal/fspath"
+	"linkgraph/cmakeparse/internal/trace"
+)
+
+// privateCopy is the only place where CMake runs. It holds the sources and the build tree under a scratch
+// folder, each at its own absolute path. Cutting that folder's name out of what CMake writes there gives
+// the commands that the real tree would get, which name the real tree's objects. A tree can have several at once.
+type privateCopy struct {
+	*scratch
+	tree *buildTree
+	// dirs are the project's folders, and beside what it reaches outside them.
+	dirs, beside []string
+	// skipped holds what the build made, and linkgraph's own folders.
+	skipped map[string]bool
+}
+
+// variant is how a run of CMake departs from the user's tree.
+type variant struct {
+	// texts replace files, by absolute path.
+	texts map[string]string
+}
+
+// obstacleError says why a copy cannot stand for the tree. The listfiles are not at fault.
+type obstacleError string
+
+func (e obstacleError) Error() string { return string(e) }
+
+// Each round can uncover more that lies beside the project.
+const mostRounds = 8
+
+// openCopy takes what lies beside the project from an earlier record, which may be nil. The caller must close the copy.
+func openCopy(tree *buildTree, earlier *record) (*privateCopy, error) {
+	c := &privateCopy{tree: tree, dirs: []string{tree.sourceDir, tree.buildDir}, skipped: map[string]bool{}}
+	if earlier != nil {
+		c.beside = slices.Clone(earlier.Beside)
+	}
+	if err := c.survey(); err != nil {
+		return nil, err
+	}
+	var err error
+	if c.scratch, err = openScratch(tree.buildDir); err != nil {
+		return nil, fmt.Errorf("CMake was not run, since there is no place to copy the project to (--no-configure reads the tree without it): %w", err)
+	}
+	c.skipped[c.root], c.skipped[fspath.Resolved(filepath.Dir(filepath.Dir(cachePath(tree.buildDir))))] = true, true
+	return c, nil
+}
+
+// survey learns from the user's build system, as far as it can be read, what to copy and what to leave out.
+func (c *privateCopy) survey() error {
+	t := c.tree
+	add := func(dir string) {
+		if filepath.IsAbs(dir) && exists(dir) && !fspath.InAny(dir, c.dirs...) {
+			c.dirs = append(c.dirs, dir)
+		}
+	}
+	add(t.cache["FETCHCONTENT_BASE_DIR"])
+	inputs := t.configureInputs()
+	for _, input := range inputs {
+		if filepath.Base(input) == "CMakeLists.txt" {
+			add(filepath.Dir(input))
+			add(fspath.Resolved(filepath.Dir(input)))
+		}
+	}
+	add(fspath.Resolved(t.sourceDir))
+	add(fspath.Resolved(t.buildDir))
+	list, _ := t.files.text(t.path(targetDirsFile))
+	for _, dir := range targetDirs(list) {
+		if !fspath.InAny(dir, c.dirs...) {
+			return obstacleError("it would write in " + filepath.Dir(filepath.Dir(dir)) + ", which is outside the build tree")
+		}
+		c.skipped[fspath.Resolved(dir)] = true
+	}
+	for _, name := range []string{".cmake", ".ninja_log", ".ninja_deps", "build.ninja", "compile_commands.json", cacheFile} {
+		c.skipped[filepath.Join(fspath.Resolved(t.buildDir), name)] = true
+	}
+	if system, _ := readBuildSystem(t, newFiles(), nil); system != nil {
+		for _, product := range system.products {
+			c.skipped[fspath.Resolved(product.Output)] = true
+			for _, unit := range product.Units {
+				inputs = append(inputs, unit.Source)
+			}
+		}
+	}
+	// Farther files, such as CMake's modules, are not reached by relative paths as a rule.
+	near := filepath.Dir(filepath.Dir(t.sourceDir))
+	for _, input := range inputs {
+		if fspath.InAny(input, near) && !fspath.InAny(input, t.cache["CMAKE_ROOT"]) {
+			c.wantBeside(input)
+		}
+	}
+	return nil
+}
+
+// skip leaves out other build trees too, unless the project has found a package, a library or headers there.
+func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
+	isOther := func(dir string) bool { return exists(filepath.Join(dir, cacheFile)) && !sameFile(dir, c.tree.buildDir) }
+	switch {
+	case c.skipped[path]:
+		return true
+	case entry.Name() == cacheFile || entry.Name() == "CMakeFiles":
+		// Its cache would send a nested run of CMake back to the original.
+		return isOther(filepath.Dir(path))
+	case !entry.IsDir() || !isOther(path) || exists(filepath.Join(path, "CMakeLists.txt")) && !strings.HasSuffix(path, "-subbuild"):
+		return false
+	}
+	for _, value := range c.tree.cache {
+		if strings.Contains(value+"/", path+"/") {
+			return false
+		}
+	}
+	return true
+}
+
+// configure brings the copy up to date and runs CMake there.
+func (c *privateCopy) configure(ctx context.Context, v variant) (*record, error) {
+	started := time.Now()
+	for round := 1; ; round++ {
+		copied, err := c.prepare(ctx, v)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
+		}
+		data, err := c.runTraced(ctx)
+		failure, rejected := errors.AsType[*ConfigureError](err)
+		if err != nil && !rejected {
+			return nil, err
+		}
+		if c.wantTraced(data) {
+			if round == mostRounds {
+				return nil, obstacleError("the project keeps reaching for more files outside its folder")
+			}
+			continue
+		}
+		read := trace.ReadText
+		if c.tree.cache.atLeast("3.17") {
+			read = trace.ReadJSON
+		}
+		calls, unread := read(bytes.NewReader(c.cut(data)))
+		switch {
+		case unread == nil && c.unfetched(calls) != "":
+			return nil, obstacleError("FetchContent has yet to download " + c.unfetched(calls))
+		case rejected && strings.Contains(failure.Output, "FETCHCONTENT_FULLY_DISCONNECTED"):
+			return nil, obstacleError("FetchContent has yet to download a dependency")
+		case rejected:
+			return nil, failure
+		case unread != nil:
+			return nil, fmt.Errorf("cannot read CMake's trace: %w", unread)
+		}
+		return c.collect(copied, calls, started)
+	}
+}
+
+func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
+	m := &mirror{ctx: ctx, root: c.root, skip: c.skip}
+	dirs, beside, top := c.dirs, c.beside, workTreeOf(c.tree.sourceDir)
+	if info, err := os.Stat(top + "/.git"); top != "" && err == nil && info.IsDir() {
+		dirs = append(slices.Clone(dirs), top+"/.git")
+	} else if top != "" {
+		beside = append(slices.Clone(beside), top+"/.git")
+	}
+	if err := m.sync(dirs, beside); err != nil {
+		return nil, err
+	}
+	if top != "" {
+		c.excuseUncopied(ctx, top)
+	}
+	settings, err := c.movedCache(slices.Concat(c.dirs, c.beside))
+	err = errors.Join(err, m.write(c.tree.path(cacheFile), settings), m.write(c.tree.path(fileapi.QueryFile), fileapi.Query))
+	for path, text := range v.texts {
+		err = errors.Join(err, m.write(fspath.Resolved(path), text))
+	}
+	return m, err
+}
+
+func (c *privateCopy) cut(data []byte) []byte { return bytes.ReplaceAll(data, []byte(c.root), nil) }
+
+// read returns a file of the copy as it would be in the user's tree.
+func (c *privateCopy) read(path string) ([]byte, error) {
+	data, err := newFiles().read(c.root + path)
+	return c.cut(data), err
+}

@@ -1,0 +1,81 @@
+package cmakeparse
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Tools keep their real paths, even inside the project: CMake starts afresh if a compiler moves.
+var toolEntry = regexp.MustCompile(`^CMAKE_\w*(:FILEPATH|(COMMAND|COMPILER|ROOT):\w+)=`)
+
+func namesTool(entry string) bool {
+	_, path, isFile := strings.Cut(strings.TrimSpace(entry), ":FILEPATH=")
+	if !isFile || toolEntry.MatchString(entry) {
+		return toolEntry.MatchString(entry)
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o111 != 0
+}
+
+// isolation keeps the copy's CMake off the network and out of the user's package registry.
+var isolation = cache{
+	"FETCHCONTENT_FULLY_DISCONNECTED": "ON", "CMAKE_EXPORT_NO_PACKAGE_REGISTRY": "ON", "CMAKE_EXPORT_PACKAGE_REGISTRY": "OFF",
+}
+
+var compilerEntry = regexp.MustCompile(`^CMAKE_([A-Za-z_]+)_COMPILER$`)
+
+// movedCache returns the user's cache, made to name the copies of these folders.
+func (c *privateCopy) movedCache(dirs []string) (string, error) {
+	text, err := c.tree.files.text(c.tree.path(cacheFile))
+	var quoted []string
+	for _, dir := range dirs {
+		quoted = append(quoted, regexp.QuoteMeta(dir))
+	}
+	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(quoted, "|") + `)(?:[/;, "'\r\n]|$))`)
+	var moved strings.Builder
+	for line := range strings.Lines(text + "\n") {
+		if !strings.HasPrefix(line, "//") && strings.Contains(line, "/") && !namesTool(line) {
+			line = inProject.ReplaceAllString(line, "${1}"+c.root+"${2}")
+		}
+		moved.WriteString(line)
+	}
+	// A later entry overrides an earlier one.
+	for name, value := range c.overrides() {
+		fmt.Fprintf(&moved, "%s:STRING=%s\n", name, value)
+	}
+	return moved.String(), err
+}
+
+// overrides adds the path of each compiler that is named without a folder. CMake would look for it on
+// this process's PATH, and drop the whole cache on finding another.
+func (c *privateCopy) overrides() cache {
+	entries := maps.Clone(isolation)
+	for name, value := range c.tree.cache {
+		if filepath.IsAbs(value) || !strings.HasSuffix(name, "_COMPILER") {
+			continue
+		}
+		if m := compilerEntry.FindStringSubmatch(name); m != nil {
+			if path := c.tree.detected("CMake" + m[1] + "Compiler.cmake")[name]; path != "" {
+				entries[name] = path
+			}
+		}
+	}
+	return entries
+}
+
+// resultingCache returns the cache as the same run of CMake would leave it in the user's tree.
+func (c *privateCopy) resultingCache() (cache, error) {
+	data, err := c.read(c.tree.path(cacheFile))
+	result := parseCache(string(data))
+	for name := range c.overrides() {
+		delete(result, name)
+		if value, set := c.tree.cache[name]; set {
+			result[name] = value
+		}
+	}
+	return result, err
+}
