@@ -33,9 +33,10 @@ func Rules() []Rule {
 	for _, rule := range tidy.All {
 		add("check --tidy", rule.Name, rule.Summary, rule.Explanation)
 	}
-	for _, rule := range audit.All {
-		add("audit", rule.Name, rule.Summary, rule.Explanation)
+	for _, rule := range audit.Rules() {
+		add(rule.Command, rule.Name, rule.Summary, rule.Explanation)
 	}
-	slices.SortFunc(all, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
-	return all
+	slices.SortStableFunc(all, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
+	// Some rules serve two commands under one name.
+	return slices.CompactFunc(all, func(a, b Rule) bool { return a.Name == b.Name })
 }

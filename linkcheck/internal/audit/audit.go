@@ -1,10 +1,10 @@
 // Package audit says whether shipped files will load. The loader model gives the verdicts; this package
-// chooses the context in which each file is judged, and explains the failures, one rule to a file.
+// chooses the context in which each file is judged, and says how sure each failure is. The rules that
+// check shares are in rules/load; those that only shipped files need are here, one to a file.
 package audit
 
 import (
 	"context"
-	"debug/elf"
 	"fmt"
 	"sync"
 
@@ -20,7 +20,7 @@ type Options struct {
 	Root                string
 	LibraryPath, Search []string
 	SelfContained       bool
-	HostLibraries       []string
+	HostLibraries       loader.HostLibraries
 	MesonBuild          string
 	Tree                *build.Plan
 	// Locate places the frames of a command of Tree, innermost first.
@@ -37,47 +37,15 @@ type Result struct {
 	Closures []Node
 }
 
-// auditor is the state of one subject's audit.
-type auditor struct {
-	*subject
-	options Options
-	model   *loader.Loader
-	search  *searchIndex
-	plan    installPlan
-
-	inventory
-	scenes []*scene
-	// hosts are the scenes that can open a plugin, programs first.
-	hosts []*scene
-	// unopened lists the dlopen requests that fail.
-	unopened []failedRequest
-	// accidents lists the dlopen requests that only an earlier load satisfies.
-	accidents []accident
-	// followed holds the requests whose library has been given a scene.
-	followed map[followed]bool
-
-	// These remember answers. Like all above, they are written only between the parallel steps.
-	cpu             elf.Machine
-	callsDlopen     map[*objfile.Module]bool
-	outsideRequests map[*objfile.Module][]request
-	copies          map[copiesKey][]provider
-	guessed         map[*loader.Object][]string
-
-	causes  causes
-	repairs map[*member]*repair
-}
-
 // Run audits the paths. An error means that there is no verdict.
 func Run(ctx context.Context, paths []string, options Options) (*Result, error) {
 	result := &Result{}
-	err := analyse(ctx, paths, options, func(a *auditor) error {
-		for _, rule := range All {
-			rule.check(a, reporter{a, rule})
-		}
-		result.Findings = append(result.Findings, a.findings()...)
-		result.Files += len(a.members)
+	err := analyse(ctx, paths, options, func(l *loads, plan installPlan) error {
+		p := newPass(l, plan)
+		result.Findings = append(result.Findings, p.run()...)
+		result.Files += len(l.binaries)
 		if options.Closures {
-			result.Closures = append(result.Closures, a.closures()...)
+			result.Closures = append(result.Closures, closureTree{p.host, l}.roots()...)
 		}
 		return ctx.Err()
 	})
@@ -85,7 +53,7 @@ func Run(ctx context.Context, paths []string, options Options) (*Result, error) 
 }
 
 // analyse loads everything in each subject, and hands the outcome to use while the files are still mapped.
-func analyse(ctx context.Context, paths []string, options Options, use func(*auditor) error) error {
+func analyse(ctx context.Context, paths []string, options Options, use func(*loads, installPlan) error) error {
 	options.Progress = oneAtATime(options.Progress)
 	store := &objfile.Store{}
 	defer store.Close()
@@ -104,14 +72,11 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 			return err
 		}
 		for _, s := range groupSubjects(parts, options) {
-			a := &auditor{
-				subject: s, options: options, search: search, plan: plan,
-				followed: map[followed]bool{}, outsideRequests: map[*objfile.Module][]request{},
-			}
-			if err := a.load(ctx); err != nil {
+			l, err := loadSubject(ctx, s, search)
+			if err != nil {
 				return err
 			}
-			if err := use(a); err != nil {
+			if err := use(l, plan); err != nil {
 				return err
 			}
 		}
@@ -119,28 +84,10 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*aud
 	})
 }
 
-func (a *auditor) load(ctx context.Context) error {
-	if err := a.takeInventory(ctx); err != nil {
-		return err
-	}
-	environment := loader.Options{LibraryPath: a.libraryPath(a.options), WorkDir: a.WorkDir, StandIn: a.standIn}
-	if a.options.SelfContained {
-		environment.Outside = func(path string) bool {
-			return !loader.IsCoreRuntime(path) && !a.hostProvides(path) && !a.contains(a.realPath(path))
-		}
-	}
-	a.model = loader.New(a.FS, environment)
-	if err := a.startPrograms(ctx); err != nil {
-		return err
-	}
-	// From here on, a library that is in no scene is a plugin.
-	return a.openPlugins(ctx)
-}
-
 // inParallel calls work with each index of names, which are for the progress line.
-func (a *auditor) inParallel(ctx context.Context, verb string, names []string, work func(i int) error) error {
+func (s *subject) inParallel(ctx context.Context, verb string, names []string, work func(i int) error) error {
 	return objfile.InParallel(ctx, len(names), func(i int) error {
-		a.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, names[i]))
+		s.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, names[i]))
 		return work(i)
 	})
 }

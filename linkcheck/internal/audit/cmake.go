@@ -13,19 +13,19 @@ import (
 
 // traceToCMake points a finding at the targets whose installed files need another run path, and returns
 // the lines that would give it to them.
-func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {
+func (rp *runPaths) traceToCMake(files []*binary, found *finding.Finding) []string {
 	var lines []string
-	for _, m := range c.mend {
-		product := a.productOf(m)
+	for _, b := range files {
+		product := rp.productOf(b)
 		if product == nil {
 			continue
 		}
 		target := product.Target
 		found.Targets = append(found.Targets, target.Name)
-		if places := a.options.Locate(a.setsInstallRPath(target)); len(places) > 0 && found.Location == nil {
+		if places := rp.options.Locate(rp.setsInstallRPath(target)); len(places) > 0 && found.Location == nil {
 			found.Location = &places[0]
 		}
-		value := doubleQuoted(strings.Join(a.corrected(m), ";"))
+		value := doubleQuoted(strings.Join(rp.corrected(b), ";"))
 		lines = append(lines, fmt.Sprintf(`set_target_properties(%s PROPERTIES INSTALL_RPATH %s)`, target.Name, value))
 	}
 	if len(lines) == 0 {
@@ -35,19 +35,19 @@ func (a *auditor) traceToCMake(c *cause, found *finding.Finding) []string {
 }
 
 // productOf matches by file name, and among namesakes by install folder.
-func (a *auditor) productOf(m *member) *build.Product {
-	if a.options.Tree == nil {
+func (rp *runPaths) productOf(b *binary) *build.Product {
+	if rp.options.Tree == nil {
 		return nil
 	}
 	var namesakes []*build.Product
-	for _, product := range a.options.Tree.Products {
-		if product.Target.Type.IsLinked() && path.Base(product.Output) == path.Base(m.path) {
+	for _, product := range rp.options.Tree.Products {
+		if product.Target.Type.IsLinked() && path.Base(product.Output) == path.Base(b.path) {
 			namesakes = append(namesakes, product)
 		}
 	}
 	if len(namesakes) > 1 {
 		namesakes = slices.DeleteFunc(namesakes, func(product *build.Product) bool {
-			return !slices.ContainsFunc(product.InstallDirs, func(dir string) bool { return strings.HasSuffix(path.Dir(m.path), path.Join("/", dir)) })
+			return !slices.ContainsFunc(product.InstallDirs, func(dir string) bool { return strings.HasSuffix(path.Dir(b.path), path.Join("/", dir)) })
 		})
 	}
 	if len(namesakes) != 1 {
@@ -57,8 +57,8 @@ func (a *auditor) productOf(m *member) *build.Product {
 }
 
 // setsInstallRPath returns the last command that sets the property, or else the target's definition.
-func (a *auditor) setsInstallRPath(target *graph.Target) graph.Stack {
-	for _, call := range slices.Backward(a.options.Tree.Calls) {
+func (rp *runPaths) setsInstallRPath(target *graph.Target) graph.Stack {
+	for _, call := range slices.Backward(rp.options.Tree.Calls) {
 		if at := slices.Index(call.Args, "INSTALL_RPATH"); at >= 0 && slices.Contains(call.Args[:at], target.Name) {
 			return call.Stack
 		}

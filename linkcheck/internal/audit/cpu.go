@@ -13,23 +13,24 @@ var machines = map[string]elf.Machine{
 }
 
 // runs reports whether the CPU of the system being read can run code of an architecture.
-func (a *auditor) runs(arch objfile.Arch) bool {
-	if a.cpu == elf.EM_NONE {
-		a.cpu = a.findCPU()
+func (inv *inventory) runs(arch objfile.Arch) bool {
+	if inv.cpu == elf.EM_NONE {
+		inv.cpu = inv.findCPU()
 	}
-	return arch.Machine == a.cpu || arch.Machine == elf.EM_386 && a.cpu == elf.EM_X86_64
+	return arch.Machine == inv.cpu || arch.Machine == elf.EM_386 && inv.cpu == elf.EM_X86_64
 }
 
 // findCPU takes a root to be for the CPU of most of its programs.
-func (a *auditor) findCPU() elf.Machine {
+func (inv *inventory) findCPU() elf.Machine {
 	cpu := machines[runtime.GOARCH]
-	if !a.closed {
+	if !inv.closed {
 		return cpu
 	}
 	counts := map[elf.Machine]int{}
-	for _, m := range a.members {
-		if machine := m.shared.Arch.Machine; m.shared.Program {
-			if counts[machine]++; counts[machine] > counts[cpu] {
+	for _, b := range inv.binaries {
+		if machine := b.module.Arch.Machine; b.module.Program {
+			counts[machine]++
+			if counts[machine] > counts[cpu] {
 				cpu = machine
 			}
 		}

@@ -5,33 +5,35 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-var dlopenNotFound = &Rule{
+var dlopenNotFound = rule{&diag.Rule{
 	Name:    "dlopen-not-found",
+	Command: diag.Audit,
 	Summary: "A library that a file opens at run time is not on that file's search path.",
 	Explanation: `Tools that follow DT_NEEDED miss these libraries, and the program often falls back on a slow path in
 silence. A name that .note.dlopen declares is an error if required, a warning if recommended and a note if
 suggested. A name that is only a string in a file that calls dlopen is a warning.`,
-	check: func(a *auditor, r reporter) {
-		for _, failed := range a.unopened {
-			if !slices.ContainsFunc(failed.names, a.hostProvides) {
-				reportUnopened(r, failed)
-			}
+}, func(r reporter) {
+	for _, failed := range r.loads.unopened {
+		if !slices.ContainsFunc(failed.names, r.options.HostLibraries.Has) {
+			reportUnopened(r, failed)
 		}
-	},
-}
+	}
+}}
 
 var prioritySeverity = map[string]finding.Severity{
 	required: finding.Error, recommended: finding.Warning, suggested: finding.Note, inferred: finding.Warning,
 }
 
 func reportUnopened(r reporter, failed failedRequest) {
-	s, caller := failed.scene, r.fileName(failed.caller)
-	name, p := r.providerFor(failed.request, failed.caller)
-	if s.foreign && !r.options.SelfContained && (p == nil || !p.shipped) {
+	s, caller := failed.in, r.fileName(failed.caller)
+	name, p := r.host.providers.forRequest(failed.request, failed.caller)
+	if s.foreign && !r.options.SelfContained && (p == nil || p.Outside) {
 		return
 	}
 	severity := prioritySeverity[failed.priority]
@@ -39,49 +41,52 @@ func reportUnopened(r reporter, failed failedRequest) {
 		severity = finding.Warning
 	}
 	// With no copy in sight there is nothing to say of each name, so a file's guesses make one finding.
-	key, guess := failed.priority+stemOf(name), failed.priority == inferred && p == nil
+	key, guess := failed.priority+load.Stem(name), failed.priority == inferred && p == nil
 	if guess {
 		key = strings.Join(r.guesses(failed.caller), " ")
 	}
 	c, isNew := r.cause(severity, key)
-	if c.files.has[caller] && c.libraries.has[name] {
+	if c.Files.Has(caller) && c.Libraries.Has(name) {
 		return
 	}
-	c.files.add(caller)
-	c.users.add(caller)
-	c.libraries.add(failed.names...)
+	c.Files.Add(caller)
+	c.Users.Add(caller)
+	c.Libraries.Add(failed.names...)
 	if isNew {
-		c.effect, c.reason = "may lose a feature", "dlopen will not find "+strings.Join(failed.names, " or ")
+		c.effect, c.Reason = "may lose a feature", "dlopen will not find "+strings.Join(failed.names, " or ")
 		if severity == finding.Error {
 			c.effect = "will fail"
 		}
-		c.lead = func(c *cause) string { return failed.evidence() + placesNote(c) }
+		c.Lead = func(d *load.Diagnostic) string { return failed.evidence() + d.PlacesNote() }
 	}
 	if guess && len(r.guesses(failed.caller)) > 1 {
-		c.reason = "dlopen will not find " + prose.List(r.guesses(failed.caller), 6)
+		c.Reason = "dlopen will not find " + prose.List(r.guesses(failed.caller), 6)
 	}
 	opener := s.Opener(failed.caller)
-	if missing := s.Explain(opener, name); missing.Fatal != "" {
-		r.explainUnusable(c, missing)
+	missing := s.Explain(opener, name)
+	f := loader.Failure{Kind: loader.NotFound, Process: s.Process, Name: name, By: opener, Missing: &missing}
+	if missing.Fatal != "" {
+		f.Kind = loader.Unusable
+		load.ExplainUnusable(&c.Diagnostic, r.host, f)
 	} else {
-		r.explainAbsence(c, s, opener, missing)
+		load.ExplainMissing(&c.Diagnostic, r.host, f)
 	}
 }
 
 // guesses gives the best name of each inferred request of a caller for which there is no known copy.
-func (a *auditor) guesses(caller *loader.Object) []string {
-	if a.guessed == nil {
-		a.guessed = map[*loader.Object][]string{}
-		for _, failed := range a.unopened {
-			if failed.priority != inferred || slices.ContainsFunc(failed.names, a.hostProvides) {
+func (p *pass) guesses(caller *loader.Object) []string {
+	if p.guessed == nil {
+		p.guessed = map[*loader.Object][]string{}
+		for _, failed := range p.loads.unopened {
+			if failed.priority != inferred || slices.ContainsFunc(failed.names, p.options.HostLibraries.Has) {
 				continue
 			}
-			if name, p := a.providerFor(failed.request, failed.caller); p == nil {
-				a.guessed[failed.caller] = append(a.guessed[failed.caller], name)
+			if name, known := p.host.providers.forRequest(failed.request, failed.caller); known == nil {
+				p.guessed[failed.caller] = append(p.guessed[failed.caller], name)
 			}
 		}
 	}
-	return a.guessed[caller]
+	return p.guessed[caller]
 }
 
 func (r request) evidence() string {

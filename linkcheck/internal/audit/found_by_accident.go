@@ -4,41 +4,43 @@ import (
 	"path"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-var foundByAccident = &Rule{
+var foundByAccident = rule{&diag.Rule{
 	Name:    "found-by-accident",
+	Command: diag.Audit,
 	Summary: "A library cannot find what it needs, and loads only because another file asked for it first.",
 	Explanation: `The loader does not search for a name that is loaded already. When an unrelated library loaded it, this
 is a warning: a change of order or of that library breaks the load. When the program or a library further up
 the same chain did, it is a note.`,
-	check: func(a *auditor, r reporter) {
-		for _, s := range a.scenes {
-			for _, by := range s.fresh() {
-				if a.memberOf(by) == nil || s.NoLoader {
+}, func(r reporter) {
+	for _, s := range r.loads.contexts {
+		for _, by := range s.fresh() {
+			if r.binaryOf(by) == nil || s.NoLoader {
+				continue
+			}
+			for _, name := range by.Module.Needed {
+				object := s.Loaded(name)
+				if object == nil || object.Parent == by || loader.IsCoreRuntime(name) || s.lacks(name) {
 					continue
 				}
-				for _, name := range by.Module.Needed {
-					object := s.Loaded(name)
-					if object == nil || object.Parent == by || loader.IsCoreRuntime(name) || s.lacks(name) {
-						continue
-					}
-					if found, _ := s.Search(by, name); found == "" {
-						reportAccident(r, accident{s, by, object})
-					}
+				if found, _ := s.Search(by, name); found == "" {
+					reportAccident(r, accident{s, by, object})
 				}
 			}
 		}
-		for _, lucky := range a.accidents {
-			reportAccident(r, lucky)
-		}
-	},
-}
+	}
+	for _, lucky := range r.loads.accidents {
+		reportAccident(r, lucky)
+	}
+}}
 
 // accident says that by would not find object by itself.
 type accident struct {
-	scene      *scene
+	in         *loadContext
 	by, object *loader.Object
 }
 
@@ -59,12 +61,12 @@ func reportAccident(r reporter, lucky accident) {
 	name := path.Base(object.Name)
 	c, isNew := r.cause(severity, r.realPath(object.Path))
 	if isNew {
-		c.reason = name + " is found only because " + r.objectName(object.Parent) + " loads it first"
-		c.libraries.add(name)
-		c.note(r.winner(object))
+		c.Reason = name + " is found only because " + r.objectName(object.Parent) + " loads it first"
+		c.Libraries.Add(name)
+		c.Note(load.Taken(r.host, object))
 	}
-	c.files.add(r.fileName(by))
-	if m := r.memberOf(by); m != nil {
-		r.mend(c, m).last.add(r.entryFor(by, provider{path: path.Clean(object.Path), shipped: r.memberOf(object) != nil}))
+	c.Files.Add(r.fileName(by))
+	if b := r.binaryOf(by); b != nil {
+		r.host.runPaths.edit(&c.Diagnostic, b).last.Add(r.host.runPaths.entryFor(by, load.Copy{Path: path.Clean(object.Path), Outside: r.binaryOf(object) == nil}))
 	}
 }

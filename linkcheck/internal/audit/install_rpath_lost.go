@@ -5,33 +5,34 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 )
 
-var installRPathLost = &Rule{
+var installRPathLost = rule{&diag.Rule{
 	Name:    "install-rpath-lost",
+	Command: diag.Audit,
 	Summary: "A file lacks a run path entry that its Meson target asks for.",
 	Explanation: `With --meson-build, each file is held against the install_rpath in Meson's install plan. Packing tools
 rewrite run paths, and some drop or replace entries. If a library is missing as a result, that finding says
 so instead.`,
-	check: func(a *auditor, r reporter) {
-		for _, m := range a.members {
-			for _, entry := range a.plan.lost(m) {
-				if a.explained(m, entry) {
-					continue
-				}
-				// A packer that moves the libraries is right to drop the entry for their old folder.
-				severity := finding.Warning
-				if len(a.FS.List(expandOrigin(entry, m))) == 0 {
-					severity = finding.Note
-				}
-				c, isNew := r.cause(severity, entry)
-				if present, tag := runPathOf(m.shared); isNew {
-					c.reason = "the run path lacks " + entry + ", which install_rpath asks for"
-					c.note(fmt.Sprintf("The %s of %s is %q.", tag, a.display(m.path), strings.Join(present, ":")))
-				}
-				c.files.add(a.display(m.path))
-				a.mend(c, m)
+}, func(r reporter) {
+	for _, b := range r.binaries {
+		for _, entry := range r.host.runPaths.plan.lost(b) {
+			if r.host.runPaths.explained(b, entry) {
+				continue
 			}
+			// A packer that moves the libraries is right to drop the entry for their old folder.
+			severity := finding.Warning
+			if len(r.FS.List(expandOrigin(entry, b))) == 0 {
+				severity = finding.Note
+			}
+			c, isNew := r.cause(severity, entry)
+			if present, tag := runPathOf(b.module); isNew {
+				c.Reason = "the run path lacks " + entry + ", which install_rpath asks for"
+				c.Note(fmt.Sprintf("The %s of %s is %q.", tag, r.display(b.path), strings.Join(present, ":")))
+			}
+			c.Files.Add(r.display(b.path))
+			r.host.runPaths.edit(&c.Diagnostic, b)
 		}
-	},
-}
+	}
+}}

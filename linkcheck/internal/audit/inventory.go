@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"debug/elf"
 	"errors"
 	"io/fs"
 	"path"
@@ -12,17 +13,18 @@ import (
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// member is a program or shared library of the subject.
-type member struct {
+// binary is a program or shared library of the subject.
+type binary struct {
 	// path is real. aliases are the symbolic links that lead to it.
 	path    string
 	aliases []string
-	shared  *objfile.Module
+	module  *objfile.Module
 	// named is set for a file that was asked about by itself.
 	named bool
-	// loaded is set once it is in a scene.
+	// loaded is set once it is in a context.
 	loaded   bool
 	requests requests
 	// late is read on first need.
@@ -35,16 +37,18 @@ type unreadable struct {
 	err  error
 }
 
-// inventory is what the subject holds. It does not change once taken, apart from the cache in owners.
+// inventory is what the subject holds. Once it is taken, only unreadable and the caches grow.
 type inventory struct {
-	members    []*member
+	*subject
+	binaries   []*binary
 	unreadable []unreadable
-	byPath     map[string]*member
+	byPath     map[string]*binary
 	// byName holds the paths of all that could be a library, whether or not it is one.
-	byName shelf
+	byName nameIndex
 	// texts are the files that say how Python will load a module.
 	texts  []string
-	owners map[*objfile.Module]*member
+	owners map[*objfile.Module]*binary
+	cpu    elf.Machine
 }
 
 // candidate is a file or link of the subject, with what reading it gave.
@@ -53,16 +57,15 @@ type candidate struct {
 	part     *artifact.Artifact
 	link     bool
 	real     string
-	shared   *objfile.Module
+	module   *objfile.Module
 	err      error
 	requests requests
 }
 
-func (a *auditor) takeInventory(ctx context.Context) error {
-	a.inventory = inventory{byPath: map[string]*member{}, byName: shelf{}}
+func (inv *inventory) take(ctx context.Context) error {
 	var entries []candidate
 	var names []string
-	for _, part := range a.parts {
+	for _, part := range inv.parts {
 		err := part.Walk(ctx, func(name string, link bool) error {
 			entries, names = append(entries, candidate{path: name, part: part, link: link}), append(names, path.Base(name))
 			return nil
@@ -71,84 +74,102 @@ func (a *auditor) takeInventory(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := a.inParallel(ctx, "reading", names, func(i int) error { return a.read(&entries[i]) }); err != nil {
+	if err := inv.inParallel(ctx, "reading", names, func(i int) error { return inv.read(&entries[i]) }); err != nil {
 		return err
 	}
 	// Files come before the links to them.
 	for _, links := range []bool{false, true} {
 		for i := range entries {
 			if e := &entries[i]; e.link == links {
-				a.enter(e)
+				inv.enter(e)
 			}
 		}
 	}
-	slices.SortFunc(a.members, func(x, y *member) int { return strings.Compare(x.path, y.path) })
+	slices.SortFunc(inv.binaries, func(x, y *binary) int { return strings.Compare(x.path, y.path) })
 	return nil
 }
 
-func (a *auditor) read(e *candidate) error {
-	if e.part.Kind != artifact.File && !a.IsELF(e.path) {
-		e.err = a.readFailure(e)
+func (inv *inventory) read(e *candidate) error {
+	if e.part.Kind != artifact.File && !inv.IsELF(e.path) {
+		e.err = inv.readFailure(e)
 		return nil
 	}
-	e.real = a.realPath(e.path)
-	file, err := a.FS.Open(e.real)
+	e.real = inv.realPath(e.path)
+	file, err := inv.FS.Open(e.real)
 	if errors.Is(err, objfile.ErrChanged) {
 		return err
 	}
-	e.shared, _ = file.(*objfile.Module)
-	if (err != nil || e.shared != nil && e.shared.Static) && isDebugFile(a.HostPath(e.real)) {
-		e.shared = nil
+	e.module, _ = file.(*objfile.Module)
+	if (err != nil || e.module != nil && e.module.Static) && isDebugFile(inv.HostPath(e.real)) {
+		e.module = nil
 		return nil
 	}
-	if e.err = err; e.shared != nil && !e.link {
-		e.requests = readRequests(e.shared)
+	e.err = err
+	if e.module != nil && !e.link {
+		e.requests = readRequests(e.module)
 	}
 	return nil
 }
 
 // readFailure keeps a file that may not be read from passing for one that is not ELF.
-func (a *auditor) readFailure(e *candidate) error {
-	if e.link || !looksLikeLibrary(e.path) && !isExecutable(a.HostPath(e.path)) {
+func (inv *inventory) readFailure(e *candidate) error {
+	if e.link || !load.LooksLikeLibrary(e.path) && !isExecutable(inv.HostPath(e.path)) {
 		return nil
 	}
-	if err := openError(a.HostPath(e.path)); errors.Is(err, fs.ErrPermission) {
+	if err := openError(inv.HostPath(e.path)); errors.Is(err, fs.ErrPermission) {
 		e.real = e.path
 		return err
 	}
 	return nil
 }
 
-func (a *auditor) enter(e *candidate) {
+func (inv *inventory) enter(e *candidate) {
 	switch base := path.Base(e.path); {
-	case e.shared != nil || looksLikeLibrary(base):
-		a.byName.add(e.path)
+	case e.module != nil || load.LooksLikeLibrary(base):
+		inv.byName.add(e.path)
 	case strings.HasSuffix(base, ".py") || base == "METADATA":
-		a.texts = append(a.texts, e.path)
+		inv.texts = append(inv.texts, e.path)
 	}
 	named := e.part.Kind == artifact.File
 	// A library that a link borrows from elsewhere belongs to whoever loads it.
-	borrowed := e.link && !named && !a.contains(e.real)
-	if e.err != nil && !slices.ContainsFunc(a.unreadable, func(u unreadable) bool { return u.path == e.real }) {
-		a.unreadable = append(a.unreadable, unreadable{e.real, e.err})
+	borrowed := e.link && !named && !inv.contains(e.real)
+	if e.err != nil && !slices.ContainsFunc(inv.unreadable, func(u unreadable) bool { return u.path == e.real }) {
+		inv.unreadable = append(inv.unreadable, unreadable{e.real, e.err})
 	}
-	if e.shared == nil || borrowed && !e.shared.Program {
+	if e.module == nil || borrowed && !e.module.Program {
 		return
 	}
-	m := a.byPath[e.real]
-	if m == nil {
+	b := inv.byPath[e.real]
+	if b == nil {
 		if e.link {
-			e.requests = readRequests(e.shared)
+			e.requests = readRequests(e.module)
 		}
-		m = &member{path: e.real, shared: e.shared, requests: e.requests}
-		a.byPath[m.path], a.members = m, append(a.members, m)
+		b = &binary{path: e.real, module: e.module, requests: e.requests}
+		inv.byPath[b.path], inv.binaries = b, append(inv.binaries, b)
 	}
-	if m.named = m.named || named; e.path != m.path {
-		m.aliases = append(m.aliases, e.path)
+	b.named = b.named || named
+	if e.path != b.path {
+		b.aliases = append(b.aliases, e.path)
 	}
 }
 
-// memberOf returns nil for an object that is not the subject's. It is not safe for concurrent use.
-func (a *auditor) memberOf(object *loader.Object) *member {
-	return memo.Get(&a.owners, object.Module, func() *member { return a.byPath[a.realPath(object.Path)] })
+// binaryOf returns nil for an object that is not the subject's. It is not safe for concurrent use.
+func (inv *inventory) binaryOf(object *loader.Object) *binary {
+	return memo.Get(&inv.owners, object.Module, func() *binary { return inv.byPath[inv.realPath(object.Path)] })
+}
+
+// objectName allows for a stand-in from --search, whose path is this machine's whatever the subject.
+func (inv *inventory) objectName(object *loader.Object) string {
+	if object.Found.Rule == loader.StandIn && inv.binaryOf(object) == nil {
+		return object.Path
+	}
+	return inv.display(object.Path)
+}
+
+// fileName is objectName with one spelling for each file of the subject, by whatever link it was found.
+func (inv *inventory) fileName(object *loader.Object) string {
+	if b := inv.binaryOf(object); b != nil {
+		return inv.display(b.path)
+	}
+	return inv.objectName(object)
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // LibraryDir chooses where a bundle's new libraries go, and reports whether libraryPath lists that folder.
@@ -33,8 +35,9 @@ func LibraryDir(bundle string, libraryPath []string) (dir string, listed bool, e
 func fullestLibraryDir(bundle string) (fullest string) {
 	counts := map[string]int{}
 	_ = filepath.WalkDir(bundle+"/", func(name string, entry fs.DirEntry, err error) error {
-		if dir := filepath.Dir(name); err == nil && !entry.IsDir() && looksLikeLibrary(name) && looksLinkable(entry.Name()) && !isStub(name) {
-			if counts[dir]++; counts[dir] > counts[fullest] {
+		if dir := filepath.Dir(name); err == nil && !entry.IsDir() && load.LooksLikeLibrary(name) && looksLinkable(entry.Name()) && !loader.IsStub(name) {
+			counts[dir]++
+			if counts[dir] > counts[fullest] {
 				fullest = dir
 			}
 		}

@@ -57,9 +57,9 @@ func (i installed) tail() string {
 }
 
 // meant returns the install_rpath of the target whose destination fits a file most closely.
-func (p installPlan) meant(m *member) []string {
-	for _, target := range p[path.Base(m.path)] {
-		if strings.HasSuffix(m.path, target.tail()) {
+func (p installPlan) meant(b *binary) []string {
+	for _, target := range p[path.Base(b.path)] {
+		if strings.HasSuffix(b.path, target.tail()) {
 			return slices.DeleteFunc(strings.Split(target.RPath, ":"), func(entry string) bool { return entry == "" })
 		}
 	}
@@ -67,9 +67,9 @@ func (p installPlan) meant(m *member) []string {
 }
 
 // lost returns the entries of install_rpath that a file lacks.
-func (p installPlan) lost(m *member) []string {
-	present, _ := runPathOf(m.shared)
-	return slices.DeleteFunc(p.meant(m), func(entry string) bool {
-		return slices.ContainsFunc(present, func(have string) bool { return expandOrigin(have, m) == expandOrigin(entry, m) })
+func (p installPlan) lost(b *binary) []string {
+	present, _ := runPathOf(b.module)
+	return slices.DeleteFunc(p.meant(b), func(entry string) bool {
+		return slices.ContainsFunc(present, func(have string) bool { return expandOrigin(have, b) == expandOrigin(entry, b) })
 	})
 }

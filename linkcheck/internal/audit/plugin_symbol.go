@@ -1,36 +1,32 @@
 package audit
 
-import "linkgraph/linkcheck/finding"
+import (
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/rules/load"
+)
 
-var pluginSymbol = &Rule{
-	Name:    "plugin-symbol",
-	Summary: "A library that nothing links uses a symbol that neither its libraries nor a shipped host define.",
-	Explanation: `A library that no program needs is taken for a plugin, and is tried in each shipped program that calls
-dlopen. Symbols of Python, Perl, Ruby, Lua, R and Node.js are left to the interpreter. What remains must come from a host
-that is not in the artifact, or the plugin is underlinked.`,
-	check: func(a *auditor, r reporter) {
-		for _, s := range a.scenes {
-			if s.kind != plugin {
-				continue
-			}
-			for _, u := range a.undefined(s) {
-				if a.symbolShadow(s, u) != nil {
-					continue
-				}
-				severity := finding.Warning
-				if s.host == nil && a.importFails(s, &u.Symbol) {
-					severity = finding.Error
-				}
-				c, isNew := r.failure(s, severity, a.realPath(u.By.Path), u.By)
-				if isNew && s.host != nil {
-					c.note("The host that provides most is " + a.objectName(s.host.entry) + ".")
-				}
-				if !c.symbols.has[u.Symbol.Name] {
-					c.symbols.add(u.Symbol.Name)
-					c.reason, c.lead = undefinedReason(c), usesSymbols
-					a.suggestDefiner(c, u)
-				}
+var pluginSymbol = rule{load.Underlinked.Audit, func(r reporter) {
+	for _, s := range r.loads.contexts {
+		for _, f := range s.failures {
+			if key := load.Underlinked.Cause(r.host, f); key != "" && s.kind == plugin {
+				reportPluginSymbol(r, s, f, key)
 			}
 		}
-	},
+	}
+}}
+
+func reportPluginSymbol(r reporter, s *loadContext, f loader.Failure, key string) {
+	severity := finding.Warning
+	if s.host == nil && r.python.importFails(s, f.Symbol) {
+		severity = finding.Error
+	}
+	c, isNew := r.failure(s, severity, key)
+	if isNew && s.host != nil {
+		c.Note("The host that provides most is " + r.objectName(s.host.entry) + ".")
+	}
+	if !c.Symbols.Has(f.Symbol.Name) {
+		r.suggestDefiner(c, f)
+	}
+	load.Underlinked.Describe(&c.Diagnostic, r.host, f)
 }

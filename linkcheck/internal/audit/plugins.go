@@ -7,34 +7,35 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // openPlugins judges the libraries that no program loads. Those that others need wait for a later
 // round, by which time most have been judged where they are used.
-func (a *auditor) openPlugins(ctx context.Context) error {
+func (l *loads) openPlugins(ctx context.Context) error {
 	for {
-		waiting := slices.DeleteFunc(slices.Clone(a.members), func(m *member) bool { return m.loaded || m.shared.Static })
+		waiting := slices.DeleteFunc(slices.Clone(l.binaries), func(b *binary) bool { return b.loaded || b.module.Static })
 		if len(waiting) == 0 {
 			return nil
 		}
-		first := len(a.scenes)
-		if err := a.stage(ctx, outermost(waiting), a.openPlugin); err != nil {
+		first := len(l.contexts)
+		if err := l.loadEach(ctx, outermost(waiting), l.openPlugin); err != nil {
 			return err
 		}
-		a.rehost(a.scenes[first:])
+		l.rehost(l.contexts[first:])
 	}
 }
 
 // outermost leaves out the libraries that another needs, unless that would leave none.
-func outermost(libraries []*member) []*member {
+func outermost(libraries []*binary) []*binary {
 	needed := map[string]bool{}
-	for _, m := range libraries {
-		for _, name := range m.shared.Needed {
+	for _, b := range libraries {
+		for _, name := range b.module.Needed {
 			needed[path.Base(name)] = true
 		}
 	}
-	outer := slices.DeleteFunc(slices.Clone(libraries), func(m *member) bool {
-		return needed[path.Base(m.path)] || needed[m.shared.SONAME]
+	outer := slices.DeleteFunc(slices.Clone(libraries), func(b *binary) bool {
+		return needed[path.Base(b.path)] || needed[b.module.SONAME]
 	})
 	if len(outer) == 0 {
 		return libraries[:1]
@@ -43,42 +44,42 @@ func outermost(libraries []*member) []*member {
 }
 
 // openPlugin gives a library the benefit of the doubt: it takes the path and the host that suit it best.
-func (a *auditor) openPlugin(m *member) (*scene, error) {
-	paths := append([]string{m.path}, m.aliases...)
-	if m.named && len(m.aliases) > 0 {
-		paths = m.aliases
+func (l *loads) openPlugin(b *binary) (*loadContext, error) {
+	paths := append([]string{b.path}, b.aliases...)
+	if b.named && len(b.aliases) > 0 {
+		paths = b.aliases
 	}
-	var best *scene
+	var best *loadContext
 	for _, name := range paths {
-		process, err := a.model.Load(name)
+		process, err := l.model.Load(name)
 		if err != nil {
 			return nil, err
 		}
-		alone := &scene{Process: process, file: m, entry: process.Objects[0], kind: plugin, certain: m.named || a.options.SelfContained}
-		if s := a.bestHost(alone); best == nil || s.faults() < best.faults() {
+		alone := &loadContext{Process: process, file: b, entry: process.Objects[0], kind: plugin, certain: b.named || l.options.SelfContained}
+		if s := l.bestHost(alone); best == nil || s.faults() < best.faults() {
 			best = s
 		}
 		if best.faults() == 0 {
 			break
 		}
 	}
-	return a.allowForClash(best), nil
+	return l.allowForClash(best), nil
 }
 
 // allowForClash covers a plugin that loads alone, but whose every host has already loaded another
 // library under a name that it needs.
-func (a *auditor) allowForClash(alone *scene) *scene {
+func (l *loads) allowForClash(alone *loadContext) *loadContext {
 	if alone.host != nil || alone.faults() > 0 || !alone.Dynamic() {
 		return alone
 	}
 	worse := alone
-	for _, host := range a.hosts {
+	for _, host := range l.hosts {
 		if host.kind != program || !suits(alone.entry.Module, host.entry.Module) {
 			continue
 		}
 		clashes := slices.ContainsFunc(alone.Objects[1:], func(own *loader.Object) bool {
 			other := host.Loaded(own.Name)
-			return other != nil && other.Module != own.Module && a.realPath(other.Path) != a.realPath(own.Path)
+			return other != nil && other.Module != own.Module && l.realPath(other.Path) != l.realPath(own.Path)
 		})
 		if !clashes {
 			return alone
@@ -93,8 +94,8 @@ func (a *auditor) allowForClash(alone *scene) *scene {
 	return worse
 }
 
-// hosting returns the scene of a plugin when this scene opens it, or nil if it cannot.
-func (s *scene) hosting(alone *scene) *scene {
+// hosting returns the context of a plugin when this context opens it, or nil if it cannot.
+func (s *loadContext) hosting(alone *loadContext) *loadContext {
 	process, err := s.Dlopen(s.opener, alone.entry.Path)
 	if err != nil || len(process.Objects) == process.Inherited || process.Objects[process.Inherited].Found.Rule == loader.StandIn {
 		return nil
@@ -105,28 +106,28 @@ func (s *scene) hosting(alone *scene) *scene {
 }
 
 // rehost lets the libraries of one round host each other, as a framework hosts its modules.
-func (a *auditor) rehost(scenes []*scene) {
-	for _, s := range scenes {
+func (l *loads) rehost(contexts []*loadContext) {
+	for _, s := range contexts {
 		if s.kind == plugin && s.host == nil && len(s.Missing) == 0 {
-			*s = *a.bestHost(s)
+			*s = *l.bestHost(s)
 			if s.opener != nil {
-				s.opener = cmp.Or(a.findOpener(s), s.entry)
+				s.opener = cmp.Or(l.findOpener(s), s.entry)
 			}
 		}
 	}
 }
 
 // faults weighs a library above any number of symbols.
-func (s *scene) faults() int {
+func (s *loadContext) faults() int {
 	const library = 1 << 20
 	return library*(len(s.Missing)+len(s.Versions)) + len(s.Unresolved)
 }
 
-// bestHost returns the scene of a plugin in the host that leaves it the fewest faults, or alone as it is.
-func (a *auditor) bestHost(alone *scene) *scene {
+// bestHost returns the context of a plugin in the host that leaves it the fewest faults, or alone as it is.
+func (l *loads) bestHost(alone *loadContext) *loadContext {
 	const mostTries = 16
 	best, tries := alone, 0
-	for _, host := range a.hosts {
+	for _, host := range l.hosts {
 		if best.faults() == 0 || tries == mostTries {
 			break
 		}
@@ -141,12 +142,12 @@ func (a *auditor) bestHost(alone *scene) *scene {
 	return best
 }
 
-func (s *scene) descendsFrom(other *scene) bool {
+func (s *loadContext) descendsFrom(other *loadContext) bool {
 	return s == other || s.host != nil && s.host.descendsFrom(other)
 }
 
 // helps is a quick test of whether a host has something that a plugin lacks.
-func (s *scene) helps(guest *scene) bool {
+func (s *loadContext) helps(guest *loadContext) bool {
 	if !suits(guest.entry.Module, s.entry.Module) {
 		return false
 	}
@@ -167,7 +168,7 @@ func (s *scene) helps(guest *scene) bool {
 	}
 	const samples = 8
 	for i := 0; i < len(guest.Unresolved); i += 1 + len(guest.Unresolved)/samples {
-		if slices.ContainsFunc(s.Objects, func(o *loader.Object) bool { return defines(o.Module, &guest.Unresolved[i].Symbol) }) {
+		if slices.ContainsFunc(s.Objects, func(o *loader.Object) bool { return load.Defines(o.Module, &guest.Unresolved[i].Symbol) }) {
 			return true
 		}
 	}

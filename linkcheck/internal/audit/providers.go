@@ -9,35 +9,34 @@ import (
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// provider is a file that could answer to a library's name.
-type provider struct {
-	path   string
-	shared *objfile.Module
-	// shipped is set for a file of the subject, and unset for one under --search.
-	shipped bool
+// providers finds the files, shipped or under --search, that could answer to a library's name.
+type providers struct {
+	*inventory
+	search *searchIndex
 }
 
-// providers lists the usable copies of a library for an object, best first.
-func (a *auditor) providers(name string, by *objfile.Module) []provider {
+// find lists the usable copies of a library for an object, best first.
+func (ps providers) find(name string, by *objfile.Module) []load.Copy {
 	name = path.Base(name)
-	var found []provider
+	var found []load.Copy
 	offer := func(candidate string, shipped bool, open func(string) (objfile.File, error), target string) {
 		file, _ := open(target)
 		shared, _ := file.(*objfile.Module)
-		if shared != nil && (path.Base(candidate) == name || shared.SONAME == name) && suits(shared, by) && !isStub(candidate) && !isStub(target) {
-			found = append(found, provider{candidate, shared, shipped})
+		if shared != nil && (path.Base(candidate) == name || shared.SONAME == name) && suits(shared, by) && !loader.IsStub(candidate) && !loader.IsStub(target) {
+			found = append(found, load.Copy{Path: candidate, Module: shared, Outside: !shipped})
 		}
 	}
-	for _, candidate := range a.byName[stemOf(name)] {
-		if target := a.realPath(candidate); a.contains(target) {
-			offer(candidate, true, a.FS.Open, target)
+	for _, candidate := range ps.byName[load.Stem(name)] {
+		if target := ps.realPath(candidate); ps.contains(target) {
+			offer(candidate, true, ps.FS.Open, target)
 		}
 	}
-	for _, candidate := range a.search.shelf()[stemOf(name)] {
+	for _, candidate := range ps.search.names()[load.Stem(name)] {
 		if target, err := filepath.EvalSymlinks(candidate); err == nil {
-			offer(candidate, false, a.search.store.Open, target)
+			offer(candidate, false, ps.search.store.Open, target)
 		}
 	}
 	rank(found, name, by)
@@ -45,33 +44,33 @@ func (a *auditor) providers(name string, by *objfile.Module) []provider {
 }
 
 // rank puts first the copies that serve most of an object's imports, and among those the ones with the exact name.
-func rank(found []provider, name string, by *objfile.Module) {
+func rank(found []load.Copy, name string, by *objfile.Module) {
 	type ranked struct {
-		provider
+		load.Copy
 		served, exact int
 	}
 	ranks := make([]ranked, len(found))
 	for i, p := range found {
-		ranks[i] = ranked{provider: p}
+		ranks[i] = ranked{Copy: p}
 		if len(found) > 1 {
-			ranks[i].served = len(importsFrom(by, p.shared))
+			ranks[i].served = len(importsFrom(by, p.Module))
 		}
-		if path.Base(p.path) == name {
+		if path.Base(p.Path) == name {
 			ranks[i].exact = 1
 		}
 	}
 	slices.SortStableFunc(ranks, func(x, y ranked) int { return cmp.Or(y.served-x.served, y.exact-x.exact) })
 	for i, r := range ranks {
-		found[i] = r.provider
+		found[i] = r.Copy
 	}
 }
 
-func (a *auditor) standIn(name string, by *loader.Object) (string, *objfile.Module) {
-	if loader.IsCoreRuntime(name) || a.hostProvides(name) {
+func (ps providers) standIn(name string, by *loader.Object) (string, *objfile.Module) {
+	if loader.IsCoreRuntime(name) || ps.options.HostLibraries.Has(name) {
 		return "", nil
 	}
-	if found := a.providers(name, by.Module); len(found) > 0 {
-		return found[0].path, found[0].shared
+	if found := ps.find(name, by.Module); len(found) > 0 {
+		return found[0].Path, found[0].Module
 	}
 	return "", nil
 }
@@ -92,30 +91,19 @@ func suits(library, by *objfile.Module) bool {
 func importsFrom(by, library *objfile.Module) []string {
 	var names []string
 	for i := range by.Imports {
-		if defines(library, &by.Imports[i]) {
+		if load.Defines(library, &by.Imports[i]) {
 			names = append(names, by.Imports[i].Name)
 		}
 	}
 	return names
 }
 
-func defines(library *objfile.Module, imported *objfile.Symbol) bool {
-	return slices.ContainsFunc(library.Definitions(nil, imported.Name, imported.Hash), func(definition objfile.Symbol) bool {
-		return imported.Version == "" || definition.Version == "" || definition.Version == imported.Version
-	})
-}
-
-// hostProvides reports whether the running machine must supply a library, as it does a GPU driver.
-func (a *auditor) hostProvides(name string) bool {
-	return loader.IsHostDriver(name) || slices.ContainsFunc(a.options.HostLibraries, func(pattern string) bool {
-		matched, _ := path.Match(pattern, path.Base(name))
-		return matched
-	})
-}
-
-func (a *auditor) displayProvider(p provider) string {
-	if p.shipped {
-		return a.display(p.path)
+// forRequest returns the first of a request's names that some known file could answer to.
+func (ps providers) forRequest(r request, caller *loader.Object) (string, *load.Copy) {
+	for _, name := range r.names {
+		if found := ps.find(name, caller.Module); len(found) > 0 && path.Base(name) == name {
+			return name, &found[0]
+		}
 	}
-	return p.path
+	return r.names[0], nil
 }

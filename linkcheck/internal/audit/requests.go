@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // The priorities of .note.dlopen, and ours for a name that is only inferred.
@@ -33,20 +34,20 @@ func readRequests(shared *objfile.Module) requests {
 	notes, err := shared.DlopenNotes()
 	found := requests{err: err}
 	// A name that the file has for another reason says nothing about dlopen.
-	accounted := []string{stemOf(shared.SONAME), stemOf(shared.Path)}
+	accounted := []string{load.Stem(shared.SONAME), load.Stem(shared.Path)}
 	for _, name := range shared.Needed {
-		accounted = append(accounted, stemOf(name))
+		accounted = append(accounted, load.Stem(name))
 	}
 	for _, note := range notes {
 		r := request{names: note.SONAMEs, priority: note.Priority, feature: note.Feature}
 		for _, name := range r.names {
-			accounted = append(accounted, stemOf(name))
+			accounted = append(accounted, load.Stem(name))
 		}
 		found.list = append(found.list, r)
 	}
 	position := map[string]int{}
 	for _, name := range shared.LibraryStrings() {
-		stem := stemOf(name)
+		stem := load.Stem(name)
 		if slices.Contains(accounted, stem) || loader.IsCoreRuntime(name) || isFragment(name) {
 			continue
 		}

@@ -1,21 +1,37 @@
 package audit
 
-// Rule is one kind of finding.
-type Rule struct {
-	Name    string
-	Summary string
-	// Explanation is one paragraph. Its line breaks mean nothing.
-	Explanation string
-	check       func(*auditor, reporter)
+import (
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/rules/load"
+)
+
+// rule is one kind of finding, with the search for it.
+type rule struct {
+	*diag.Rule
+	check func(reporter)
 }
 
-// All lists the rules in the order run. Those about run paths come after the failures that a run path
-// may have caused, and keep quiet about what those have explained.
-var All = []*Rule{
-	missingInterpreter, missingLibrary, unusableLibrary, shadowedLibrary, missingVersion, missingSymbol, pluginSymbol,
+// rules is in the order run. A failure goes to the first rule that recognises it. Those about run paths
+// come after the failures that a run path may have caused, and keep quiet about what those have explained.
+var rules = []rule{
+	shared(load.MissingInterpreter), shared(load.MissingLibrary), shared(load.UnusableLibrary), shared(load.WrongCopy),
+	shared(load.MissingVersion), missingSymbol, pluginSymbol, shared(load.SanitizerOrder),
 	dlopenNotFound, dlopenRefused, needsDriver, stubLoaded, foundByAccident, installRPathLost, badRunPath,
 	damagedFile, notAudited,
 }
 
+func shared(of *load.Rule) rule { return rule{of.Audit, func(r reporter) { r.reportShared(of) }} }
+
+// Rules describes the rules.
+func Rules() []*diag.Rule {
+	var all []*diag.Rule
+	for _, r := range rules {
+		all = append(all, r.Rule)
+	}
+	return all
+}
+
 // IsAbsence reports whether a rule is about a library that is not found.
-func IsAbsence(rule string) bool { return rule == missingLibrary.Name || rule == dlopenNotFound.Name }
+func IsAbsence(rule string) bool {
+	return rule == load.MissingLibrary.Audit.Name || rule == dlopenNotFound.Name
+}

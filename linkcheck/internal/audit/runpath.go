@@ -53,22 +53,22 @@ func isRelative(entry string) bool {
 	return !path.IsAbs(entry) && !strings.HasPrefix(entry, "$ORIGIN") && !strings.HasPrefix(entry, "${ORIGIN}")
 }
 
-func expandOrigin(entry string, m *member) string {
-	return path.Clean(strings.ReplaceAll(canonical(entry), "$ORIGIN", path.Dir(m.path)))
+func expandOrigin(entry string, b *binary) string {
+	return path.Clean(strings.ReplaceAll(canonical(entry), "$ORIGIN", path.Dir(b.path)))
 }
 
 var buildFolder = regexp.MustCompile(`/(_?build|builddir|cmake-build|\.mesonpy)([-_.][^/]*)?(/|$)`)
 
 // inBuildTree reports whether an entry leads into a build tree that the file itself has left.
-func (a *auditor) inBuildTree(entry string, m *member) bool {
-	if !path.IsAbs(entry) || a.contains(a.realPath(entry)) {
+func (inv *inventory) inBuildTree(entry string, b *binary) bool {
+	if !path.IsAbs(entry) || inv.contains(inv.realPath(entry)) {
 		return false
 	}
-	if len(a.FS.List(entry)) == 0 {
+	if len(inv.FS.List(entry)) == 0 {
 		return buildFolder.MatchString(entry)
 	}
-	for dir := path.Clean(entry); !fspath.Within(dir, m.path); dir = path.Dir(dir) {
-		if names := a.FS.List(dir); slices.Contains(names, "CMakeCache.txt") || slices.Contains(names, "meson-private") {
+	for dir := path.Clean(entry); !fspath.Within(dir, b.path); dir = path.Dir(dir) {
+		if names := inv.FS.List(dir); slices.Contains(names, "CMakeCache.txt") || slices.Contains(names, "meson-private") {
 			return true
 		}
 	}

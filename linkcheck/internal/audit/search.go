@@ -11,17 +11,18 @@ import (
 	"sync"
 
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// shelf lists paths by their stem, so that libx.so.1.2 is found when libx.so.1 is wanted.
-type shelf map[string][]string
+// nameIndex lists paths by their stem, so that libx.so.1.2 is found when libx.so.1 is wanted.
+type nameIndex map[string][]string
 
-func (s shelf) add(name string) { s[stemOf(name)] = append(s[stemOf(name)], name) }
+func (s nameIndex) add(name string) { s[load.Stem(name)] = append(s[load.Stem(name)], name) }
 
 // searchIndex holds the --search folders, which are always this machine's. They are walked on first need.
 type searchIndex struct {
 	store *objfile.Store
-	shelf func() shelf
+	names func() nameIndex
 }
 
 func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
@@ -36,17 +37,17 @@ func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
 		}
 		tops = append(tops, top)
 	}
-	return &searchIndex{store: store, shelf: sync.OnceValue(func() shelf { return walkSearch(tops) })}, nil
+	return &searchIndex{store: store, names: sync.OnceValue(func() nameIndex { return walkSearch(tops) })}, nil
 }
 
 // walkSearch keeps the order of the folders, and within each puts shallow files first.
-func walkSearch(tops []string) shelf {
-	found := shelf{}
+func walkSearch(tops []string) nameIndex {
+	found := nameIndex{}
 	for _, top := range tops {
 		var names []string
 		// The slash has a top that is itself a link followed. A folder that cannot be read provides nothing.
 		_ = filepath.WalkDir(top+"/", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && looksLikeLibrary(name) {
+			if err == nil && !entry.IsDir() && load.LooksLikeLibrary(name) {
 				names = append(names, name)
 			}
 			return nil

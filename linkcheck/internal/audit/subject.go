@@ -18,7 +18,8 @@ import (
 // named, since a program in one may load a library in another. They share the first one's file system.
 type subject struct {
 	*artifact.Artifact
-	parts []*artifact.Artifact
+	parts   []*artifact.Artifact
+	options Options
 	// closed is set when the file system is all that the running machine will have.
 	closed bool
 	// named holds the real paths of the parts that are single files.
@@ -54,7 +55,7 @@ func groupSubjects(parts []*artifact.Artifact, options Options) []*subject {
 	for _, part := range parts {
 		s := loose
 		if s == nil || isPacked(part) {
-			s = &subject{Artifact: part, named: map[string]bool{}, typed: map[string]string{}}
+			s = &subject{Artifact: part, options: options, named: map[string]bool{}, typed: map[string]string{}}
 			s.closed = options.Root != "" || part.Kind == artifact.Root || part.Kind == artifact.Image
 			subjects = append(subjects, s)
 		}
@@ -116,11 +117,11 @@ func (s *subject) display(name string) string {
 }
 
 // libraryPath puts the caller's entries, as the artifact's file system spells them, before an image's own.
-func (s *subject) libraryPath(options Options) []string {
+func (s *subject) libraryPath() []string {
 	var entries []string
-	for _, list := range options.LibraryPath {
+	for _, list := range s.options.LibraryPath {
 		for _, entry := range filepath.SplitList(list) {
-			entries = append(entries, s.locate(entry, options.Root))
+			entries = append(entries, s.locate(entry, s.options.Root))
 		}
 	}
 	return append(entries, s.LibraryPath...)
@@ -143,4 +144,18 @@ func (s *subject) locate(dir, root string) string {
 		}
 	}
 	return path.Join("/", dir)
+}
+
+// argument spells a path for a command: on this machine, or from the top of what is to be unpacked.
+func (s *subject) argument(name string) string {
+	dir := path.Dir(name)
+	switch {
+	case isPacked(s.Artifact):
+		dir = "./" + strings.TrimPrefix(dir, s.Top)
+	case s.closed:
+		dir = s.HostPath(dir)
+	default:
+		dir = s.display(s.realPath(dir))
+	}
+	return path.Join(dir, path.Base(name))
 }

@@ -7,28 +7,30 @@ import (
 	"linkgraph/linkcheck/internal/loader"
 )
 
-// scene is one load: a program's start, or the opening of a library in a process.
-type scene struct {
+// loadContext is one load: a program's start, or the opening of a library in a process.
+type loadContext struct {
 	*loader.Process
 	// file is what fails if the load does.
-	file *member
+	file *binary
 	// entry is the object that the load began with.
 	entry *loader.Object
-	// host is the scene that opened it. It is nil for a program, and for a plugin judged alone.
-	host *scene
-	// opener is the first object that calls dlopen. Without one the scene hosts no plugin.
+	// host is the context that opened it. It is nil for a program, and for a plugin judged alone.
+	host *loadContext
+	// opener is the first object that calls dlopen. Without one the context hosts no plugin.
 	opener *loader.Object
-	kind   sceneKind
+	kind   contextKind
 	// certain is set when nothing unknown could supply what the load lacks.
 	certain bool
 	// foreign is set when the system that it is built for is not there to be read.
 	foreign bool
+	// failures holds those that no rule has reported yet.
+	failures []loader.Failure
 }
 
-type sceneKind int
+type contextKind int
 
 const (
-	program sceneKind = iota
+	program contextKind = iota
 	// opened is a library that a file asks dlopen for by name.
 	opened
 	// plugin is a library that nothing is known to load.
@@ -36,17 +38,20 @@ const (
 )
 
 // fresh lists the objects that this load added.
-func (s *scene) fresh() []*loader.Object { return s.Objects[s.Inherited:] }
+func (s *loadContext) fresh() []*loader.Object { return s.Objects[s.Inherited:] }
 
-func (s *scene) severity() finding.Severity {
+func (s *loadContext) severity() finding.Severity {
 	if s.certain {
 		return finding.Error
 	}
 	return finding.Warning
 }
 
-// effect says what a failure of this severity does to the scene's file.
-func (s *scene) effect(severity finding.Severity) string {
+// effect says what a failure of this severity does to the context's file.
+func (s *loadContext) effect(severity finding.Severity) string {
+	if severity == finding.Note {
+		return ""
+	}
 	modal := "may"
 	if severity == finding.Error {
 		modal = "will"
@@ -60,12 +65,12 @@ func (s *scene) effect(severity finding.Severity) string {
 	return modal + " not load"
 }
 
-func (s *scene) lacks(name string) bool {
+func (s *loadContext) lacks(name string) bool {
 	return slices.ContainsFunc(s.Missing, func(missing loader.Missing) bool { return missing.Name == name })
 }
 
 // gaps lists the names that this load and its hosts lack, with nothing standing in.
-func (s *scene) gaps() (names []string) {
+func (s *loadContext) gaps() (names []string) {
 	for ; s != nil; s = s.host {
 		for _, missing := range s.Missing {
 			if missing.StandIn == nil {
@@ -77,7 +82,7 @@ func (s *scene) gaps() (names []string) {
 }
 
 // reaches reports whether an object needs one of the names, directly or not.
-func (s *scene) reaches(object *loader.Object, names []string) bool {
+func (s *loadContext) reaches(object *loader.Object, names []string) bool {
 	queue := []*loader.Object{object}
 	for i := 0; i < len(queue) && len(names) > 0; i++ {
 		for _, name := range queue[i].Module.Needed {

@@ -17,23 +17,23 @@ type Copy struct{ Name, From string }
 func Lacking(ctx context.Context, dir string, options Options, optional bool) ([]Copy, error) {
 	options.SelfContained = true
 	var copies []Copy
-	err := analyse(ctx, []string{dir}, options, func(a *auditor) error {
+	err := analyse(ctx, []string{dir}, options, func(l *loads, _ installPlan) error {
 		want := func(name, from string) {
 			known := slices.ContainsFunc(copies, func(c Copy) bool { return c.Name == name })
-			if !known && path.Base(name) == name && !loader.IsCoreRuntime(name) && !a.hostProvides(name) && !a.contains(a.realPath(from)) {
+			if !known && path.Base(name) == name && !loader.IsCoreRuntime(name) && !l.options.HostLibraries.Has(name) && !l.contains(l.realPath(from)) {
 				copies = append(copies, Copy{strings.Clone(name), from})
 			}
 		}
-		for _, s := range a.scenes {
+		for _, s := range l.contexts {
 			for _, missing := range s.Missing {
-				if missing.StandIn != nil && (optional || !a.hypothetical(s)) {
+				if missing.StandIn != nil && (optional || !l.hypothetical(s)) {
 					want(missing.Name, missing.StandIn.Path)
 				}
 			}
 		}
-		for _, failed := range a.unopened {
-			if name, p := a.providerFor(failed.request, failed.caller); p != nil && (optional || failed.priority == required && !a.hypothetical(failed.scene)) {
-				want(name, p.path)
+		for _, failed := range l.unopened {
+			if name, p := l.providers.forRequest(failed.request, failed.caller); p != nil && (optional || failed.priority == required && !l.hypothetical(failed.in)) {
+				want(name, p.Path)
 			}
 		}
 		return nil
@@ -42,7 +42,7 @@ func Lacking(ctx context.Context, dir string, options Options, optional bool) ([
 	return copies, err
 }
 
-// hypothetical reports whether a scene stems from an optional library that is not shipped.
-func (a *auditor) hypothetical(s *scene) bool {
-	return s != nil && (s.kind == opened && !s.certain && a.memberOf(s.entry) == nil || a.hypothetical(s.host))
+// hypothetical reports whether a context stems from an optional library that is not shipped.
+func (l *loads) hypothetical(s *loadContext) bool {
+	return s != nil && (s.kind == opened && !s.certain && l.binaryOf(s.entry) == nil || l.hypothetical(s.host))
 }

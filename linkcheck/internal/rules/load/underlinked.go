@@ -1,0 +1,47 @@
+package load
+
+import (
+	"fmt"
+
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/loader"
+)
+
+// Underlinked is a symbol that a library leaves to whatever loads it. Each command knows other programs
+// that may supply it, and passes the rule only what none of those does.
+var Underlinked = &Rule{
+	Check: &diag.Rule{
+		Name:    "underlinked-library",
+		Command: diag.Check,
+		Summary: "A shared library links, but leaves symbols for which it brings no provider.",
+		Explanation: `A shared library may leave symbols undefined, and then fails in any process that does not happen to
+supply them. This is a warning, with the cause that the other rules find. It is silent when a
+program of the project exports the symbol, and for a MODULE that calls a well-known host such as
+Python.`,
+	},
+	Audit: &diag.Rule{
+		Name:    "plugin-symbol",
+		Command: diag.Audit,
+		Summary: "A library that nothing links uses a symbol that neither its libraries nor a shipped host define.",
+		Explanation: `A library that no program needs is taken for a plugin, and is tried in each shipped program that calls
+dlopen. Symbols of Python, Perl, Ruby, Lua, R and Node.js are left to the interpreter. What remains must come from a host
+that is not in the artifact, or the plugin is underlinked.`,
+	},
+	Cause: func(_ Host, f loader.Failure) string {
+		if f.Kind != loader.Undefined {
+			return ""
+		}
+		return f.Process.RealPath(f.By.Path)
+	},
+	Describe: DescribeUndefined,
+}
+
+// DescribeUndefined adds a symbol that nothing in the process defines.
+func DescribeUndefined(d *Diagnostic, h Host, f loader.Failure) {
+	d.Users.Add(h.Name(f.By))
+	d.Symbols.Add(f.Symbol.Name)
+	d.Reason, d.Lead = fmt.Sprintf("%d symbols are undefined", len(d.Symbols.Names)), whoNeeds
+	if len(d.Symbols.Names) == 1 {
+		d.Reason = listSymbols(d.Symbols.Names) + " is undefined"
+	}
+}
