@@ -8,6 +8,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objects"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
 // collector turns what the models met into failures.
@@ -15,7 +16,8 @@ type collector struct{ *Result }
 
 // failures gathers all that the models found, before any rule explains it.
 func (c collector) failures() []*Failure {
-	var all, underlinked []*Failure
+	var all, ofLibraries []*Failure
+	used := c.loadedByOthers()
 	for _, link := range c.Links {
 		found := c.linkFailures(link)
 		all = append(all, found...)
@@ -24,19 +26,29 @@ func (c collector) failures() []*Failure {
 		case link.Target.Type == graph.Executable:
 			all = append(all, c.loadFailures(link)...)
 		default:
-			underlinked = append(underlinked, c.underlinked(link)...)
+			ofLibraries = append(ofLibraries, c.underlinked(link)...)
+			if !used[link.Process.Objects[0].Module] && !link.Process.NoLoader {
+				ofLibraries = append(ofLibraries, c.loadFailures(link)...)
+			}
 		}
 	}
-	// Skip an underlinked symbol that a program's own failure already names.
+	// Skip a library's failure that a program's own failure already names.
 	type reference struct {
-		user   *graph.Target
-		symbol string
+		user   *objfile.Module
+		target *graph.Target
+		what   string
+	}
+	of := func(f *Failure) reference {
+		if f.Symbol != "" {
+			return reference{target: f.User.Target, what: f.Symbol}
+		}
+		return reference{user: f.User.Module, what: f.Name}
 	}
 	breaking := map[reference]bool{}
 	for _, f := range all {
-		breaking[reference{f.User.Target, f.Symbol}] = true
+		breaking[of(f)] = true
 	}
-	all = append(all, slices.DeleteFunc(underlinked, func(f *Failure) bool { return breaking[reference{f.User.Target, f.Symbol}] })...)
+	all = append(all, slices.DeleteFunc(ofLibraries, func(f *Failure) bool { return breaking[of(f)] })...)
 	for _, f := range all {
 		c.traceOrigin(f)
 		if f.Doubt == "" && f.How != Unanalysed && f.How != NeedsHost {

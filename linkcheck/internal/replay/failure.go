@@ -23,7 +23,7 @@ const (
 	ByDriver
 	// Unanalysed: the link could not be analysed.
 	Unanalysed
-	// ByLoader: the program links, but will not start.
+	// ByLoader: the target links, but will not start or load.
 	ByLoader
 	// NeedsHost: the program starts only where a driver is installed.
 	NeedsHost
@@ -41,8 +41,8 @@ type Failure struct {
 	// Home is the link that Origin is part of, and so the one that should have had a provider.
 	Origin User
 	Home   *Link
-	// Process is set for ByLoader.
-	Process *loader.Process
+	// Load is set for ByLoader and NeedsHost.
+	Load *loader.Failure
 	// Mention is where an uncompiled source names the symbol.
 	Mention *finding.Location
 }
@@ -61,6 +61,8 @@ func (f *Failure) Severity() finding.Severity {
 	case f.How == NeedsHost:
 		return finding.Note
 	case f.Doubt != "" || f.How == BySources || f.How == Unanalysed || f.How == Underlinked:
+		return finding.Warning
+	case f.Load != nil && f.Load.Kind == loader.StubLoaded:
 		return finding.Warning
 	}
 	return finding.Error
@@ -92,6 +94,12 @@ func (r *Result) UserAt(place linker.Place) User {
 	}
 	u.Target = r.Libraries.TargetOf(place.Input)
 	return u
+}
+
+// LoadedUser describes an object of a process.
+func (r *Result) LoadedUser(object *loader.Object) User {
+	path, _ := r.Locate(object.Path)
+	return User{Path: path, Target: r.TargetAt(path), Module: object.Module}
 }
 
 // UserName names the source file behind an object, or else the file itself.

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/loader"
@@ -23,6 +21,7 @@ func (r *Result) loadAll(ctx context.Context) error {
 	model := loader.New(finishedBuild{r.Files}, loader.Options{
 		LibraryPath: filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":")),
 		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
+		ASanOptions: os.Getenv("ASAN_OPTIONS"),
 		WorkDir:     r.Plan.BuildDir,
 	})
 	return inParallel(ctx, r.Links, func(link *Link) error {
@@ -30,18 +29,11 @@ func (r *Result) loadAll(ctx context.Context) error {
 			return nil
 		}
 		process, err := model.Load(link.Output)
-		if err == nil && process.MissingInterpreter == "" {
+		// A missing loader with its usual name marks a program for another C library or CPU.
+		if err == nil && (process.MissingInterpreter == "" || !loader.IsUsualInterpreter(process.MissingInterpreter, link.Module.Arch)) {
 			link.Process = process
 		}
 		return err
-	})
-}
-
-// hostProvided reports whether the machine that runs a program, not the build, must supply a library.
-func (r *Result) hostProvided(soname string) bool {
-	return loader.IsHostDriver(soname) || slices.ContainsFunc(r.options.HostLibraries, func(pattern string) bool {
-		matched, _ := path.Match(pattern, soname)
-		return matched
 	})
 }
 

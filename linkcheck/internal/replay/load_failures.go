@@ -2,81 +2,126 @@ package replay
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
-// loadFailures lists what keeps a program that links from starting.
+// loadFailures lists what keeps a target that links from starting or loading.
 func (c collector) loadFailures(link *Link) []*Failure {
-	process := link.Process
 	var found []*Failure
-	add := func(problem linker.Problem, by *loader.Object) *Failure {
-		found = append(found, &Failure{Problem: problem, Link: link, How: ByLoader, User: c.loadedUser(by), Process: process})
-		return found[len(found)-1]
-	}
-	for _, missing := range process.Missing {
-		at := slices.IndexFunc(missing.By, func(by *loader.Object) bool { return c.reallyNeeds(c.loadedUser(by), missing.Name) })
-		if at < 0 {
+	for _, met := range link.Process.Failures(c.options.HostLibraries) {
+		if !c.counts(link, &met) {
 			continue
 		}
-		f := add(linker.Problem{Kind: linker.NotFound, Name: missing.Name, Detail: missing.Fatal, Tried: placesTried(missing.Tried)}, missing.By[at])
-		switch {
-		case c.hostProvided(missing.Name):
+		f := Failure{Link: link, How: ByLoader, User: c.LoadedUser(met.By), Load: &met}
+		f.Kind, f.Name, f.Doubt = linker.BadInput, met.Name, cmp.Or(link.unmodelled(), c.loadDoubt(link, met))
+		symbols := []string{""}
+		switch met.Kind {
+		case loader.HostLibrary:
 			f.How = NeedsHost
-		case process.Partial:
-			f.Doubt = "not everything is compiled yet, and the link may drop the library as unused"
-		case c.mayBeSupplied(link, missing):
-			f.Doubt = "a custom build step may put the library where the loader looks"
+		case loader.NoVersion:
+			f.Kind, f.Version = linker.Undefined, met.Version.Version
+			if len(met.Version.Symbols) > 0 {
+				symbols = met.Version.Symbols
+			}
+		case loader.Undefined:
+			f.Kind, f.Version, symbols = linker.Undefined, met.Symbol.Version, []string{met.Symbol.Name}
 		}
-	}
-	if runtime := lateSanitizer(process); runtime != nil {
-		add(linker.Problem{Kind: linker.BadInput, Name: runtime.Module.SONAME}, runtime.Parent)
-	}
-	for _, version := range process.Versions {
-		for _, symbol := range version.Symbols {
-			add(linker.Problem{Kind: linker.Undefined, Symbol: symbol, Version: version.Version}, version.By)
+		for _, symbol := range symbols {
+			each := f
+			each.Symbol = symbol
+			found = append(found, &each)
 		}
-	}
-	for _, unresolved := range process.Unresolved {
-		// A library that is missing may be the provider.
-		if len(process.Missing) > 0 && c.mayComeFromMissing(process, unresolved) {
-			continue
-		}
-		f := add(linker.Problem{Kind: linker.Undefined, Symbol: unresolved.Symbol.Name, Version: unresolved.Symbol.Version}, unresolved.By)
-		if unresolved.Symbol.Doubtful {
-			f.Doubt = "link-time optimisation may remove the code that uses it"
-		}
-	}
-	for _, f := range found {
-		f.Doubt = cmp.Or(link.unmodelled(), f.Doubt)
 	}
 	return found
 }
 
-func (c collector) mayBeSupplied(link *Link, missing loader.Missing) bool {
-	var candidates []string
-	for _, place := range missing.Tried {
-		if filepath.IsAbs(place.Dir) {
-			candidates = append(candidates, filepath.Join(place.Dir, missing.Name))
-		}
+// counts reports whether a failure is the target's. It moves f.By to an object that surely needs the library.
+func (c collector) counts(link *Link, f *loader.Failure) bool {
+	needs := func(by *loader.Object) bool { return c.reallyNeeds(c.LoadedUser(by), f.Name) }
+	switch {
+	case link.Target.Type != graph.Executable && (f.Kind == loader.Undefined || f.Kind == loader.HostLibrary || f.Missing != nil && c.openerSupplies(f.Name)):
+		return false // see underlinked for its symbols
+	case f.Missing != nil:
+		at := slices.IndexFunc(f.Missing.By, needs)
+		f.By = f.Missing.By[max(at, 0)]
+		return at >= 0
+	case f.Kind == loader.StubLoaded:
+		return needs(f.By)
+	case f.Kind == loader.Undefined:
+		return !c.mayComeFromMissing(f)
 	}
-	// Once the program is linked, the steps tied to it have had their chance.
-	return !link.UpToDate && missing.Fatal == "" && (c.Objects.Steps.MayMake(link.Product, candidates) || c.Objects.Steps.MayEditRunPath())
+	return true
 }
 
-func (c collector) mayComeFromMissing(process *loader.Process, unresolved loader.Unresolved) bool {
-	return slices.ContainsFunc(process.Missing, func(missing loader.Missing) bool {
-		file := c.Libraries.WithSONAME(missing.Name, c.loadedUser(missing.By[0]))
-		return !c.hostProvided(missing.Name) || file == nil || file.Defines(unresolved.Symbol.Name)
+// loadDoubt says why a failure is not certain, or returns "".
+func (c collector) loadDoubt(link *Link, f loader.Failure) string {
+	steps := c.Objects.Steps
+	switch {
+	case f.Kind == loader.HostLibrary || f.Kind == loader.StubLoaded:
+	case f.Missing != nil && f.Process.Partial:
+		return "not everything is compiled yet, and the link may drop the library as unused"
+	case f.Kind == loader.Undefined && f.Symbol.Doubtful:
+		return "link-time optimisation may remove the code that uses it"
+	case link.Target.Type != graph.Executable:
+		return "a program that loads it may supply the library"
+	case link.UpToDate:
+		// Once the program is linked, the steps tied to it have had their chance.
+	case f.Kind == loader.NotFound && (steps.MayMake(link.Product, candidates(f.Missing)) || steps.MayEditRunPath()):
+		return "a custom build step may put the library where the loader looks"
+	case f.Kind == loader.NoInterpreter && (steps.MayMake(link.Product, []string{f.Name}) || steps.MayEditRunPath()):
+		return "a custom build step may supply the interpreter"
+	}
+	return ""
+}
+
+// candidates lists the paths at which the loader looked for a library.
+func candidates(missing *loader.Missing) (paths []string) {
+	for _, place := range missing.Tried {
+		if filepath.IsAbs(place.Dir) {
+			paths = append(paths, filepath.Join(place.Dir, missing.Name))
+		}
+	}
+	return paths
+}
+
+func (c collector) mayComeFromMissing(f *loader.Failure) bool {
+	return slices.ContainsFunc(f.Process.Missing, func(missing loader.Missing) bool {
+		file := c.Libraries.WithSONAME(missing.Name, c.LoadedUser(missing.By[0]))
+		return !c.options.HostLibraries.Has(missing.Name) || file == nil || file.Defines(f.Symbol.Name)
 	})
+}
+
+// openerSupplies reports whether a program that calls dlopen would give a library to its plugins: it has
+// the library loaded, or an RPATH that leads to it.
+func (c collector) openerSupplies(name string) bool {
+	opens := func(o *loader.Object) bool { return !loader.IsCoreRuntime(o.Name) && o.Module.ImportsDlopen() }
+	return slices.ContainsFunc(c.Links, func(host *Link) bool {
+		p := host.Process
+		if host.Target.Type != graph.Executable || p == nil || !p.Dynamic() {
+			return false
+		}
+		found, place := p.Search(p.Objects[0], name)
+		return (p.Loaded(name) != nil || found != "" && place.Rule == loader.RPath) && slices.ContainsFunc(p.Objects, opens)
+	})
+}
+
+// loadedByOthers gives the libraries that are in another target's process, and so are judged there.
+func (c collector) loadedByOthers() map[*objfile.Module]bool {
+	loaded := map[*objfile.Module]bool{}
+	for _, link := range c.Links {
+		if link.Process != nil {
+			for _, object := range link.Process.Objects[1:] {
+				loaded[object.Module] = true
+			}
+		}
+	}
+	return loaded
 }
 
 // reallyNeeds weeds out what an uncompiled target only seems to need, since its prediction lists
@@ -92,30 +137,4 @@ func (c collector) reallyNeeds(u User, soname string) bool {
 	provider := c.TargetAt(file.Path)
 	direct := slices.ContainsFunc(c.Plan.Graph.From(u.Target), func(e *graph.Edge) bool { return e.To == provider })
 	return c.Builds(provider) && direct || len(c.Sources.Mentioned(u.Target, file)) > 0
-}
-
-func placesTried(places []loader.Place) []string {
-	return lists.Distinct(places, func(place loader.Place) string {
-		text := fmt.Sprintf("%s (%s)", place.Dir, place.Rule)
-		if place.Skipped != "" {
-			text += ": " + place.Skipped
-		}
-		return text
-	})
-}
-
-func (c collector) loadedUser(object *loader.Object) User {
-	path, _ := c.Locate(object.Path)
-	return User{Path: path, Target: c.TargetAt(path), Module: object.Module}
-}
-
-// lateSanitizer returns the runtime if it is loaded too late, or nil.
-func lateSanitizer(process *loader.Process) *loader.Object {
-	at := slices.IndexFunc(process.Objects, func(o *loader.Object) bool {
-		return strings.HasPrefix(o.Module.SONAME, "libasan.so") || strings.HasPrefix(o.Module.SONAME, "libclang_rt.asan")
-	})
-	if at <= 1 || process.Partial || process.Objects[at].Parent == nil || strings.Contains(os.Getenv("ASAN_OPTIONS"), "verify_asan_link_order") {
-		return nil
-	}
-	return process.Objects[at]
 }

@@ -3,15 +3,11 @@ package replay
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
 )
-
-// Interpreters and servers that load modules export these.
-var hostPrefixes = strings.Fields("Py _Py napi_ node_ _ZN2v8 _ZN4node uv_ lua rb_ ruby_ Perl_ PL_ zend_ php_ Rf_ R_ Tcl_ ap_ apr_ ngx_ jl_ ijl_ enif_")
 
 var sanitizerSymbol = regexp.MustCompile(`^__(sanitizer|(a|t|ub|m|hwa|l)san)_`)
 
@@ -28,7 +24,7 @@ func (c collector) underlinked(link *Link) []*Failure {
 			continue
 		}
 		problem := linker.Problem{Kind: linker.Undefined, Symbol: symbol.Name, Version: symbol.Version}
-		found = append(found, &Failure{Problem: problem, Link: link, How: Underlinked, User: c.loadedUser(unresolved.By)})
+		found = append(found, &Failure{Problem: problem, Link: link, How: Underlinked, User: c.LoadedUser(unresolved.By)})
 	}
 	return found
 }
@@ -36,8 +32,7 @@ func (c collector) underlinked(link *Link) []*Failure {
 func (c collector) hostProvides(library *Link, symbol string) bool {
 	module := library.Target.Type == graph.ModuleLibrary
 	// Clang puts a sanitizer's runtime in the program alone.
-	if sanitizerSymbol.MatchString(symbol) ||
-		module && slices.ContainsFunc(hostPrefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
+	if sanitizerSymbol.MatchString(symbol) || module && loader.IsHostAPI(symbol) {
 		return true
 	}
 	return slices.ContainsFunc(c.Links, func(host *Link) bool {

@@ -11,6 +11,7 @@ import (
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
@@ -22,7 +23,7 @@ type Options struct {
 	Linker   linker.Kind
 	Progress func(done, total int, target string)
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
-	HostLibraries []string
+	HostLibraries loader.HostLibraries
 	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
 	// Driver is asked in place of the real compiler drivers, unless it is nil.

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
-var archiveCycle = &Rule{
+var archiveCycle = rule{&diag.Rule{
 	Name:    "archive-cycle",
+	Command: diag.Check,
 	Summary: "Two archives use each other, so no single order of them resolves everything.",
 	Explanation: `GNU ld and gold read each archive once, where it stands on the line. When two archives call each
 other, one must appear twice. CMake repeats them only if both directions are declared, and then only
 twice unless LINK_INTERFACE_MULTIPLICITY asks for more.`,
-	diagnose: diagnoseArchiveCycle,
-}
+}, diagnoseArchiveCycle}
 
 func diagnoseArchiveCycle(p *pass, f *failure) *cause {
 	in := passedArchive(p, f)

@@ -1,15 +1,19 @@
 package link
 
-import "fmt"
+import (
+	"fmt"
 
-var archiveOrder = &Rule{
+	"linkgraph/linkcheck/internal/diag"
+)
+
+var archiveOrder = rule{&diag.Rule{
 	Name:    "archive-order",
+	Command: diag.Check,
 	Summary: "An archive comes before the code that uses it, and GNU ld and gold do not go back.",
 	Explanation: `GNU ld and gold take from an archive only the members that are needed at that point of the line.
 CMake orders archives by their declared edges, so an undeclared dependency works or fails by luck.
 Declare the edge rather than reorder the list.`,
-	diagnose: diagnoseArchiveOrder,
-}
+}, diagnoseArchiveOrder}
 
 func diagnoseArchiveOrder(p *pass, f *failure) *cause {
 	in := passedArchive(p, f)

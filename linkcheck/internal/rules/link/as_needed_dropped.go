@@ -4,17 +4,18 @@ import (
 	"fmt"
 	"slices"
 
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 )
 
-var asNeededDropped = &Rule{
+var asNeededDropped = rule{&diag.Rule{
 	Name:    "as-needed-dropped",
+	Command: diag.Check,
 	Summary: "The library is on the link line, but before the code that uses it, so --as-needed drops it.",
 	Explanation: `Under --as-needed, which some distributions turn on by default, GNU ld forgets a shared library that
 nothing before it needs. CMake puts linker flags and link options before the objects, so a library
 given there is dropped. Give it to target_link_libraries instead.`,
-	diagnose: diagnoseAsNeeded,
-}
+}, diagnoseAsNeeded}
 
 func diagnoseAsNeeded(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() || f.Origin.Object == nil || declaredHidden(f) {

@@ -1,15 +1,19 @@
 package link
 
-import "strings"
+import (
+	"strings"
 
-var cxxABI = &Rule{
+	"linkgraph/linkcheck/internal/diag"
+)
+
+var cxxABI = rule{&diag.Rule{
 	Name:    "cxx-abi-mismatch",
+	Command: diag.Check,
 	Summary: "The two sides were compiled for different C++ standard libraries or string ABIs.",
 	Explanation: `The standard library's types are part of a function's mangled name. They differ between libstdc++
 and libc++, and between the two values of _GLIBCXX_USE_CXX11_ABI. Both sides of an interface that
 passes such types must be compiled alike.`,
-	diagnose: diagnoseABI,
-}
+}, diagnoseABI}
 
 func usesLibcxx(symbol string) bool { return strings.Contains(symbol, "St3__1") }
 

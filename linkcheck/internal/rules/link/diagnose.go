@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
-	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // pass is one run of the rules over a replay. It is not for concurrent use.
@@ -29,7 +30,7 @@ type pass struct {
 type Diagnosis struct {
 	finding.Finding
 	Failures []Failure
-	// Underlinked is set when nothing fails yet: a library only leaves symbols to whoever loads it.
+	// Underlinked is set when nothing fails yet: a library only leaves symbols or libraries to whoever loads it.
 	Underlinked bool
 }
 
@@ -37,19 +38,12 @@ type Diagnosis struct {
 // the selected targets count; nil selects all.
 func Diagnose(ctx context.Context, project lookup.Project, editor *patch.Editor, selected map[string]bool) ([]Diagnosis, error) {
 	type claim struct {
-		rule  *Rule
+		rule  *diag.Rule
 		cause *cause
 		group group
 	}
-	type identity struct {
-		rule     *Rule
-		key      string
-		phase    finding.Phase
-		severity finding.Severity
-	}
 	p := &pass{Project: project, ctx: ctx, editor: editor}
-	var claims []*claim
-	byIdentity := map[identity]*claim{}
+	var claims diag.Groups[claim]
 	for _, failed := range p.Failures {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -58,42 +52,34 @@ func Diagnose(ctx context.Context, project lookup.Project, editor *patch.Editor,
 			continue
 		}
 		rule, why := p.explain(failed)
-		c := memo.Get(&byIdentity, identity{rule, why.key, failed.Phase(), failed.Severity()}, func() *claim {
-			claims = append(claims, &claim{rule: rule, cause: why})
-			return claims[len(claims)-1]
-		})
+		c, isNew := claims.Get(diag.Key{Rule: rule, Severity: failed.Severity(), Phase: failed.Phase(), Cause: why.key})
+		if isNew {
+			c.rule, c.cause = rule, why
+		}
 		c.group = append(c.group, failed)
 	}
-	diagnoses := make([]Diagnosis, len(claims))
-	for i, c := range claims {
+	diagnoses := make([]Diagnosis, len(claims.List))
+	for i, c := range claims.List {
 		diagnoses[i] = p.write(c.rule, c.group, c.cause.describe(c.group))
 	}
-	slices.SortStableFunc(diagnoses, func(a, b Diagnosis) int { return compareFindings(&a.Finding, &b.Finding) })
+	slices.SortStableFunc(diagnoses, func(a, b Diagnosis) int { return diag.Compare(a.Finding, b.Finding) })
 	return diagnoses, cmp.Or(ctx.Err(), p.Err())
 }
 
-func (p *pass) explain(f *failure) (*Rule, *cause) {
-	var rule *Rule
+func (p *pass) explain(f *failure) (*diag.Rule, *cause) {
+	var r rule
 	var why *cause
-	for _, rule = range All {
-		if why = rule.diagnose(p, f); why != nil {
+	for _, r = range rules {
+		why = r.diagnose(p, f)
+		if why != nil {
 			break
 		}
 	}
 	// An underlinked symbol has the cause of any undefined symbol, but a rule of its own to set a level for.
 	if f.How == replay.Underlinked {
-		return underlinkedLibrary, &cause{key: keyOf(rule.Name, why.key), describe: why.describe}
+		return load.Underlinked.Check, &cause{key: keyOf(r.Name, why.key), describe: why.describe}
 	}
-	return rule, why
-}
-
-func compareFindings(a, b *finding.Finding) int {
-	order := []finding.Severity{finding.Error, finding.Warning, finding.Note}
-	placeA, placeB := cmp.Or(a.Location, &finding.Location{}), cmp.Or(b.Location, &finding.Location{})
-	return cmp.Or(
-		slices.Index(order, a.Severity)-slices.Index(order, b.Severity), cmp.Compare(a.Phase, b.Phase),
-		cmp.Compare(placeA.File, placeB.File), cmp.Compare(placeA.Line, placeB.Line),
-	)
+	return r.Rule, why
 }
 
 // Failure identifies one thing that fails, whatever its cause turns out to be.

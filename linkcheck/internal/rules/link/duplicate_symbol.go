@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
@@ -11,14 +12,14 @@ import (
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var duplicateSymbol = &Rule{
+var duplicateSymbol = rule{&diag.Rule{
 	Name:    "duplicate-symbol",
+	Command: diag.Check,
 	Summary: "Two objects in one link define the same symbol.",
 	Explanation: `A link may hold only one strong definition of a symbol. A second one in an archive does no harm
 until its member is taken for some other symbol, which the finding then names. The usual causes are
 a source file listed in two targets and a definition in a header.`,
-	diagnose: diagnoseDuplicate,
-}
+}, diagnoseDuplicate}
 
 func diagnoseDuplicate(p *pass, f *failure) *cause {
 	if f.How != replay.ByLinker || f.Kind != linker.Duplicate {

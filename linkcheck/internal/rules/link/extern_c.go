@@ -1,14 +1,17 @@
 package link
 
-import "linkgraph/linkcheck/internal/cxxname"
+import (
+	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/diag"
+)
 
-var externC = &Rule{
+var externC = rule{&diag.Rule{
 	Name:    "extern-c-mismatch",
+	Command: diag.Check,
 	Summary: "One side has the function under its C name, the other under its C++ name.",
 	Explanation: `C++ mangles the parameter types into a function's name, and C does not. The two meet only if the C++
 side declares the function extern "C".`,
-	diagnose: diagnoseExternC,
-}
+}, diagnoseExternC}
 
 func diagnoseExternC(p *pass, f *failure) *cause {
 	reason, advice := "C++ code asks for a C function by a C++ name", `declare it inside extern "C" { }, around the #include if the header has no guard`

@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var hiddenSymbol = &Rule{
+var hiddenSymbol = rule{&diag.Rule{
 	Name:    "hidden-symbol",
+	Command: diag.Check,
 	Summary: "The symbol is defined, but visibility, a version script or --exclude-libs keeps it from being exported.",
 	Explanation: `A shared library offers only what it exports. The finding says what hides the definition:
 -fvisibility=hidden, an attribute or pragma, a version script or --exclude-libs. If the option came
 from another target's interface, it shows the edges that brought it.`,
-	diagnose: diagnoseHidden,
-}
+}, diagnoseHidden}
 
 func diagnoseHidden(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() && f.Kind != linker.HiddenFromLibrary {

@@ -5,18 +5,19 @@ import (
 	"path/filepath"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
 )
 
-var importedInterface = &Rule{
+var importedInterface = rule{&diag.Rule{
 	Name:    "incomplete-imported-target",
+	Command: diag.Check,
 	Summary: "A prebuilt library needs another one that its imported target does not list.",
 	Explanation: `An archive records no dependencies, and a shared library may have been linked without some of its
 own. The imported target must then list them in INTERFACE_LINK_LIBRARIES. The provider is sought
 among the project's targets, beside the library and along the link's search path.`,
-	diagnose: diagnoseImported,
-}
+}, diagnoseImported}
 
 func diagnoseImported(p *pass, f *failure) *cause {
 	user := f.Origin.Target

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
@@ -13,14 +14,14 @@ import (
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var libraryNotFound = &Rule{
+var libraryNotFound = rule{&diag.Rule{
 	Name:    "library-not-found",
+	Command: diag.Check,
 	Summary: "A library or file that the link line names does not exist.",
 	Explanation: `CMake passes a name that is not a target to the linker as -lNAME, without looking for it. The rule
 also covers a missing path, and a file that a linker script names. A file that a custom command or
 an external project may yet make is not reported.`,
-	diagnose: diagnoseNotFound,
-}
+}, diagnoseNotFound}
 
 func diagnoseNotFound(p *pass, f *failure) *cause {
 	if f.How != replay.ByLinker || f.Kind != linker.NotFound {

@@ -1,15 +1,18 @@
 package link
 
-import "linkgraph/linkcheck/internal/lookup"
+import (
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/lookup"
+)
 
-var missingEdge = &Rule{
+var missingEdge = rule{&diag.Rule{
 	Name:    "missing-edge",
+	Command: diag.Check,
 	Summary: "A target uses a library that it does not link.",
 	Explanation: `No edge leads from the target that uses the symbol to the library that defines it. The provider is
 sought among the project's targets, then on disk along the link's search path. The edge belongs on
 the target whose code makes the call, which need not be the one that fails.`,
-	diagnose: diagnoseMissingEdge,
-}
+}, diagnoseMissingEdge}
 
 func diagnoseMissingEdge(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() || f.Symbol == "main" && p.Providers.For(f) == nil {

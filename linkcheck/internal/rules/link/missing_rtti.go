@@ -4,18 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 )
 
-var missingRTTI = &Rule{
+var missingRTTI = rule{&diag.Rule{
 	Name:    "missing-rtti",
+	Command: diag.Check,
 	Summary: "A class is compiled with -fno-rtti, but other code needs its type information.",
 	Explanation: `A class's typeinfo is emitted beside its vtable, unless that file is compiled with -fno-rtti. Code
 compiled with RTTI needs it in order to derive from the class, or to use it in typeid or
 dynamic_cast.`,
-	diagnose: diagnoseRTTI,
-}
+}, diagnoseRTTI}
 
 func diagnoseRTTI(p *pass, f *failure) *cause {
 	class, ok := strings.CutPrefix(f.Symbol, "_ZTI")

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 )
 
-var missingRuntime = &Rule{
+var missingRuntime = rule{&diag.Rule{
 	Name:    "missing-runtime",
+	Command: diag.Check,
 	Summary: "The symbol belongs to a system or compiler runtime that is not on the link line.",
 	Explanation: `The compiler driver adds only some runtimes by itself. The C driver leaves out libm and libstdc++,
 and neither driver adds libatomic. Options such as --coverage, -fsanitize and -fopenmp bring their
 runtime only if the link is given them too.`,
-	diagnose: diagnoseRuntime,
-}
+}, diagnoseRuntime}
 
 // instrumentation maps the prefix of a runtime's symbols to the option that compiles and links it.
 var instrumentation = [][2]string{

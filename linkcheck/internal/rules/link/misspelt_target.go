@@ -5,20 +5,21 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var misspeltTarget = &Rule{
+var misspeltTarget = rule{&diag.Rule{
 	Name:    "misspelt-target",
+	Command: diag.Check,
 	Summary: "A link item is no target, so CMake passes it on as -lNAME, but a target has nearly that name.",
 	Explanation: `CMake rejects an unknown name only if it holds "::". Any other is taken for a library, and the
 mistake shows when the linker cannot find it. The same happens to an imported target outside the
 directory that imported it.`,
-	diagnose: diagnoseMisspelt,
-}
+}, diagnoseMisspelt}
 
 func diagnoseMisspelt(p *pass, f *failure) *cause {
 	name, searched := strings.CutPrefix(f.Name, "-l")

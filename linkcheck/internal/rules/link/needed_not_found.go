@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
@@ -14,15 +15,15 @@ import (
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var neededNotFound = &Rule{
+var neededNotFound = rule{&diag.Rule{
 	Name:    "needed-not-found",
+	Command: diag.Check,
 	Summary: "GNU ld cannot find a library that one of the link's shared libraries needs.",
 	Explanation: `When it links a program, GNU ld opens the DT_NEEDED entries of each shared library to check that its
 symbols resolve. It looks for a file named as the SONAME, and not in the -L directories. A stub such
 as libcuda.so has no such file, so it must be on the line itself, which a PRIVATE edge prevents.
 Before anything is compiled this is a warning, with the symbols that the sources name.`,
-	diagnose: diagnoseNeededNotFound,
-}
+}, diagnoseNeededNotFound}
 
 func diagnoseNeededNotFound(p *pass, f *failure) *cause {
 	if f.User.Module == nil || f.How != replay.ByLinker && f.How != replay.BySources {

@@ -5,20 +5,21 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var nonPIC = &Rule{
+var nonPIC = rule{&diag.Rule{
 	Name:    "non-pic-code",
+	Command: diag.Check,
 	Summary: "Code compiled without -fPIC goes into a shared library or a position-independent program.",
 	Explanation: `CMake compiles shared libraries and modules with -fPIC, but not the static and object libraries that
 go into them. The link fails only when the code has a relocation that the output cannot take, so a
 small edit can expose the mistake. The finding names the target to compile again.`,
-	diagnose: diagnoseNonPIC,
-}
+}, diagnoseNonPIC}
 
 func diagnoseNonPIC(p *pass, f *failure) *cause {
 	if f.How != replay.ByLinker || f.Kind != linker.NotPIC {

@@ -4,16 +4,17 @@ import (
 	"fmt"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
 )
 
-var objectLibrary = &Rule{
+var objectLibrary = rule{&diag.Rule{
 	Name:    "object-library-not-linked",
+	Command: diag.Check,
 	Summary: "An OBJECT library's objects go only to the targets that link it directly.",
 	Explanation: `Usage requirements pass along a PUBLIC edge from one OBJECT library to another, but object files do
 not. The code compiles, since the headers are found, and then the link lacks the objects.`,
-	diagnose: diagnoseObjectLibrary,
-}
+}, diagnoseObjectLibrary}
 
 func diagnoseObjectLibrary(p *pass, f *failure) *cause {
 	provider := p.Providers.For(f)

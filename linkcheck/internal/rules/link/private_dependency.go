@@ -5,20 +5,21 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/sourcescan"
 )
 
-var privateDependency = &Rule{
+var privateDependency = rule{&diag.Rule{
 	Name:    "private-dependency",
+	Command: diag.Check,
 	Summary: "The provider is in the graph, but an edge on the way does not pass it on.",
 	Explanation: `A shared library's PRIVATE dependencies stay off the link lines of its users, and a linker takes no
 definition from a library that is only needed indirectly. If the user's own source names the symbol,
 it should link the provider. If the use comes from a header, the edge should be PUBLIC.`,
-	diagnose: diagnosePrivate,
-}
+}, diagnosePrivate}
 
 func diagnosePrivate(p *pass, f *failure) *cause {
 	provider := p.Providers.For(f)

@@ -3,17 +3,18 @@ package link
 import (
 	"strings"
 
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var rejectedOption = &Rule{
+var rejectedOption = rule{&diag.Rule{
 	Name:    "rejected-option",
+	Command: diag.Check,
 	Summary: "The compiler driver or the linker does not have an option, or the chosen linker is not installed.",
 	Explanation: `Each linker has options that the others lack, and the compiler driver passes one on only behind
 "LINKER:" or "-Wl,". A line written for one toolchain then stops another before any input is read.`,
-	diagnose: diagnoseRejectedOption,
-}
+}, diagnoseRejectedOption}
 
 func diagnoseRejectedOption(p *pass, f *failure) *cause {
 	if f.Kind != linker.BadOption {

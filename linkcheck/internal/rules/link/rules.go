@@ -7,30 +7,41 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// Rule is one cause of failure.
-type Rule struct {
-	Name    string
-	Summary string
-	// Explanation is one paragraph. Its line breaks mean nothing.
-	Explanation string
+// rule is one cause of failure.
+type rule struct {
+	*diag.Rule
 	// diagnose returns nil if the failure has another cause.
 	diagnose func(*pass, *failure) *cause
 }
 
-// All lists the rules in the order tried. The first that recognises a failure explains it, so the
-// specific come before the general.
-var All = []*Rule{
+// rules is in the order tried. The first that recognises a failure explains it, so the specific come
+// before the general.
+var rules = []rule{
 	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
-	duplicateSymbol, nonPIC, versionScript, hostDriver, libraryNotLoaded, sanitizerOrder,
+	duplicateSymbol, nonPIC, versionScript,
+	fromLoad(load.MissingInterpreter), fromLoad(load.HostDriver), fromLoad(load.MissingLibrary), fromLoad(load.UnusableLibrary),
+	fromLoad(load.StubLoaded), fromLoad(load.SanitizerOrder),
 	// The rest explain a symbol with no definition in reach.
-	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol, symbolVersion, wrongCopy,
+	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
+	fromLoad(load.MissingVersion), symbolVersion, fromLoad(load.WrongCopy), wrongCopy,
 	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
-	missingRTTI, externC, cxxABI, unlistedSource, signatureMismatch, underlinkedLibrary,
+	missingRTTI, externC, cxxABI, unlistedSource, signatureMismatch,
 	undefinedSymbol,
+}
+
+// Rules describes the rules. Some come twice.
+func Rules() []*diag.Rule {
+	all := []*diag.Rule{load.Underlinked.Check}
+	for _, r := range rules {
+		all = append(all, r.Rule)
+	}
+	return all
 }
 
 // cause is a rule's claim on a failure. Failures with the same key make one finding.
@@ -44,7 +55,9 @@ func keyOf(parts ...string) string { return strings.Join(parts, "\x00") }
 // diagnostic is what a rule has to say about a group of failures.
 type diagnostic struct {
 	// reason completes the headline "app will not link with GNU ld: ...". It may be empty.
-	reason    string
+	reason string
+	// effect, if set, replaces the "will link but not start" of a load failure.
+	effect    string
 	at        lookup.Blame
 	notes     []string
 	libraries []string

@@ -1,18 +1,19 @@
 package link
 
 import (
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var sharedInStatic = &Rule{
+var sharedInStatic = rule{&diag.Rule{
 	Name:    "shared-library-in-static-link",
+	Command: diag.Check,
 	Summary: "A link with -static or -Bstatic is given a shared library by its path.",
 	Explanation: `-static changes which file -lNAME finds, but CMake names targets and the results of find_library by
 their full paths. The linker then has a shared library that it may not use.`,
-	diagnose: diagnoseSharedInStatic,
-}
+}, diagnoseSharedInStatic}
 
 func diagnoseSharedInStatic(p *pass, f *failure) *cause {
 	if f.How != replay.ByLinker || f.Kind != linker.SharedInStaticLink {

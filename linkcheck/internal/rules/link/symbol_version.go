@@ -10,16 +10,11 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-var symbolVersion = &Rule{
-	Name:    "symbol-version",
-	Summary: "A library has the symbol, but not at the version that is asked for.",
-	Explanation: `A reference records the version of the symbol that it was first linked against. An older release of
-the library, or one built with another version script, cannot satisfy it, at link time or at load
-time.`,
-	diagnose: diagnoseVersion,
-}
+// symbolVersion covers the linker, and a loaded library that has a symbol at another version.
+var symbolVersion = rule{load.MissingVersion.Check, diagnoseVersion}
 
 func diagnoseVersion(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() {
@@ -54,11 +49,11 @@ func diagnoseVersion(p *pass, f *failure) *cause {
 
 // librariesAround returns the shared libraries of the failing link or process.
 func librariesAround(p *pass, f *failure) []*objfile.Module {
-	if f.Process == nil {
+	if f.Load == nil {
 		return lists.Distinct(f.Link.Inputs(), (*linker.Input).Module)
 	}
 	var libraries []*objfile.Module
-	for _, object := range f.Process.Objects[1:] {
+	for _, object := range f.Load.Process.Objects[1:] {
 		libraries = append(libraries, object.Module)
 	}
 	return libraries

@@ -3,20 +3,21 @@ package link
 import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var undefinedSymbol = &Rule{
+var undefinedSymbol = rule{&diag.Rule{
 	Name:    "undefined-symbol",
+	Command: diag.Check,
 	Summary: "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
 	Explanation: `This is what remains when no other rule finds a cause. The finding says so if the only definition is
 static, is in another program or is in the sources of an external project, if the symbol is a vtable
 whose key function has no definition, or if the program has no main.`,
-	diagnose: unexplained,
-}
+}, unexplained}
 
 // unexplained accepts any failure, and so comes last.
 func unexplained(p *pass, f *failure) *cause {

@@ -8,17 +8,18 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/fspath"
 )
 
-var unlistedSource = &Rule{
+var unlistedSource = rule{&diag.Rule{
 	Name:    "unlisted-source",
+	Command: diag.Check,
 	Summary: "The definition is in a source file that no target compiles.",
 	Explanation: `A file under the source root appears to define the symbol, but no target lists it. It may be new, or
 be left out by a condition or by a glob that has not run again. The files of an external project
 and of a nested build tree do not count.`,
-	diagnose: diagnoseUnlisted,
-}
+}, diagnoseUnlisted}
 
 const maxUnlisted = 20000
 

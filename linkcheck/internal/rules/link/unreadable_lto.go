@@ -1,17 +1,18 @@
 package link
 
 import (
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-var unreadableLTO = &Rule{
+var unreadableLTO = rule{&diag.Rule{
 	Name:    "unreadable-lto-object",
+	Command: diag.Check,
 	Summary: "The definition is in GCC's LTO bytecode, which this link cannot read.",
 	Explanation: `With -flto, GCC writes objects that hold bytecode and no machine code. A linker reads them through
 GCC's plugin, which lld does not load, so to lld they define nothing.`,
-	diagnose: diagnoseUnreadableLTO,
-}
+}, diagnoseUnreadableLTO}
 
 func diagnoseUnreadableLTO(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() {

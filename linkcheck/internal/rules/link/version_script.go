@@ -1,18 +1,19 @@
 package link
 
 import (
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/replay"
 )
 
-var versionScript = &Rule{
+var versionScript = rule{&diag.Rule{
 	Name:    "version-script-mismatch",
+	Command: diag.Check,
 	Summary: "A version script and the objects disagree about a symbol or a version.",
 	Explanation: `Under --no-undefined-version, the default of newer releases of lld, each exact name in a version
 script must be defined. That fails when an option leaves a source file out and the script stays the
 same. A version that an object names with .symver must also be in the script.`,
-	diagnose: diagnoseVersionScript,
-}
+}, diagnoseVersionScript}
 
 func diagnoseVersionScript(p *pass, f *failure) *cause {
 	if f.How != replay.ByLinker || f.Kind != linker.VersionScriptMismatch {

@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 )
 
-var wrapperDropsMembers = &Rule{
+var wrapperDropsMembers = rule{&diag.Rule{
 	Name:    "wrapper-drops-members",
+	Command: diag.Check,
 	Summary: "A shared library wraps an archive, but takes only the members that it uses itself.",
 	Explanation: `A shared library takes from an archive only the members that resolve its own references, as any link
 does. The rest of the archive is not in it, however public their headers are.`,
-	diagnose: diagnoseWrapper,
-}
+}, diagnoseWrapper}
 
 func diagnoseWrapper(p *pass, f *failure) *cause {
 	provider := p.Providers.For(f)

@@ -1,29 +1,31 @@
 package link
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
-	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/replay"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // write turns a rule's diagnostic into a finding that holds no mapped memory.
-func (p *pass) write(rule *Rule, g group, d diagnostic) Diagnosis {
+func (p *pass) write(rule *diag.Rule, g group, d diagnostic) Diagnosis {
 	first := g[0]
 	found := finding.Finding{
-		Rule: rule.Name, Severity: first.Severity(), Phase: first.Phase(), Message: headline(g, d.reason),
-		Targets: lists.Sorted(names(g.targets())), Symbols: objfile.Owned(lists.Sorted(g.symbols())), Libraries: objfile.Owned(lists.Sorted(d.libraries)),
-		Files:    objfile.Owned(lists.Sorted(lists.Distinct(g, p.fileOf))),
-		Searched: objfile.Owned(d.searched), Related: []finding.Related{}, Fixes: []finding.Fix{}, FromSources: first.How == replay.BySources,
+		Severity: first.Severity(), Phase: first.Phase(), Message: headline(g, d), FromSources: first.How == replay.BySources,
+		Targets: lists.Sorted(names(g.targets())), Symbols: lists.Sorted(g.symbols()), Libraries: lists.Sorted(d.libraries),
+		Files: lists.Sorted(lists.Distinct(g, p.fileOf)), Searched: d.searched,
+		Notes: lists.Distinct(slices.Concat(d.notes, p.caveats(g)), strings.TrimSpace),
 	}
-	found.Notes = objfile.Owned(lists.Distinct(slices.Concat(d.notes, p.caveats(g)), strings.TrimSpace))
 	if len(d.at.Stack) == 0 {
 		d.at = definitionOf(first.Link.Target)
 	}
@@ -33,7 +35,7 @@ func (p *pass) write(rule *Rule, g group, d diagnostic) Diagnosis {
 		edits, _ := p.editor.Fix(r.title, r.changes...)
 		found.Fixes = append(found.Fixes, edits)
 	}
-	return Diagnosis{Finding: found, Failures: lists.Distinct(g, identify), Underlinked: first.How == replay.Underlinked}
+	return Diagnosis{Finding: rule.Finding(found), Failures: lists.Distinct(g, identify), Underlinked: found.Phase == finding.Load && first.Link.Target.Type != graph.Executable}
 }
 
 // locate gives a finding the line at fault and the related places.
@@ -97,7 +99,7 @@ func mentionedAt(g group) []finding.Related {
 	return related
 }
 
-func headline(g group, reason string) string {
+func headline(g group, d diagnostic) string {
 	first, who := g[0], prose.List(lists.Sorted(names(g.targets())), 3)
 	verb := "will not"
 	if first.Severity() != finding.Error {
@@ -106,13 +108,15 @@ func headline(g group, reason string) string {
 	var text string
 	switch first.How {
 	case replay.Unanalysed:
-		text = who + " could not be fully analysed"
-	case replay.NeedsHost:
-		return fmt.Sprintf("%s will start only on a machine that has %s", who, reason)
+		text = who + " " + load.NotJudged.Effect
 	case replay.Underlinked:
 		text = fmt.Sprintf("%s will link, but with %s left undefined", who, g.subject())
-	case replay.ByLoader:
-		text = fmt.Sprintf("%s will link but %s start", who, strings.TrimPrefix(verb, "will "))
+	case replay.ByLoader, replay.NeedsHost:
+		step := " start"
+		if first.Link.Target.Type != graph.Executable {
+			step = " load"
+		}
+		text = who + " will link but " + cmp.Or(d.effect, strings.TrimPrefix(verb, "will ")+step)
 	case replay.ByDriver:
 		text = fmt.Sprintf("%s %s link", who, verb)
 	case replay.BySources:
@@ -120,8 +124,8 @@ func headline(g group, reason string) string {
 	default:
 		text = fmt.Sprintf("%s %s link with %s", who, verb, linkers(g))
 	}
-	if reason != "" {
-		text += ": " + reason
+	if d.reason != "" {
+		text += ": " + d.reason
 	}
 	return text
 }
@@ -139,7 +143,7 @@ func (p *pass) caveats(g group) []string {
 			notes = append(notes, prose.List(others, len(others))+" would link this.")
 		}
 	}
-	if first.How == replay.ByLoader && first.LacksSymbol() {
+	if first.Load != nil && first.Load.Kind == loader.Undefined {
 		notes = append(notes, "With lazy binding, a missing function stops the program only when it is first called.")
 	}
 	if first.Doubt != "" {

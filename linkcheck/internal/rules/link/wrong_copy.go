@@ -3,29 +3,19 @@ package link
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/linker"
-	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-var wrongCopy = &Rule{
-	Name:    "wrong-copy",
-	Summary: "Two libraries have the same name, and the search finds the one that lacks the symbol.",
-	Explanation: `The first file with the right name ends a search, whatever it holds. The rule covers -lNAME, GNU
-ld's search for DT_NEEDED entries and the loader's. The finding names the copy that wins, why it
-does, and the copy that has the symbol.`,
-	diagnose: diagnoseWrongCopy,
-}
+// wrongCopy covers the linker's two searches.
+var wrongCopy = rule{load.WrongCopy.Check, diagnoseWrongCopy}
 
 func diagnoseWrongCopy(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() {
 		return nil
-	}
-	if why := wrongCopyLoaded(p, f); why != nil {
-		return why
 	}
 	if why := wrongCopyByName(p, f); why != nil {
 		return why
@@ -89,29 +79,6 @@ func wrongCopyNeeded(p *pass, f *failure) *cause {
 				return d
 			}}
 		}
-	}
-	return nil
-}
-
-// wrongCopyLoaded recognises a library that had the symbol at link time, while the loader takes another file.
-func wrongCopyLoaded(p *pass, f *failure) *cause {
-	if f.Process == nil {
-		return nil
-	}
-	for _, needed := range f.User.Module.Needed {
-		right := p.Libraries.WithSONAME(needed, f.User)
-		at := slices.IndexFunc(f.Process.Objects, func(o *loader.Object) bool { return o.Name == needed })
-		if at < 0 || right == nil || right == f.Process.Objects[at].Module || !right.Defines(f.Symbol) {
-			continue
-		}
-		loaded := f.Process.Objects[at]
-		return &cause{key: loaded.Path, describe: func(g group) diagnostic {
-			return diagnostic{
-				reason: "the loader finds the wrong " + needed, at: p.edgeTo(f.Link.Target, p.TargetAt(right.Path)), libraries: []string{needed},
-				notes: []string{p.uses(g), fmt.Sprintf("%s wins through %s. The copy that has %s is %s.", loaded.Path, loaded.Found.Rule, g.it(), right.Path)},
-				fixes: []fix{newFix(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(right.Path), loaded.Found.Dir))},
-			}
-		}}
 	}
 	return nil
 }

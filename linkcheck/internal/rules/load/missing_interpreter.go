@@ -14,7 +14,7 @@ var missingInterpreter = &diag.Rule{
 	Summary: "The loader that a program names is not there.",
 	Explanation: `The kernel starts the file in a program's PT_INTERP, and if that is absent it reports the program
 itself as not found. The usual causes are a glibc program in a musl or empty image, and a path from the
-build machine.`,
+build machine. Both check and audit report it.`,
 }
 
 // MissingInterpreter is a program whose PT_INTERP leads nowhere.

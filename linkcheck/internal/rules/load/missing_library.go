@@ -13,11 +13,12 @@ var MissingLibrary = &Rule{
 	Check: &diag.Rule{
 		Name:    "library-not-loaded",
 		Command: diag.Check,
-		Summary: "The program links, but the loader will not find one of its libraries from the build tree.",
+		Summary: "A target links, but the loader will not find one of its libraries from the build tree.",
 		Explanation: `The loader searches for each DT_NEEDED entry afresh, and knows nothing of the paths on the link
 line. CMake's run path normally covers the build tree, but it can be turned off, and a DT_RUNPATH
 does not serve the dependencies of a dependency. LD_LIBRARY_PATH is taken from linkgraph's own
-environment.`,
+environment. It also covers a file with the right name that cannot be loaded. For a module, or a shared
+library that no target loads, it is a warning, since the program that opens it may supply the library.`,
 	},
 	Audit: &diag.Rule{
 		Name:    "missing-library",

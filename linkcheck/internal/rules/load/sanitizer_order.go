@@ -10,7 +10,7 @@ var sanitizerNotFirst = &diag.Rule{
 	Command: diag.Check,
 	Summary: "A library brings AddressSanitizer's runtime into a program that was not linked with it.",
 	Explanation: `The runtime replaces malloc, so it stops the program unless it is the first library loaded. That
-holds only if the program itself is linked with -fsanitize=address.`,
+holds only if the program itself is linked with -fsanitize=address. Both check and audit report it.`,
 }
 
 // SanitizerOrder is AddressSanitizer's runtime, loaded after another library.

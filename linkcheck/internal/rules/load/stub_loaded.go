@@ -11,7 +11,8 @@ var stubLoaded = &diag.Rule{
 	Summary: "The loader takes a link-time stub in place of the real library.",
 	Explanation: `A stub has the real library's SONAME and exports, so the load succeeds and the first call fails. It is
 recognised by its folder, which toolkits name stubs. A GPU driver's library in a wheel or a self-contained
-bundle counts too: if it is not a stub, it suits only one version of the kernel driver.`,
+bundle counts too: if it is not a stub, it suits only one version of the kernel driver. Both check
+and audit report it.`,
 }
 
 // StubLoaded is a link-time stub that the loader takes for the real library.

@@ -7,58 +7,27 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
-	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
-	"linkgraph/linkcheck/internal/replay"
 )
 
-var libraryNotLoaded = &Rule{
-	Name:    "library-not-loaded",
-	Summary: "The program links, but the loader will not find one of its libraries from the build tree.",
-	Explanation: `The loader searches for each DT_NEEDED entry afresh, and knows nothing of the paths on the link
-line. CMake's run path normally covers the build tree, but it can be turned off, and a DT_RUNPATH
-does not serve the dependencies of a dependency. LD_LIBRARY_PATH is taken from linkgraph's own
-environment.`,
-	diagnose: diagnoseNotLoaded,
-}
-
-func diagnoseNotLoaded(p *pass, f *failure) *cause {
-	if f.How != replay.ByLoader || f.Kind != linker.NotFound {
-		return nil
+// fixNotLoaded says where a library is that the loader does not find, and how the build can lead to it.
+func fixNotLoaded(p *pass, d *diagnostic, g group) {
+	f := g[0]
+	dir := directoryOf(p, f)
+	if route := p.Routes.Path(f.Link.Target, providerOf(p, f)); route != nil {
+		d.notes = append(d.notes, lookup.Chain(route))
 	}
-	key := f.Name
-	if f.User.Target != f.Link.Target {
-		key = keyOf(f.Name, f.User.Path)
+	if dir != "" {
+		adviseRunPath(p, d, g, dir)
+		return
 	}
-	return &cause{key: key, describe: func(g group) diagnostic {
-		d := diagnostic{
-			reason: "the loader will not find " + f.Name, libraries: []string{f.Name}, searched: f.Tried, at: p.edgeTo(f.Link.Target, f.User.Target),
-			notes: []string{fmt.Sprintf("%s needs it, and it is in none of the %s the loader searches (-v lists them).", p.UserName(f.User), prose.Count(len(f.Tried), "place"))},
-		}
-		if f.Detail != "" {
-			d.reason, d.notes = "the loader cannot use "+f.Name, []string{f.Detail}
-			return d
-		}
-		dir := directoryOf(p, f)
-		if file := p.Libraries.WithSONAME(f.Name, f.User); file != nil {
-			provider := p.Libraries.ProviderTarget(file, f.User)
-			if route := p.Routes.Path(f.Link.Target, provider); route != nil {
-				d.at, d.notes = p.edgeTo(f.Link.Target, provider), append(d.notes, lookup.Chain(route))
-			}
-			if dir == "" {
-				d.notes = append(d.notes, fmt.Sprintf("The link uses %s, whose SONAME is %s, but no file has that name.", file.Path, f.Name))
-			}
-		}
-		if dir == "" {
-			d.fixes = []fix{newFix("install " + f.Name + ", or list it as host-provided in the settings")}
-		} else {
-			adviseRunPath(p, &d, g, dir)
-		}
-		return d
-	}}
+	if file := p.Libraries.WithSONAME(f.Name, f.User); file != nil {
+		d.notes = append(d.notes, fmt.Sprintf("The link uses %s, whose SONAME is %s, but no file has that name.", file.Path, f.Name))
+	}
+	d.fixes = []fix{newFix("install " + f.Name + ", or list it as host-provided in the settings")}
 }
 
 // directoryOf returns where the library is, if it is anywhere the build knows of.
@@ -67,7 +36,7 @@ func directoryOf(p *pass, f *failure) string {
 	if file := p.Libraries.WithSONAME(f.Name, f.User); file != nil {
 		dirs = append(dirs, filepath.Dir(file.Path))
 	}
-	for _, object := range f.Process.Objects {
+	for _, object := range f.Load.Process.Objects {
 		dirs = slices.Concat(dirs, object.Module.RunPath, object.Module.RPath)
 	}
 	for _, dir := range append(dirs, p.Providers.SearchDirs(f)...) {
@@ -82,7 +51,8 @@ func adviseRunPath(p *pass, d *diagnostic, g group, dir string) {
 	f := g[0]
 	for _, setting := range []string{"SKIP_RPATH", "SKIP_BUILD_RPATH", "BUILD_WITH_INSTALL_RPATH"} {
 		source := p.Commands.SourceOf(f.Link.Target, setting)
-		if setting = "CMAKE_" + setting; build.IsTrue(source.Value) || build.IsTrue(p.Plan.Cache[setting]) {
+		setting = "CMAKE_" + setting
+		if build.IsTrue(source.Value) || build.IsTrue(p.Plan.Cache[setting]) {
 			if build.IsTrue(source.Value) {
 				d.at, setting = source.Blame, source.Item
 			}
