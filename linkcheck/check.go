@@ -42,8 +42,11 @@ func (c *Checker) checkOwnTargets(ctx context.Context) (*Report, error) {
 func (c *Checker) checkAndTidy(ctx context.Context) (report *Report, err error) {
 	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		report = a.report()
-		notes, err := tidy.Notes(ctx, a.Result, patch.NewEditor(a.Plan, c.listfiles.read), a.selected)
-		report.Findings = append(report.Findings, notes...)
+		tidied, err := tidy.Run(ctx, a.Result, patch.NewEditor(a.Plan, c.listfiles.read), a.selected)
+		report.Findings = append(report.Findings, tidied.Notes...)
+		for _, left := range tidied.LeftOut {
+			report.omit(OmittedTidy, left.Reason, []string{left.Target}, nil)
+		}
 		return err
 	})
 	return report, err

@@ -6,6 +6,7 @@
 package tidy
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,9 +27,13 @@ type survey struct {
 	editor   *patch.Editor
 	declared declarations
 	accepted plan
+	// leftOut says, by target, why one of its edges could not be judged.
+	leftOut map[*graph.Target]string
+	// judging is the target whose edge is being tried.
+	judging *graph.Target
 
 	written  map[view]reach
-	fresh    map[*graph.Target]bool
+	doubts   map[*graph.Target]string
 	reading  map[*graph.Target]*reading
 	offered  map[*graph.Target]*publicHeaders
 	includes map[string]*sourceText
@@ -38,31 +43,62 @@ type survey struct {
 	items    map[*linker.Input]reach
 }
 
-// Notes returns a note for each needless edge of the selected targets; nil selects all.
-func Notes(ctx context.Context, f *replay.Result, editor *patch.Editor, selected map[string]bool) ([]finding.Finding, error) {
-	if f.Plan.Stale || len(f.Plan.Calls) == 0 {
-		return nil, nil
+// Result is what tidying found.
+type Result struct {
+	// Notes has one for each needless edge.
+	Notes []finding.Finding
+	// LeftOut lists the targets with an edge that could not be judged.
+	LeftOut []Omission
+}
+
+// Omission names a target, and gives the reason as a clause.
+type Omission struct{ Target, Reason string }
+
+// Run judges the edges of the selected targets; nil selects all.
+func Run(ctx context.Context, f *replay.Result, editor *patch.Editor, selected map[string]bool) (Result, error) {
+	s := &survey{Result: f, graph: f.Plan.Graph, editor: editor, declared: readDeclarations(f.Plan), accepted: plan{}, leftOut: map[*graph.Target]string{}}
+	var blanket string
+	var result Result
+	switch {
+	case f.Plan.Stale:
+		blanket = "the listfiles changed after the tree was configured"
+	case len(f.Plan.Calls) == 0:
+		blanket = "the commands of the listfiles were not traced"
+	default:
+		if err := s.choose(ctx); err != nil {
+			return result, err
+		}
 	}
-	s := &survey{Result: f, graph: f.Plan.Graph, editor: editor, declared: readDeclarations(f.Plan), accepted: plan{}}
+	for _, edge := range s.graph.Edges() {
+		if s.accepted[edge] != keep && (selected == nil || selected[edge.From.Name]) {
+			result.Notes = append(result.Notes, s.note(edge))
+		}
+	}
+	for _, product := range f.Plan.Products {
+		t := product.Target
+		if reason := cmp.Or(blanket, s.leftOut[t]); reason != "" && (selected == nil || selected[t.Name]) {
+			result.LeftOut = append(result.LeftOut, Omission{t.Name, reason})
+		}
+	}
+	return result, nil
+}
+
+// choose accepts every change that is safe.
+func (s *survey) choose(ctx context.Context) error {
 	candidates := slices.DeleteFunc(slices.Clone(s.graph.Edges()), func(e *graph.Edge) bool { return !s.isCandidate(e) })
 	// The whole tree is planned whatever is selected, so that the notes of separate runs fit together.
 	for _, c := range []change{drop, narrow} {
 		for _, edge := range candidates {
 			if err := ctx.Err(); err != nil {
-				return nil, err
+				return err
 			}
+			s.judging = edge.From
 			if s.accepted[edge] == keep && s.deserves(edge, c) {
 				s.try(edge, c)
 			}
 		}
 	}
-	var notes []finding.Finding
-	for _, edge := range candidates {
-		if s.accepted[edge] != keep && (selected == nil || selected[edge.From.Name]) {
-			notes = append(notes, s.note(edge))
-		}
-	}
-	return notes, nil
+	return nil
 }
 
 // isCandidate accepts a plain library, named literally in the project's own target_link_libraries.
@@ -145,23 +181,35 @@ func (s *survey) try(e *graph.Edge, c change) {
 	}
 }
 
-// isFresh reports whether the target's objects and dependency files are all there and up to date.
+// isFresh reports whether enough is known of a target. If not, the edge being judged is left out.
 func (s *survey) isFresh(t *graph.Target) bool {
-	return memo.Get(&s.fresh, t, func() bool {
+	doubt := s.doubt(t)
+	s.leftOut[s.judging] = cmp.Or(s.leftOut[s.judging], doubt)
+	return doubt == ""
+}
+
+// doubt is empty if the target's objects and dependency files are all there and up to date.
+func (s *survey) doubt(t *graph.Target) string {
+	return memo.Get(&s.doubts, t, func() string {
 		product := s.ProductOf(t)
 		if product == nil {
-			return true
+			return ""
 		}
 		for _, unit := range product.Units {
-			_, listed := s.Plan.History.Headers(unit)
+			if evidence := s.Objects.Evidence(unit); !evidence.Proves() || s.Objects.Peek(unit) == nil {
+				return cmp.Or(evidence.Reason, "an object cannot be read")
+			}
 			// Other languages have dependencies that are not headers, such as Fortran's modules.
-			known := slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language)
-			if !known || !listed || s.Objects.Peek(unit) == nil || !s.Objects.Evidence(unit).Proves() {
-				return false
+			_, listed := s.Plan.History.Headers(unit)
+			if !listed || !slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language) {
+				return "what " + s.Plan.Relative(unit.Source) + " includes is not known"
 			}
 		}
-		return product.Unreadable == "" && !slices.ContainsFunc(s.InputTargets(t), func(source *graph.Target) bool {
-			return source != t && source.Type == graph.ObjectLibrary && !s.isFresh(source)
-		})
+		for _, source := range s.InputTargets(t) {
+			if source != t && source.Type == graph.ObjectLibrary && s.doubt(source) != "" {
+				return s.doubt(source)
+			}
+		}
+		return product.Unreadable
 	})
 }

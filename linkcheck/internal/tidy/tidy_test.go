@@ -20,8 +20,10 @@ func TestNotes(t *testing.T) {
 	}{
 		{"unused", targets{zip, app("").Links("zip")}, nil, []string{"tidy-unused-link"}},
 		{"called", targets{zip, app(">zip_open").Links("zip")}, nil, nil},
-		{"unused, but edited since", targets{zip, app("").Links("zip")}, func(p *plantest.Project) { p.Write("app.c", "") }, nil},
-		{"unused, but the plan is stale", targets{zip, app("").Links("zip")}, func(p *plantest.Project) { p.Plan.Stale = true }, nil},
+		{"unused, but edited since", targets{zip, app("").Links("zip")}, func(p *plantest.Project) { p.Write("app.c", "") }, []string{"app: app.c changed after the last compile"}},
+		{"unused, but the plan is stale", targets{zip, app("").Links("zip")}, func(p *plantest.Project) { p.Plan.Stale = true }, []string{
+			"zip: the listfiles changed after the tree was configured", "app: the listfiles changed after the tree was configured",
+		}},
 		{"unused, but its header is read", targets{zip, app("").Links("zip")}, func(p *plantest.Project) {
 			unit := p.Product("app").Units[0]
 			p.History.Included[unit] = append(p.History.Included[unit], p.Plan.SourceDir+"/zip/zip.h")
@@ -39,10 +41,13 @@ func TestNotes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			notes, err := tidy.Notes(t.Context(), result, project.Editor(), nil)
+			tidied, err := tidy.Run(t.Context(), result, project.Editor(), nil)
 			var got []string
-			for _, note := range notes {
+			for _, note := range tidied.Notes {
 				got = append(got, note.Rule)
+			}
+			for _, left := range tidied.LeftOut {
+				got = append(got, left.Target+": "+left.Reason)
 			}
 			if err != nil || !slices.Equal(got, test.want) {
 				t.Errorf("got %q, %v; want %q", got, err, test.want)

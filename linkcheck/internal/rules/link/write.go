@@ -111,7 +111,9 @@ func headline(g group, d diagnostic) string {
 		text = who + " " + load.NotJudged.Effect
 	case replay.Underlinked:
 		text = fmt.Sprintf("%s will link, but with %s left undefined", who, g.subject())
-	case replay.ByLoader, replay.NeedsHost:
+	case replay.NeedsHost:
+		return who + " will link, but " + d.reason
+	case replay.ByLoader:
 		step := " start"
 		if first.Link.Target.Type != graph.Executable {
 			step = " load"
