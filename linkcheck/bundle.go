@@ -35,7 +35,7 @@ type BundleReport struct {
 	// NeedsLibraryPath is set when LibraryDir is not in LibraryPath, and run paths alone do not lead to it.
 	NeedsLibraryPath bool
 	// Audit judges the bundle as self-contained, with LibraryDir on LD_LIBRARY_PATH. After a dry run it
-	// leaves out what the copies would mend.
+	// leaves out what the copies would fix.
 	Audit *AuditReport
 }
 
@@ -72,7 +72,7 @@ func Bundle(ctx context.Context, dir string, options BundleOptions) (*BundleRepo
 		return nil, err
 	}
 	if options.DryRun {
-		report.Audit.Findings = slices.DeleteFunc(report.Audit.Findings, report.mends)
+		report.Audit.Findings = slices.DeleteFunc(report.Audit.Findings, report.fixes)
 	} else if !listed {
 		unaided, err := Audit(ctx, []string{dir}, given)
 		if err != nil {
@@ -138,7 +138,7 @@ func (c Copy) make(ctx context.Context) error {
 	return os.Rename(to.Name(), c.To)
 }
 
-func (r *BundleReport) mends(found finding.Finding) bool {
+func (r *BundleReport) fixes(found finding.Finding) bool {
 	return audit.IsAbsence(found.Rule) && slices.ContainsFunc(r.Copies, func(c Copy) bool { return slices.Contains(found.Libraries, filepath.Base(c.To)) })
 }
 

@@ -72,7 +72,11 @@ func analyse(ctx context.Context, paths []string, options Options, use func(*loa
 			return err
 		}
 		for _, s := range groupSubjects(parts, options) {
-			l, err := loadSubject(ctx, s, search)
+			inv := newInventory(s)
+			if err := inv.take(ctx); err != nil {
+				return err
+			}
+			l, err := loadAll(ctx, inv, search)
 			if err != nil {
 				return err
 			}

@@ -62,6 +62,10 @@ type candidate struct {
 	requests requests
 }
 
+func newInventory(s *subject) *inventory {
+	return &inventory{subject: s, byPath: map[string]*binary{}, byName: nameIndex{}}
+}
+
 func (inv *inventory) take(ctx context.Context) error {
 	var entries []candidate
 	var names []string

@@ -20,7 +20,8 @@ func LibraryDir(bundle string, libraryPath []string) (dir string, listed bool, e
 			}
 		}
 	}
-	if dir = filepath.Join(bundle, "lib"); !isDir(dir) {
+	dir = filepath.Join(bundle, "lib")
+	if !isDir(dir) {
 		if fullest := fullestLibraryDir(bundle); fullest != "" {
 			dir = fullest
 		}

@@ -30,20 +30,16 @@ type loads struct {
 	outsideRequests map[*objfile.Module][]request
 }
 
-// loadSubject starts each program, and then opens what no program loads.
-func loadSubject(ctx context.Context, s *subject, search *searchIndex) (*loads, error) {
-	inv := &inventory{subject: s, byPath: map[string]*binary{}, byName: nameIndex{}}
-	if err := inv.take(ctx); err != nil {
-		return nil, err
-	}
+// loadAll starts each program, and then opens what no program loads.
+func loadAll(ctx context.Context, inv *inventory, search *searchIndex) (*loads, error) {
 	l := &loads{inventory: inv, providers: providers{inv, search}, followed: map[followed]bool{}, outsideRequests: map[*objfile.Module][]request{}}
-	environment := loader.Options{LibraryPath: s.libraryPath(), WorkDir: s.WorkDir, StandIn: l.providers.standIn}
-	if s.options.SelfContained {
+	environment := loader.Options{LibraryPath: inv.libraryPath(), WorkDir: inv.WorkDir, StandIn: l.providers.standIn}
+	if inv.options.SelfContained {
 		environment.Outside = func(path string) bool {
-			return !loader.IsCoreRuntime(path) && !s.options.HostLibraries.Has(path) && !s.contains(s.realPath(path))
+			return !loader.IsCoreRuntime(path) && !inv.options.HostLibraries.Has(path) && !inv.contains(inv.realPath(path))
 		}
 	}
-	l.model = loader.New(s.FS, environment)
+	l.model = loader.New(inv.FS, environment)
 	if err := l.startPrograms(ctx); err != nil {
 		return nil, err
 	}

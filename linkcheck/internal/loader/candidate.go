@@ -61,7 +61,8 @@ func (s *system) examine(c *candidate, file objfile.File, err error) {
 	damaged, isDamaged := errors.AsType[*objfile.DamagedError](err)
 	format, isFormat := errors.AsType[*objfile.FormatError](err)
 	var arch objfile.Arch
-	if c.shared = asShared(c.path, file); c.shared != nil {
+	c.shared = asShared(c.path, file)
+	if c.shared != nil {
 		arch = c.shared.Arch
 	} else if err == nil || isDamaged {
 		arch = s.headerArch(c.path)

@@ -31,7 +31,8 @@ func readGlibcBuild(s *system) glibcBuild {
 	if b.defaultDirs == nil {
 		b.defaultDirs = usualDirs(s)
 	}
-	if b.lib = path.Base(b.defaultDirs[0]); !strings.HasPrefix(b.lib, "lib") {
+	b.lib = path.Base(b.defaultDirs[0])
+	if !strings.HasPrefix(b.lib, "lib") {
 		b.lib = "lib/" + b.lib
 	}
 	if at := bytes.Index(data, []byte(b.cacheFile+"\x00")); at >= 0 {
@@ -45,7 +46,8 @@ func readGlibcBuild(s *system) glibcBuild {
 	}
 	const legacyRemoved = 37
 	if b.minor < legacyRemoved {
-		if b.legacy = port.legacy; b.legacy == nil {
+		b.legacy = port.legacy
+		if b.legacy == nil {
 			b.legacy = []string{"tls"}
 		}
 	}
@@ -65,8 +67,10 @@ func compiledDirs(data []byte) []string {
 			run = nil
 		}
 		at += next + 2
-		if dir = strings.TrimSuffix(dir, "/"); strings.Contains(dir, "/lib") && !slices.Contains(run, dir) {
-			if run = append(run, dir); len(run) > len(best) {
+		dir = strings.TrimSuffix(dir, "/")
+		if strings.Contains(dir, "/lib") && !slices.Contains(run, dir) {
+			run = append(run, dir)
+			if len(run) > len(best) {
 				best = run
 			}
 		}

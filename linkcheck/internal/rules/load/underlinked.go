@@ -24,8 +24,8 @@ Python.`,
 		Command: diag.Audit,
 		Summary: "A library that nothing links uses a symbol that neither its libraries nor a shipped host define.",
 		Explanation: `A library that no program needs is taken for a plugin, and is tried in each shipped program that calls
-dlopen. Symbols of Python, Perl, Ruby, Lua, R and Node.js are left to the interpreter. What remains must come from a host
-that is not in the artifact, or the plugin is underlinked.`,
+dlopen. Symbols of well-known hosts, such as Python, Node.js, PHP and nginx, are left to them. What remains must
+come from a host that is not in the artifact, or the plugin is underlinked.`,
 	},
 	Cause: func(_ Host, f loader.Failure) string {
 		if f.Kind != loader.Undefined {
