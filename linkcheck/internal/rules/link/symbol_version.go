@@ -20,7 +20,7 @@ func diagnoseVersion(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() {
 		return nil
 	}
-	for _, library := range librariesAround(p, f) {
+	for _, library := range librariesAround(f) {
 		definitions := library.Definitions(nil, f.Symbol, objfile.Hash(f.Symbol))
 		fits := func(d objfile.Symbol) bool { return d.Version == f.Version || f.Version == "" && !d.NonDefault }
 		lacksNode := f.Version != "" && f.User.Module != nil && !slices.Contains(library.Versions, f.Version) &&
@@ -48,7 +48,7 @@ func diagnoseVersion(p *pass, f *failure) *cause {
 }
 
 // librariesAround returns the shared libraries of the failing link or process.
-func librariesAround(p *pass, f *failure) []*objfile.Module {
+func librariesAround(f *failure) []*objfile.Module {
 	if f.Load == nil {
 		return lists.Distinct(f.Link.Inputs(), (*linker.Input).Module)
 	}

@@ -22,7 +22,7 @@ type Rule struct {
 	Describe func(d *Diagnostic, h Host, f loader.Failure)
 }
 
-// Host is the place that files are loaded from: a build tree, or an artifact.
+// Host is the place that files are loaded from: a build tree, or shipped files.
 type Host interface {
 	// Display spells a path for a person, and Argument for a command that changes the file.
 	Display(path string) string
