@@ -154,8 +154,8 @@ func (c *checkout) hold(when string, report linkcheck.Report, truth map[string]r
 	c.Helper()
 	for _, v := range report.Targets {
 		is := truth[v.Name]
-		if v.Link == linkcheck.Passes && is.failsToLink || v.Link == linkcheck.Fails && is.links ||
-			v.Load == linkcheck.Passes && (is.failsToLink || is.links && !is.starts) || v.Load == linkcheck.Fails && is.starts {
+		if v.Link == linkcheck.Passes && !is.links || v.Link == linkcheck.Fails && is.links ||
+			v.Load == linkcheck.Passes && !is.starts || v.Load == linkcheck.Fails && is.starts {
 			c.Fatalf("%s: the verdict is %+v, and in reality %+v", when, v, is)
 		}
 	}
