@@ -20,7 +20,7 @@ func tracedExternals(calls []Call) []build.External {
 			continue
 		}
 		property, dir := args[len(args)-2], filepath.Clean(args[len(args)-1])
-		if property != "_EP_SOURCE_DIR" && property != "_EP_BINARY_DIR" {
+		if property != "_EP_SOURCE_DIR" && property != "_EP_BINARY_DIR" && property != "_EP_STAMP_DIR" {
 			continue
 		}
 		at := slices.IndexFunc(found, func(e build.External) bool { return e.Name == args[1] })
@@ -28,10 +28,13 @@ func tracedExternals(calls []Call) []build.External {
 			caller := slices.IndexFunc(call.Stack, func(f graph.Frame) bool { return f.Command == "externalproject_add" })
 			at, found = len(found), append(found, build.External{Name: args[1], Defined: call.Stack[max(caller, 0):]})
 		}
-		if property == "_EP_SOURCE_DIR" {
+		switch property {
+		case "_EP_SOURCE_DIR":
 			found[at].SourceDir = dir
-		} else {
+		case "_EP_BINARY_DIR":
 			found[at].BuildDir = dir
+		default:
+			found[at].StampDir = dir
 		}
 	}
 	return found
@@ -48,7 +51,7 @@ func inferredExternals(system *buildSystem) []build.External {
 		}
 		if command := words.Split(rules[output].recipe); len(command) > 1 && command[0] == "cd" {
 			entries, _ := ReadCache(command[1])
-			found = append(found, build.External{Name: name, SourceDir: entries["CMAKE_HOME_DIRECTORY"], BuildDir: command[1]})
+			found = append(found, build.External{Name: name, SourceDir: entries["CMAKE_HOME_DIRECTORY"], BuildDir: command[1], StampDir: filepath.Dir(output)})
 		}
 	}
 	return found

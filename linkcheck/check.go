@@ -9,20 +9,21 @@ import (
 
 // Check reports what will fail. An error means that the tree could not be analysed.
 func (c *Checker) Check(ctx context.Context) (*Report, error) {
-	report, err := c.checkOwnTargets(ctx)
+	report, err := checkOwnTargets(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return report, c.finish(ctx, report, c.options.Targets, c.listfiles.read)
+	return report, c.finish(ctx, report, c.options.Targets, checkOwnTargets, c.listfiles.read)
 }
 
-// finish is the last step of every report that leaves the Checker.
-func (c *Checker) finish(ctx context.Context, report *Report, targets []string, read func(listfile string) (string, error)) error {
+// finish is the last step of every report that leaves the Checker. The settings cover external projects too.
+func (c *Checker) finish(ctx context.Context, report *Report, targets []string, ask question, read func(listfile string) (string, error)) error {
+	err := c.joinExternals(ctx, report, targets, ask)
 	c.project.applySettings(report, c.tree.SourceDir, read)
-	return nil
+	return err
 }
 
-func (c *Checker) checkOwnTargets(ctx context.Context) (*Report, error) {
+func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 	if c.options.Tidy {
 		return c.checkAndTidy(ctx)
 	}

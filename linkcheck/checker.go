@@ -39,8 +39,11 @@ type Checker struct {
 	created   time.Time
 	listfiles listfiles
 
-	// lock guards the fields below. It is a channel so that a wait for it can be cancelled.
-	lock   chan struct{}
+	externalsLock lock
+	externals     []*external // nil until they are loaded
+
+	// lock guards the fields below.
+	lock   lock
 	store  *objfile.Store // nil once closed
 	result *replay.Result
 	// diagnoses are by the names of the targets asked about.
@@ -55,7 +58,7 @@ func NewChecker(tree *cmakeparse.Tree, options Options) *Checker {
 func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checker {
 	return &Checker{
 		project: project, tree: tree, options: options, created: time.Now(),
-		lock: make(chan struct{}, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
+		externalsLock: make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
 	}
 }
 
@@ -64,8 +67,11 @@ func (c *Checker) Tree() *cmakeparse.Tree { return c.tree }
 
 // Close waits for the question in hand, and unmaps the files that were read. Answers stay valid.
 func (c *Checker) Close() {
-	c.lock <- struct{}{}
-	defer func() { <-c.lock }()
+	_ = c.externalsLock.acquire(context.Background())
+	defer c.externalsLock.release()
+	closeExternals(c.externals)
+	_ = c.lock.acquire(context.Background())
+	defer c.lock.release()
 	if c.store != nil {
 		c.store.Close()
 	}
@@ -74,14 +80,10 @@ func (c *Checker) Close() {
 
 // withStore runs work that reads mapped files, one at a time.
 func (c *Checker) withStore(ctx context.Context, work func() error) error {
-	select {
-	case c.lock <- struct{}{}:
-		defer func() { <-c.lock }()
-	case <-ctx.Done():
+	if err := c.lock.acquire(ctx); err != nil {
+		return err
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
+	defer c.lock.release()
 	if c.store == nil {
 		return errors.New("the checker is closed")
 	}
@@ -125,3 +127,19 @@ func (c *Checker) replay(ctx context.Context, plan *build.Plan) (*replay.Result,
 	}
 	return replay.Run(ctx, plan, c.store, options)
 }
+
+// lock is a mutex whose wait can be cancelled. It must have room for one.
+type lock chan struct{}
+
+func (l lock) acquire(ctx context.Context) error {
+	if ctx.Err() == nil {
+		select {
+		case l <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+func (l lock) release() { <-l }

@@ -32,7 +32,7 @@ func (c *Checker) Explain(ctx context.Context, name string) (explanation *Explan
 	if err != nil {
 		return nil, nil, err
 	}
-	return explanation, report, c.finish(ctx, report, []string{name}, c.listfiles.read)
+	return explanation, report, c.finish(ctx, report, []string{name}, checkOwnTargets, c.listfiles.read)
 }
 
 func statusOf(use query.Use) ProviderStatus {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/patch"
 )
@@ -50,13 +51,14 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		result.Files = append(result.Files, FileChange{Path: path, Name: diffName(c.tree, path), Before: before, After: best.texts[path]})
 	}
 	for _, t := range slices.Compact([]*trial{start, best}) {
-		if err := c.finish(ctx, t.report, c.options.Targets, t.read); err != nil {
+		if err := c.finish(ctx, t.report, c.options.Targets, checkOwnTargets, t.read); err != nil {
 			return nil, err
 		}
 	}
 	for _, found := range best.report.Findings {
 		if s.wants(best, &found) {
 			result.Left = append(result.Left, found)
+			result.Rejected = append(result.Rejected, notTried(c.tree, found)...)
 		}
 	}
 	return result, nil
@@ -65,6 +67,15 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 // Verify is Check, but tries the fixes of each finding on its own. The first that passes moves to the
 // front as Verified, with any further edits it needs; those that fail are dropped.
 func (c *Checker) Verify(ctx context.Context, options TrialOptions) (*Report, error) {
+	verify := func(ctx context.Context, c *Checker) (*Report, error) { return verifyOwnTargets(ctx, c, options) }
+	report, err := verify(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return report, c.finish(ctx, report, nil, verify, c.listfiles.read)
+}
+
+func verifyOwnTargets(ctx context.Context, c *Checker, options TrialOptions) (*Report, error) {
 	s, start, err := newSearch(ctx, c, options)
 	if err != nil {
 		return nil, err
@@ -82,7 +93,7 @@ func (c *Checker) Verify(ctx context.Context, options TrialOptions) (*Report, er
 		}
 		report.Findings[i].Fixes = afterTrial(report.Findings[i].Fixes, s.rejected, fixed, editor)
 	}
-	return report, c.finish(ctx, report, nil, c.listfiles.read)
+	return report, nil
 }
 
 // afterTrial drops the rejected fixes, and starts the list at the one that passed. fixed is nil if none did.
@@ -100,4 +111,15 @@ func afterTrial(fixes []finding.Fix, rejected []Rejection, fixed *trial, editor 
 	}
 	verified.Verified = true
 	return append([]finding.Fix{verified}, fixes[at+1:]...)
+}
+
+// notTried rejects the first fix of a finding in an external project: a patch is verified in one tree.
+func notTried(tree *cmakeparse.Tree, found finding.Finding) []Rejection {
+	if len(found.Targets) == 0 || len(found.Fixes) == 0 || len(found.Fixes[0].Edits) == 0 {
+		return nil
+	}
+	if err := inExternal(tree, found.Targets[0]); err != nil {
+		return []Rejection{{Title: found.Fixes[0].Title, Reason: err.Error()}}
+	}
+	return nil
 }

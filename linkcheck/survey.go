@@ -42,5 +42,5 @@ func (c *Checker) Survey(ctx context.Context, targets []*graph.Target) (*Survey,
 	if err != nil {
 		return nil, err
 	}
-	return survey, c.finish(ctx, &survey.Report, c.options.Targets, c.listfiles.read)
+	return survey, c.finish(ctx, &survey.Report, c.options.Targets, checkOwnTargets, c.listfiles.read)
 }

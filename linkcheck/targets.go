@@ -23,10 +23,14 @@ func (e *UnknownTargetError) Error() string {
 	return fmt.Sprintf("no target is named %q; the nearest are: %s", e.Name, strings.Join(e.Nearest, ", "))
 }
 
-// FindTarget returns the target with this name or alias, or an *UnknownTargetError.
+// FindTarget returns the target with this name or alias, or an *UnknownTargetError. It does not look into
+// external projects.
 func FindTarget(tree *cmakeparse.Tree, name string) (*graph.Target, error) {
 	if target := tree.Graph.Find(name); target != nil && !target.Type.IsRaw() {
 		return target, nil
+	}
+	if err := inExternal(tree, name); err != nil {
+		return nil, err
 	}
 	const most = 3
 	unknown := &UnknownTargetError{Name: name}
@@ -38,6 +42,16 @@ func FindTarget(tree *cmakeparse.Tree, name string) (*graph.Target, error) {
 		}
 	}
 	return nil, unknown
+}
+
+// inExternal returns an error for a name such as inner/app, which only the inner tree knows.
+func inExternal(tree *cmakeparse.Tree, name string) error {
+	for _, e := range tree.Externals {
+		if strings.HasPrefix(name, e.Name+"/") {
+			return fmt.Errorf("%s is in the external project %s; name its tree with -B %s", name, e.Name, e.BuildDir)
+		}
+	}
+	return nil
 }
 
 // selectTargets returns the named targets and all that they depend on, or nil for no names.
@@ -56,7 +70,8 @@ func selectTargets(tree *cmakeparse.Tree, names []string) (map[string]bool, erro
 	selected, seen := map[string]bool{}, map[*graph.Target]bool{}
 	for len(queue) > 0 {
 		target := queue[0]
-		if queue = queue[1:]; seen[target] {
+		queue = queue[1:]
+		if seen[target] {
 			continue
 		}
 		seen[target], selected[target.Name] = true, true

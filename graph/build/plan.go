@@ -82,7 +82,9 @@ type Unit struct {
 type External struct {
 	Name                string
 	SourceDir, BuildDir string
-	Defined             graph.Stack
+	// StampDir holds the files that mark its steps as done, such as NAME-configure.
+	StampDir string
+	Defined  graph.Stack
 }
 
 // Relative returns path relative to the source directory if it lies inside, and unchanged otherwise.

@@ -14,13 +14,8 @@ import (
 	"linkgraph/linkcheck"
 )
 
-const (
-	// cmakeGrace is how long a superseded CMake may go on. It works in the user's own tree, where
-	// killing it could leave a download half made; but a listfile that hangs must not block its repair.
-	cmakeGrace = 30 * time.Second
-	// maxLoads bounds the retries for listfiles that are written while CMake runs, as CMake itself may do.
-	maxLoads = 3
-)
+// maxLoads bounds the retries for listfiles that are saved while CMake runs.
+const maxLoads = 3
 
 // loader finds and reads the build tree. It is used by one goroutine.
 type loader struct {
@@ -34,6 +29,7 @@ type loader struct {
 type loaded struct {
 	tree      *cmakeparse.Tree
 	checker   *linkcheck.Checker
+	externals []*cmakeparse.Tree
 	err       error
 	sourceDir string
 	sources   sources
@@ -43,19 +39,12 @@ type loaded struct {
 	watch *watch
 }
 
-// load stops CMake at once when session ends, and after a grace when current does.
-func (l *loader) load(session, current context.Context) *loaded {
-	ctx, kill := context.WithCancel(session)
-	defer kill()
-	defer context.AfterFunc(current, func() {
-		pause(ctx, cmakeGrace)
-		kill()
-	})()
+func (l *loader) load(ctx context.Context) *loaded {
 	var earlier sources
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
 		in := l.loadOnce(ctx)
-		if attempt == maxLoads || current.Err() != nil || !in.sources.writtenSince(started, earlier) {
+		if attempt == maxLoads || ctx.Err() != nil || !in.sources.writtenSince(started, earlier) {
 			return in
 		}
 		earlier = in.sources
@@ -73,8 +62,12 @@ func (l *loader) loadOnce(ctx context.Context) *loaded {
 	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{})
 	if in.err == nil {
 		in.tree = in.checker.Tree()
-		in.sourceDir, l.listfiles = in.tree.SourceDir, listfilesOf(in.tree)
-		in.watch.add(inputsOf(in.tree)...)
+		in.externals, in.err = in.checker.ExternalTrees(ctx)
+		in.sourceDir, l.listfiles = in.tree.SourceDir, nil
+		for _, tree := range append(in.externals, in.tree) {
+			l.listfiles = append(l.listfiles, listfilesOf(tree)...)
+			in.watch.add(inputsOf(tree)...)
+		}
 	}
 	paths := slices.Clone(l.listfiles)
 	if failure, ok := errors.AsType[*cmakeparse.ConfigureError](in.err); ok {
@@ -115,6 +108,9 @@ func inputsOf(tree *cmakeparse.Tree) []string {
 	paths := tree.Watched()
 	for _, target := range tree.Graph.Targets() {
 		paths = append(paths, target.File)
+	}
+	for _, external := range tree.Externals {
+		paths = append(paths, filepath.Join(external.BuildDir, "CMakeCache.txt"))
 	}
 	for _, product := range tree.Products {
 		for _, unit := range product.Units {

@@ -28,7 +28,7 @@ func (s *server) keepFresh(ctx context.Context) {
 			case <-current.Done():
 			}
 		})
-		s.refresh(current, l.load(ctx, current), &helpers)
+		s.refresh(current, l.load(current), &helpers)
 		supersede()
 		helpers.Wait()
 		pause(ctx, saveDelay)
@@ -42,6 +42,7 @@ func (s *server) keepFresh(ctx context.Context) {
 // refresh publishes what it can, the quickest first, and returns when that is out of date.
 func (s *server) refresh(ctx context.Context, in *loaded, helpers *sync.WaitGroup) {
 	if in.err != nil {
+		in.close()
 		s.update(ctx, func() { s.showFailure(in) })
 	} else if findings, ok := s.check(ctx, in); ok {
 		helpers.Go(func() {
@@ -96,7 +97,9 @@ func (s *server) showFailure(in *loaded) {
 func (s *server) check(ctx context.Context, in *loaded) (findings []finding.Finding, ok bool) {
 	checked, err := in.checker.Check(ctx)
 	// The check reads the build tool's logs, which joins them to the list.
-	in.watch.add(in.tree.Watched()...)
+	for _, tree := range append(in.externals, in.tree) {
+		in.watch.add(tree.Watched()...)
+	}
 	var problems []problem
 	if err != nil {
 		problems = []problem{in.sources.projectProblem(in.sourceDir, levelWarning, notAnalysed, err.Error())}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -213,11 +214,11 @@ func TestFailedConfigure(t *testing.T) {
 	e.expect(f.uri(top))
 }
 
-// holdCMake waits until CMake reads the pipe named gate. It stays there until the file is closed.
-func holdCMake(e *editor, f fixture) (gate *os.File) {
+// holdCMake waits until CMake reads the pipe. It stays there until the file is closed.
+func holdCMake(e *editor, pipe string) (gate *os.File) {
 	e.until("CMake to start", func() bool {
 		var err error
-		gate, err = os.OpenFile(f.path("gate"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		gate, err = os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 		return err == nil
 	})
 	e.t.Cleanup(func() { gate.Close() })
@@ -226,9 +227,12 @@ func holdCMake(e *editor, f fixture) (gate *os.File) {
 
 func TestWhileCMakeRuns(t *testing.T) {
 	t.Parallel()
-	const text, gated = noCompile + "add_library(a INTERFACE)\nadd_library(b INTERFACE)\ntarget_link_libraries(a INTERFACE b)\n", "execute_process(COMMAND cat gate WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})\n"
+	const text = noCompile + "add_library(a INTERFACE)\nadd_library(b INTERFACE)\ntarget_link_libraries(a INTERFACE b)\n"
+	// CMake runs on a copy of the project, so the pipe lies outside it.
+	pipe := filepath.Join(t.TempDir(), "gate")
+	gated := "execute_process(COMMAND cat \"" + pipe + "\")\n"
 	f := newFixture(t, map[string]string{top: text})
-	must(t, syscall.Mkfifo(f.path("gate"), 0o600))
+	must(t, syscall.Mkfifo(pipe, 0o600))
 	f.cmake("-B", "build")
 	e := startEditor(t, f.dir, Options{BuildDir: "build"}, initializationOptions{})
 	uri := f.uri(top)
@@ -236,16 +240,16 @@ func TestWhileCMakeRuns(t *testing.T) {
 	e.until("the graph", func() bool { return e.hoverText(cursor(uri, text, "b)")) != "" })
 
 	e.save(f, top, text+gated)
-	gate := holdCMake(e, f)
+	gate := holdCMake(e, pipe)
 	if e.hoverText(cursor(uri, text, "b)")) == "" {
 		t.Error("no hover while CMake runs")
 	}
 	e.save(f, top, text+"message(FATAL_ERROR newest)\n")
+	e.expect(uri, configureFailed) // the superseded CMake is not waited for
 	must(t, gate.Close())
-	e.expect(uri, configureFailed)
 
 	e.save(f, top, text+gated)
-	holdCMake(e, f)
+	holdCMake(e, pipe)
 	ask[json.RawMessage](e, "shutdown", struct{}{})
 	tell(e, "exit", struct{}{})
 	must(t, e.ended())
@@ -261,7 +265,7 @@ func TestOwnCMakeRunIsNoChange(t *testing.T) {
 			f.write(top, text)
 			runs := 0
 			l := &loader{options: Options{Dir: f.dir}, say: func(string) { runs++ }}
-			in := l.load(t.Context(), t.Context())
+			in := l.load(t.Context())
 			if runs == 0 || runs > 1 && name != "restless" || in.watch.poll() {
 				t.Errorf("CMake ran %d times, or its output counts as a change", runs)
 			}
