@@ -106,6 +106,7 @@ func (c *Checker) openExternal(ctx context.Context, e *external) {
 		e.reason = firstLine(err)
 		return
 	}
+	tree.Env = slices.Concat(e.owner.tree.Env, tree.Env) // the outer build runs this one
 	options := c.options
 	options.Targets = nil
 	e.checker = NewChecker(tree, options)

@@ -57,7 +57,8 @@ func (s *sources) text(file string) string {
 func (s *sources) column(at finding.Location) int {
 	number := 0
 	for line := range strings.Lines(s.text(at.File)) {
-		if number++; number == at.Line && at.Column >= 1 && at.Column <= len(line)+1 {
+		number++
+		if number == at.Line && at.Column >= 1 && at.Column <= len(line)+1 {
 			return units(strings.TrimPrefix(line[:at.Column-1], byteOrderMark)) + 1
 		}
 	}
