@@ -12,7 +12,6 @@ import (
 
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/fspath"
-	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/cmakeparse/internal/words"
 )
 
@@ -24,10 +23,10 @@ var (
 	ownFile = regexp.MustCompile(`^(Makefile|CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json|.*\.ninja|\.ninja_.*)$`)
 )
 
-// collect makes the record of a run that has just succeeded in the copy.
-func (c *privateCopy) collect(copied *mirror, calls *trace.Trace, started time.Time) (*record, error) {
+// collect makes the record of a run that has just succeeded in the copy, but for its trace.
+func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error) {
 	t := c.tree
-	r := &record{Trace: calls, Seed: t.cache, Beside: c.beside, Overlay: map[string]string{}, Made: started, files: snapshot{}}
+	r := &record{Seed: t.cache, Overlay: map[string]string{}, Made: started, files: snapshot{}}
 	list, err := c.read(t.path(targetDirsFile))
 	if err != nil {
 		return nil, err
@@ -79,7 +78,7 @@ func (c *privateCopy) collect(copied *mirror, calls *trace.Trace, started time.T
 	for _, in := range inputs {
 		noted := input{Path: in.Path, Stamp: stampOf(t.files.stat(in.Path)), Own: !in.IsCMake && !in.IsGenerated}
 		// CMake may have missed an edit that was saved while it ran.
-		if placed := copied.placed[fspath.Resolved(in.Path)]; placed != (stamp{}) {
+		if placed := copied.placed[in.Path]; placed != (stamp{}) {
 			noted.Stamp = placed
 		} else if noted.Stamp.Time > started.UnixNano() && noted.Stamp.Time < time.Now().UnixNano() {
 			noted.Stamp = stamp{}
@@ -91,7 +90,6 @@ func (c *privateCopy) collect(copied *mirror, calls *trace.Trace, started time.T
 		r.Inputs = append(r.Inputs, noted)
 	}
 	r.noteInputs(t, t.preset.files)
-	r.Globs = t.globSum(calls)
 	return r, err
 }
 

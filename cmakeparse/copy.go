@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"linkgraph/cmakeparse/internal/fileapi"
@@ -70,8 +71,7 @@ func (c *privateCopy) survey() error {
 		}
 	}
 	add(t.cache["FETCHCONTENT_BASE_DIR"])
-	inputs := t.configureInputs()
-	for _, input := range inputs {
+	for _, input := range t.configureInputs() {
 		if filepath.Base(input) == "CMakeLists.txt" {
 			add(filepath.Dir(input))
 			add(fspath.Resolved(filepath.Dir(input)))
@@ -79,29 +79,32 @@ func (c *privateCopy) survey() error {
 	}
 	add(fspath.Resolved(t.sourceDir))
 	add(fspath.Resolved(t.buildDir))
+	buildDir := fspath.Resolved(t.buildDir)
+	skip := func(path string) {
+		if fspath.InAny(path, t.buildDir) {
+			path = buildDir + path[len(t.buildDir):]
+		}
+		c.skipped[path] = true
+	}
 	list, _ := t.files.text(t.path(targetDirsFile))
 	for _, dir := range targetDirs(list) {
 		if !fspath.InAny(dir, c.dirs...) {
 			return obstacleError("it would write in " + filepath.Dir(filepath.Dir(dir)) + ", which is outside the build tree")
 		}
-		c.skipped[fspath.Resolved(dir)] = true
+		skip(dir)
 	}
 	for _, name := range []string{".cmake", ".ninja_log", ".ninja_deps", "build.ninja", "compile_commands.json", cacheFile} {
-		c.skipped[filepath.Join(fspath.Resolved(t.buildDir), name)] = true
+		skip(t.path(name))
 	}
 	if system, _ := readBuildSystem(t, newFiles(), nil); system != nil {
 		for _, product := range system.products {
-			c.skipped[fspath.Resolved(product.Output)] = true
+			skip(product.Output)
 			for _, unit := range product.Units {
-				inputs = append(inputs, unit.Source)
+				// A source near the project is likely named by a relative path.
+				if fspath.InAny(unit.Source, filepath.Dir(filepath.Dir(t.sourceDir))) {
+					c.wantBeside(unit.Source)
+				}
 			}
-		}
-	}
-	// Farther files, such as CMake's modules, are not reached by relative paths as a rule.
-	near := filepath.Dir(filepath.Dir(t.sourceDir))
-	for _, input := range inputs {
-		if fspath.InAny(input, near) && !fspath.InAny(input, t.cache["CMAKE_ROOT"]) {
-			c.wantBeside(input)
 		}
 	}
 	return nil
@@ -129,40 +132,54 @@ func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
 
 // configure brings the copy up to date and runs CMake there.
 func (c *privateCopy) configure(ctx context.Context, v variant) (*record, error) {
-	started := time.Now()
-	for round := 1; ; round++ {
-		copied, err := c.prepare(ctx, v)
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
+	for range mostRounds {
+		known := len(c.beside)
+		r, err := c.attempt(ctx, v)
+		if len(c.beside) == known || ctx.Err() != nil {
+			return r, err
 		}
-		data, err := c.runTraced(ctx)
-		failure, rejected := errors.AsType[*ConfigureError](err)
-		if err != nil && !rejected {
-			return nil, err
-		}
-		if c.wantTraced(data) {
-			if round == mostRounds {
-				return nil, obstacleError("the project keeps reaching for more files outside its folder")
-			}
-			continue
-		}
-		read := trace.ReadText
-		if c.tree.cache.atLeast("3.17") {
-			read = trace.ReadJSON
-		}
-		calls, unread := read(bytes.NewReader(c.cut(data)))
-		switch {
-		case unread == nil && c.unfetched(calls) != "":
-			return nil, obstacleError("FetchContent has yet to download " + c.unfetched(calls))
-		case rejected && strings.Contains(failure.Output, "FETCHCONTENT_FULLY_DISCONNECTED"):
-			return nil, obstacleError("FetchContent has yet to download a dependency")
-		case rejected:
-			return nil, failure
-		case unread != nil:
-			return nil, fmt.Errorf("cannot read CMake's trace: %w", unread)
-		}
-		return c.collect(copied, calls, started)
 	}
+	return nil, obstacleError("the project keeps reaching for more files outside its folder")
+}
+
+// attempt is one run of CMake. Its result does not count if it adds to c.beside.
+func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
+	started := time.Now()
+	copied, err := c.prepare(ctx, v)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
+	}
+	data, err := c.runTraced(ctx)
+	failure, rejected := errors.AsType[*ConfigureError](err)
+	if err != nil && !rejected {
+		return nil, err
+	}
+	var r *record
+	var collecting sync.WaitGroup
+	if !rejected {
+		collecting.Go(func() { r, err = c.collect(copied, started) })
+	}
+	c.wantTraced(data)
+	read := trace.ReadText
+	if c.tree.cache.atLeast("3.17") {
+		read = trace.ReadJSON
+	}
+	calls, unread := read(bytes.NewReader(c.cut(data)))
+	collecting.Wait()
+	missing := ""
+	if unread == nil {
+		missing = c.unfetched(calls)
+	}
+	switch {
+	case missing != "" || rejected && strings.Contains(failure.Output, "FETCHCONTENT_FULLY_DISCONNECTED"):
+		return nil, obstacleError("FetchContent has yet to download " + cmp.Or(missing, "a dependency"))
+	case err != nil:
+		return nil, err
+	case unread != nil:
+		return nil, fmt.Errorf("cannot read CMake's trace: %w", unread)
+	}
+	r.Trace, r.Globs, r.Beside = calls, c.tree.globSum(calls), c.beside
+	return r, nil
 }
 
 func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
@@ -176,10 +193,10 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	if err := m.sync(dirs, beside); err != nil {
 		return nil, err
 	}
-	if top != "" {
+	if top != "" && (m.linked.Load() || !slices.Contains(m.dirs, top)) {
 		c.excuseUncopied(ctx, top)
 	}
-	settings, err := c.movedCache(slices.Concat(c.dirs, c.beside))
+	settings, err := c.movedCache()
 	err = errors.Join(err, m.write(c.tree.path(cacheFile), settings), m.write(c.tree.path(fileapi.QueryFile), fileapi.Query))
 	for path, text := range v.texts {
 		err = errors.Join(err, m.write(fspath.Resolved(path), text))

@@ -28,11 +28,11 @@ var isolation = cache{
 
 var compilerEntry = regexp.MustCompile(`^CMAKE_([A-Za-z_]+)_COMPILER$`)
 
-// movedCache returns the user's cache, made to name the copies of these folders.
-func (c *privateCopy) movedCache(dirs []string) (string, error) {
+// movedCache returns the user's cache, made to name the copies of the project's folders.
+func (c *privateCopy) movedCache() (string, error) {
 	text, err := c.tree.files.text(c.tree.path(cacheFile))
 	var quoted []string
-	for _, dir := range dirs {
+	for _, dir := range c.dirs {
 		quoted = append(quoted, regexp.QuoteMeta(dir))
 	}
 	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(quoted, "|") + `)(?:[/;, "'\r\n]|$))`)

@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"linkgraph/cmakeparse/internal/fspath"
@@ -36,11 +39,17 @@ type mirror struct {
 	copied map[string]bool
 	// pending are the paths outside dirs that links lead to.
 	pending []string
+	// large are those of them that are linked, which comes after all that is copied from inside them.
+	large []string
+	// files are the regular files, which are compared and copied last, on every core.
+	files []string
+	// linked is set if a link stands for a large file.
+	linked atomic.Bool
 }
 
 // sync copies dirs and the paths beside them, and removes all else.
 func (m *mirror) sync(dirs, beside []string) error {
-	m.placed, m.copied, m.dirs, m.pending = map[string]stamp{}, map[string]bool{}, nil, slices.Clone(beside)
+	m.placed, m.copied, m.pending = map[string]stamp{}, map[string]bool{}, slices.Clone(beside)
 	for _, dir := range dirs {
 		resolved, err := m.reach(dir)
 		if err != nil {
@@ -57,6 +66,14 @@ func (m *mirror) sync(dirs, beside []string) error {
 		if err := m.bring(m.pending[i]); !harmless(err) {
 			return err
 		}
+	}
+	for _, path := range m.large {
+		if err := m.linkRest(path); err != nil {
+			return err
+		}
+	}
+	if err := m.copyFiles(); err != nil {
+		return err
 	}
 	return m.walk(func(path string, entry fs.DirEntry) error {
 		if _, belongs := m.placed[path]; belongs {
@@ -145,13 +162,34 @@ func (m *mirror) bring(path string) error {
 	path = filepath.Join(dir, filepath.Base(path))
 	info, err := os.Lstat(path)
 	switch {
-	case err != nil || m.copied[path]:
+	case err != nil || m.copied[path] || holdsAny(path, m.dirs):
 		return err
 	case info.IsDir() && !isSmall(path), info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !isText(path):
 		// A program may look for its own files beside itself.
-		return m.link(path, path)
+		m.large = append(m.large, path)
+		return nil
 	}
 	return m.copyEntry(path, fs.FileInfoToDirEntry(info))
+}
+
+func holdsAny(dir string, paths []string) bool {
+	return dir == "/" || slices.ContainsFunc(paths, func(path string) bool { return fspath.InAny(path, dir) })
+}
+
+// linkRest links a path, or else what the copy lacks inside it.
+func (m *mirror) linkRest(path string) error {
+	if _, placed := m.placed[path]; !placed {
+		return m.link(path, path)
+	}
+	if info, err := os.Lstat(m.root + path); err != nil || !info.IsDir() || m.copied[path] {
+		return nil
+	}
+	for _, entry := range newFiles().entries(path, "") {
+		if err := m.linkRest(entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isSmall(dir string) bool {
@@ -196,7 +234,9 @@ func (m *mirror) copyEntry(path string, entry fs.DirEntry) error {
 	case entry.Type() == fs.ModeSymlink:
 		return m.copyLink(path)
 	case entry.Type().IsRegular():
-		return m.copyFile(path)
+		if _, placed := m.placed[path]; !placed {
+			m.files, m.placed[path] = append(m.files, path), stamp{}
+		}
 	}
 	return nil
 }
@@ -222,28 +262,56 @@ func (m *mirror) copyLink(path string) error {
 	return m.link(path, target)
 }
 
-func (m *mirror) copyFile(path string) error {
+func (m *mirror) copyFiles() error {
+	stamps, errs := make([]stamp, len(m.files)), make([]error, len(m.files))
+	var workers sync.WaitGroup
+	count := runtime.GOMAXPROCS(0)
+	for first := range count {
+		workers.Go(func() {
+			for i := first; i < len(m.files) && m.ctx.Err() == nil; i += count {
+				stamps[i], errs[i] = m.syncFile(m.files[i])
+			}
+		})
+	}
+	workers.Wait()
+	for i, path := range m.files {
+		if !harmless(errs[i]) {
+			return errs[i]
+		}
+		m.placed[path] = stamps[i]
+		if errs[i] != nil {
+			delete(m.placed, path)
+		}
+	}
+	return m.ctx.Err()
+}
+
+func (m *mirror) syncFile(path string) (stamp, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
-		return err
+		return stamp{}, err
 	}
-	if info.Size() > largestCopied && !isText(path) && !strings.Contains(path, "/.git/") {
-		return m.link(path, path)
-	}
-	mode := info.Mode().Perm() | 0o600
-	m.placed[path] = stampOf(info, nil)
-	if present, err := os.Lstat(m.root + path); stampOf(present, err) == m.placed[path] && present.Mode()&^0o077 == mode&^0o077 {
-		return nil
+	original := stampOf(info, nil)
+	if present, err := os.Lstat(m.root + path); stampOf(present, err) == original && present.Mode()&0o100 == info.Mode()&0o100 {
+		return original, nil
 	}
 	if err := os.RemoveAll(m.root + path); err != nil {
-		return err
+		return stamp{}, err
 	}
+	if info.Size() > largestCopied && !isText(path) && !strings.Contains(path, "/.git/") {
+		m.linked.Store(true)
+		return original, os.Symlink(path, m.root+path)
+	}
+	return original, m.copyFile(path, info)
+}
+
+func (m *mirror) copyFile(path string, info fs.FileInfo) error {
 	from, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer from.Close()
-	to, err := os.OpenFile(m.root+path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	to, err := os.OpenFile(m.root+path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
 	if err != nil {
 		return err
 	}

@@ -15,14 +15,12 @@ import (
 // gains what the build system names and what a run of CMake turns out to ask for.
 
 // wantBeside asks for the folder around a path outside the project, or for just the path where that folder
-// holds the project too. It reports whether that is news.
-func (c *privateCopy) wantBeside(path string) (added bool) {
+// holds the project too.
+func (c *privateCopy) wantBeside(path string) {
 	known := func(path string) bool { return fspath.InAny(path, c.dirs...) || fspath.InAny(path, c.beside...) }
-	holdsProject := func(dir string) bool {
-		return dir == "/" || slices.ContainsFunc(c.dirs, func(own string) bool { return fspath.InAny(own, dir) })
-	}
+	holdsProject := func(dir string) bool { return holdsAny(dir, c.dirs) }
 	if known(path) || holdsProject(path) {
-		return false
+		return
 	}
 	matches := []string{path}
 	if info, err := os.Stat(path); (err != nil || !info.IsDir()) && !holdsProject(filepath.Dir(path)) {
@@ -32,14 +30,13 @@ func (c *privateCopy) wantBeside(path string) (added bool) {
 	}
 	for _, match := range matches {
 		if exists(match) && !known(match) && !holdsProject(match) {
-			c.beside, added = append(c.beside, match), true
+			c.beside = append(c.beside, match)
 		}
 	}
-	return added
 }
 
-// wantTraced looks for paths that leave the project in the arguments of a run, and reports whether any is new.
-func (c *privateCopy) wantTraced(trace []byte) (added bool) {
+// wantTraced looks for paths that leave the project in the arguments of a run.
+func (c *privateCopy) wantTraced(trace []byte) {
 	root, dir := []byte(c.root), c.tree.sourceDir
 	for line := range bytes.Lines(trace) {
 		if !bytes.Contains(line, []byte("..")) && !c.leavesProject(line, root) {
@@ -63,11 +60,10 @@ func (c *privateCopy) wantTraced(trace []byte) (added bool) {
 				paths = append(paths, word)
 			}
 			for _, path := range paths {
-				added = c.wantBeside(filepath.Clean(fspath.Absolute(dir, path))) || added
+				c.wantBeside(filepath.Clean(fspath.Absolute(dir, path)))
 			}
 		}
 	}
-	return added
 }
 
 // leavesProject is a cheap test on a raw line, which spares most lines from being decoded.

@@ -170,5 +170,7 @@ func TestHistory(t *testing.T) {
 		}
 		p.make()
 		check("rebuilt", true, false)
+		p.edit("set_source_files_properties(main.c PROPERTIES COMPILE_OPTIONS -O1)")
+		check("flags of one source", true, true)
 	}, ninja, multiConfig, makefiles)
 }
