@@ -184,6 +184,10 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 
 func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	m := &mirror{ctx: ctx, root: c.root, skip: c.skip}
+	// CMake is quicker where its own files are there already, but trusts some of them, so only a finished run's stay.
+	if exists(filepath.Join(c.root, sizeFile)) {
+		m.spared = c.skipped
+	}
 	dirs, beside, top := c.dirs, c.beside, workTreeOf(c.tree.sourceDir)
 	if info, err := os.Stat(top + "/.git"); top != "" && err == nil && info.IsDir() {
 		dirs = append(slices.Clone(dirs), top+"/.git")

@@ -113,7 +113,7 @@ func TestExternals(t *testing.T) {
 		p.write("inner/CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(inner NONE)\n")
 		p.start("include(ExternalProject)\nExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner BINARY_DIR ${CMAKE_BINARY_DIR}/in INSTALL_COMMAND \"\")")
 		p.make()
-		want := build.External{Name: "inner", SourceDir: p.source + "/inner", BuildDir: p.build + "/in"}
+		want := build.External{Name: "inner", SourceDir: p.source + "/inner", BuildDir: p.build + "/in", StampDir: p.build + "/inner-prefix/src/inner-stamp"}
 		equal(p, "without a trace", p.loadWith(noConfigure).Externals, []build.External{want})
 		p.needs("3.17")
 		want.Defined = graph.Stack{{File: p.source + "/CMakeLists.txt", Line: 4, Command: "externalproject_add"}}

@@ -65,7 +65,7 @@ func (l *loader) refresh(ctx context.Context, earlier *record) (*Tree, error) {
 	copied, err := openCopy(t, earlier)
 	var r *record
 	if err == nil {
-		defer copied.close()
+		defer func() { _ = copied.close() }()
 		if l.options.Notify != nil {
 			l.options.Notify(fmt.Sprintf("re-running CMake on a copy of %s %s", t.buildDir, why))
 		}

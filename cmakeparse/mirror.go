@@ -33,6 +33,8 @@ type mirror struct {
 	dirs []string
 	// skip reports whether a path is left out.
 	skip func(path string, entry fs.DirEntry) bool
+	// spared holds the folders in which the copy keeps files of its own.
+	spared map[string]bool
 	// placed holds all that belongs in the copy, with the stamps of regular files.
 	placed map[string]stamp
 	// copied holds the folders whose entries are placed.
@@ -78,6 +80,9 @@ func (m *mirror) sync(dirs, beside []string) error {
 	return m.walk(func(path string, entry fs.DirEntry) error {
 		if _, belongs := m.placed[path]; belongs {
 			return nil
+		}
+		if m.spared[path] && entry.IsDir() {
+			return fs.SkipDir
 		}
 		if err := os.RemoveAll(m.root + path); err != nil || !entry.IsDir() {
 			return err

@@ -129,7 +129,7 @@ func (s *scratch) close() (err error) {
 	return errors.Join(err, s.lock.Close())
 }
 
-// sizeFile, in a copy, holds the copy's size. It spares trimCache a walk.
+// sizeFile, in a copy, holds the copy's size. It spares trimCache a walk, and is there only after a finished run.
 const sizeFile = "size"
 
 func (s *scratch) noteSize(size int64) {
