@@ -114,7 +114,7 @@ func (c *privateCopy) survey() error {
 func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
 	isOther := func(dir string) bool { return exists(filepath.Join(dir, cacheFile)) && !sameFile(dir, c.tree.buildDir) }
 	switch {
-	case c.skipped[path]:
+	case c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
 		return true
 	case entry.Name() == cacheFile || entry.Name() == "CMakeFiles":
 		// Its cache would send a nested run of CMake back to the original.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type loader struct {
 var errRunAgain = errors.New("the record does not fit the tree")
 
 func (l *loader) load(ctx context.Context) (*Tree, error) {
+	recordFile := cachePath(l.tree.buildDir) + recordSuffix
+	seen := stampOf(os.Stat(recordFile))
 	saved, plan, err := l.fromSaved()
 	if !errors.Is(err, errRunAgain) {
 		return plan, err
@@ -34,8 +37,11 @@ func (l *loader) load(ctx context.Context) (*Tree, error) {
 		return nil, err
 	}
 	defer unlock()
-	if saved, plan, err = l.fromSaved(); !errors.Is(err, errRunAgain) {
-		return plan, err
+	// Another run may have configured meanwhile.
+	if stampOf(os.Stat(recordFile)) != seen {
+		if saved, plan, err = l.fromSaved(); !errors.Is(err, errRunAgain) {
+			return plan, err
+		}
 	}
 	return l.refresh(ctx, saved)
 }
