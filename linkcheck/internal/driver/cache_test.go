@@ -37,8 +37,8 @@ specs() { printf '*link:\n+ %s\n\n' "$2" > "$1"; }
 
 // probe is one run's view of a command.
 type probe struct {
-	answer, fingerprint string
-	volatile            bool
+	answer   string
+	volatile bool
 	// stamps and key are what a cache of results would store.
 	stamps map[string]string
 	key    string
@@ -58,57 +58,55 @@ func runProbe(t *testing.T, dir toolchaintest.Dir, command string, env []string)
 	if err == nil {
 		result.answer = fmt.Sprint(withoutTemporaries(expansion.Args), *expansion.Linker)
 	}
-	result.fingerprint, _ = driver.NewProber(os.Stat, env...).Fingerprint(t.Context(), link)
 	return result
 }
 
 func TestWarmAgreesWithCold(t *testing.T) {
 	toolchaintest.Need(t, "gcc", "g++", "clang", "ccache", "ld.bfd", "ld.gold")
 	const (
-		sameTools = iota // the answer is kept, and the change leaves the tools as they are
-		newTools         // the answer is kept, and the change gives another fingerprint
-		volatile         // nothing may be kept
+		kept     = iota // the answer is kept until the change
+		volatile        // nothing may be kept
 	)
 	for _, test := range []struct {
 		name, command, setup string
 		change               string // a script, or NAME=value
 		kind                 int
 	}{
-		{"alternatives of the driver", "cc", "ln -s $gcc alt/cc; ln -s ../alt/cc bin/cc", "ln -sf $clang alt/cc", newTools},
-		{"alternatives of the linker", "gcc", "ln -s $bfd alt/ld; ln -s ../alt/ld bin/ld", "ln -sf $gold alt/ld", newTools},
-		{"link to a folder", "./now/cc", "ln -s $gcc alt/cc; ln -s $clang lib/cc; ln -s alt now", "ln -sfn lib now", newTools},
-		{"driver earlier on PATH", "gcc", "", "ln -s $clang first/gcc", newTools},
-		{"dangling link on PATH is mended", "gcc", "ln -s ../alt/gcc first/gcc", "ln -s $clang alt/gcc", newTools},
-		{"linker earlier on PATH", "gcc", "", "ln -s $gold first/ld", newTools},
-		{"linker in a -B folder", "gcc -Blib", "", "ln -s $gold lib/ld", newTools},
-		{"linker in a -B folder of Clang", "clang -Blib", "", "ln -s $gold lib/ld", newTools},
-		{"-B folder appears", "gcc -Bnew/", "", "mkdir new; ln -s $gold new/ld", newTools},
-		{"linker becomes executable", "gcc -Blib", "install -m644 $gold lib/ld", "chmod +x lib/ld", newTools},
-		{"linker is overwritten", "gcc -Blib", "cp $bfd lib/ld", "cat $gold > lib/ld", newTools},
-		{"COMPILER_PATH", "gcc", "ln -s $gold lib/ld", "COMPILER_PATH=lib", newTools},
-		{"LIBRARY_PATH", "gcc", "", "LIBRARY_PATH=lib", sameTools},
-		{"CCC_OVERRIDE_OPTIONS", "clang", "", "CCC_OVERRIDE_OPTIONS=+-static", newTools},
-		{"start file appears", "gcc -Blib", "", "touch lib/crti.o", sameTools},
-		{"LTO plugin appears", "gcc -Blib", "", "touch lib/liblto_plugin.so", sameTools},
-		{"compiler behind ccache", "cc", "masquerade", "ln -sf $clang alt/cc", newTools},
-		{"compiler behind ccache becomes a script", "cc", "masquerade", `rm alt/cc; script alt/cc "exec $gcc -static \"\$@\""`, newTools},
-		{"ccache.conf appears", "cc", "masquerade", `echo "compiler = $clang" > ccache/ccache.conf`, newTools},
-		{"ccache.conf changes", "cc", "masquerade; echo max_size = 1G > ccache/ccache.conf", `echo "compiler = $clang" >> ccache/ccache.conf`, newTools},
-		{"CCACHE_COMPILER", "cc", "masquerade", "CCACHE_COMPILER=clang", newTools},
-		{"CCACHE_PATH", "cc", "masquerade; ln -s $clang lib/cc", "CCACHE_PATH=$PWD/lib", newTools},
+		{"alternatives of the driver", "cc", "ln -s $gcc alt/cc; ln -s ../alt/cc bin/cc", "ln -sf $clang alt/cc", kept},
+		{"alternatives of the linker", "gcc", "ln -s $bfd alt/ld; ln -s ../alt/ld bin/ld", "ln -sf $gold alt/ld", kept},
+		{"link to a folder", "./now/cc", "ln -s $gcc alt/cc; ln -s $clang lib/cc; ln -s alt now", "ln -sfn lib now", kept},
+		{"driver earlier on PATH", "gcc", "", "ln -s $clang first/gcc", kept},
+		{"dangling link on PATH is mended", "gcc", "ln -s ../alt/gcc first/gcc", "ln -s $clang alt/gcc", kept},
+		{"linker earlier on PATH", "gcc", "", "ln -s $gold first/ld", kept},
+		{"linker in a -B folder", "gcc -Blib", "", "ln -s $gold lib/ld", kept},
+		{"linker in a -B folder of Clang", "clang -Blib", "", "ln -s $gold lib/ld", kept},
+		{"-B folder appears", "gcc -Bnew/", "", "mkdir new; ln -s $gold new/ld", kept},
+		{"linker becomes executable", "gcc -Blib", "install -m644 $gold lib/ld", "chmod +x lib/ld", kept},
+		{"linker is overwritten", "gcc -Blib", "cp $bfd lib/ld", "cat $gold > lib/ld", kept},
+		{"COMPILER_PATH", "gcc", "ln -s $gold lib/ld", "COMPILER_PATH=lib", kept},
+		{"LIBRARY_PATH", "gcc", "", "LIBRARY_PATH=lib", kept},
+		{"CCC_OVERRIDE_OPTIONS", "clang", "", "CCC_OVERRIDE_OPTIONS=+-static", kept},
+		{"start file appears", "gcc -Blib", "", "touch lib/crti.o", kept},
+		{"LTO plugin appears", "gcc -Blib", "", "touch lib/liblto_plugin.so", kept},
+		{"compiler behind ccache", "cc", "masquerade", "ln -sf $clang alt/cc", kept},
+		{"compiler behind ccache becomes a script", "cc", "masquerade", `rm alt/cc; script alt/cc "exec $gcc -static \"\$@\""`, kept},
+		{"ccache.conf appears", "cc", "masquerade", `echo "compiler = $clang" > ccache/ccache.conf`, kept},
+		{"ccache.conf changes", "cc", "masquerade; echo max_size = 1G > ccache/ccache.conf", `echo "compiler = $clang" >> ccache/ccache.conf`, kept},
+		{"CCACHE_COMPILER", "cc", "masquerade", "CCACHE_COMPILER=clang", kept},
+		{"CCACHE_PATH", "cc", "masquerade; ln -s $clang lib/cc", "CCACHE_PATH=$PWD/lib", kept},
 		{"script behind ccache", "cc", `ln -s $ccache first/cc; script bin/cc "exec $gcc \$EXTRA \"\$@\""`, "EXTRA=-static", volatile},
-		{"specs appears", "gcc -Blib", "", "gcc -dumpspecs | sed s/--eh-frame-hdr/-lnew/ > lib/specs", newTools},
-		{"spec file changes", "gcc -specs=lib/my.specs", "specs lib/my.specs -lold", "specs lib/my.specs -lnew", newTools},
-		{"spec file vanishes", "gcc -specs=lib/my.specs", "specs lib/my.specs -lold", "rm lib/my.specs", newTools},
-		{"included spec file changes", "gcc -specs=lib/my.specs", `echo "%include <$PWD/alt/a b>" > lib/my.specs; specs "alt/a b" -lold`, `specs "alt/a b" -lnew`, newTools},
+		{"specs appears", "gcc -Blib", "", "gcc -dumpspecs | sed s/--eh-frame-hdr/-lnew/ > lib/specs", kept},
+		{"spec file changes", "gcc -specs=lib/my.specs", "specs lib/my.specs -lold", "specs lib/my.specs -lnew", kept},
+		{"spec file vanishes", "gcc -specs=lib/my.specs", "specs lib/my.specs -lold", "rm lib/my.specs", kept},
+		{"included spec file changes", "gcc -specs=lib/my.specs", `echo "%include <$PWD/alt/a b>" > lib/my.specs; specs "alt/a b" -lold`, `specs "alt/a b" -lnew`, kept},
 		{"spec file reads a variable", "gcc -specs=lib/my.specs", "specs lib/my.specs '%:getenv(EXTRA x)'", "EXTRA=-l", volatile},
-		{"Clang's configuration changes", "clang --config lib/my.cfg", "echo -lold > lib/my.cfg", "echo -lnew > lib/my.cfg", newTools},
-		{"Clang's configuration vanishes", "clang --config lib/my.cfg", "echo -lold > lib/my.cfg", "rm lib/my.cfg", newTools},
+		{"Clang's configuration changes", "clang --config lib/my.cfg", "echo -lold > lib/my.cfg", "echo -lnew > lib/my.cfg", kept},
+		{"Clang's configuration vanishes", "clang --config lib/my.cfg", "echo -lold > lib/my.cfg", "rm lib/my.cfg", kept},
 		{"Clang's configuration appears", "bin/x86_64-linux-gnu-clang --config-user-dir=lib", "ln -s $clang bin/x86_64-linux-gnu-clang",
-			"echo -lnew | tee lib/clang.cfg > lib/x86_64-linux-gnu-clang.cfg", newTools},
+			"echo -lnew | tee lib/clang.cfg > lib/x86_64-linux-gnu-clang.cfg", kept},
 		{"Clang's configuration includes a file", "clang --config lib/my.cfg", "echo @more > lib/my.cfg; echo -lold > lib/more", "echo -lnew > lib/more", volatile},
 		{"newer GCC for Clang", "clang --gcc-toolchain=.", `d=lib/gcc/$(gcc -dumpmachine); mkdir -p $d/8; touch $d/8/crtbegin.o`,
-			`d=lib/gcc/$(gcc -dumpmachine); cp -r $d/8 $d/9`, sameTools},
+			`d=lib/gcc/$(gcc -dumpmachine); cp -r $d/8 $d/9`, kept},
 		{"driver is a script", "cc", `script bin/cc "exec $gcc \$EXTRA \"\$@\""`, "EXTRA=-static", volatile},
 		{"linker is a script", "gcc", `script bin/ld 'exec alt/ld "$@"'; ln -s $bfd alt/ld`, "ln -sf $gold alt/ld", volatile},
 		{"compiled wrapper reads a variable", "cc", `gcc -DREAL=\"$gcc\" wrapper.c -o bin/cc`, "EXTRA=-static", volatile},
@@ -122,8 +120,8 @@ func TestWarmAgreesWithCold(t *testing.T) {
 			env := []string{"PATH=" + dir.Join("first") + ":" + dir.Join("bin") + ":" + os.Getenv("PATH"), "CCACHE_DIR=" + dir.Join("ccache")}
 			time.Sleep(2 * cache.Tick) // what has only just changed is not cached
 			before := runProbe(t, dir, test.command, env)
-			if want := test.kind == volatile; before.volatile != want || (before.fingerprint == "") != want {
-				t.Fatalf("volatile is %t and the fingerprint is %q for %s", before.volatile, before.fingerprint, before.answer)
+			if before.volatile != (test.kind == volatile) {
+				t.Fatalf("volatile is %t for %s", before.volatile, before.answer)
 			}
 
 			if name, _, _ := strings.Cut(test.change, "="); name == strings.ToUpper(name) {
@@ -137,12 +135,10 @@ func TestWarmAgreesWithCold(t *testing.T) {
 			switch {
 			case cold.answer == before.answer:
 				t.Fatalf("the change has no effect on %s", cold.answer)
-			case warm.answer != cold.answer || warm.fingerprint != cold.fingerprint:
-				t.Errorf("warm: %s %s\ncold: %s %s", warm.fingerprint, warm.answer, cold.fingerprint, cold.answer)
+			case warm.answer != cold.answer:
+				t.Errorf("warm: %s\ncold: %s", warm.answer, cold.answer)
 			case !before.volatile && before.key == cold.key && cache.Unchanged(before.stamps, os.Stat):
 				t.Error("a cached report would not see the change")
-			case (cold.fingerprint != before.fingerprint) != (test.kind == newTools):
-				t.Errorf("the fingerprint went from %q to %q", before.fingerprint, cold.fingerprint)
 			}
 		})
 	}
@@ -162,38 +158,5 @@ func TestAnswersAreKeptBetweenRuns(t *testing.T) {
 	}
 	if answers[0] != answers[1] || !strings.Contains(answers[0], "-fresolution=") {
 		t.Errorf("GCC was asked again:\n%s\n%s", answers[0], answers[1])
-	}
-}
-
-func TestFingerprintOfACompileCommand(t *testing.T) {
-	toolchaintest.Need(t, "gcc", "g++", "ccache")
-	dir := toolchaintest.NewDir(t)
-	dir.Run("sh", "-ec", prelude+`mkdir copy wrapped; cp "$(command -v as)" copy; script wrapped/as 'exec as "$@"'; touch plugin.so`)
-	fingerprint := func(launcher, args string) string {
-		command := driver.Command{Dir: dir.Path, Launcher: strings.Fields(launcher), Args: strings.Fields("gcc -MD -MF a.d -o a.o -c a.c " + args)}
-		sum, _ := driver.NewProber(os.Stat, "CCACHE_DIR="+dir.Path).Fingerprint(t.Context(), command)
-		return sum
-	}
-	plain := fingerprint("", "")
-	for _, test := range []struct{ launcher, args, want string }{
-		{"", "-O2 -DX -I include", "the same"},
-		{"ccache", "", "the same"},
-		{"", "-B copy", "another"},
-		{"", "-fplugin=./plugin.so", "another"},
-		{"", "-Bwrapped", "none"},
-		{"", "-wrapper gdb", "none"},
-		{"distcc", "", "none"},
-		{"env CCACHE_COMPILER=clang ccache", "", "none"},
-	} {
-		got := "another"
-		switch fingerprint(test.launcher, test.args) {
-		case "":
-			got = "none"
-		case plain:
-			got = "the same"
-		}
-		if got != test.want {
-			t.Errorf("%+v: got %s", test, got)
-		}
 	}
 }

@@ -18,8 +18,6 @@ import (
 type dependencies struct {
 	// Stamps holds the state of each file that was used, and of each place where another could appear.
 	Stamps map[string]string
-	// Tools are the programs and configuration files that were used.
-	Tools []string
 	// Volatile is set when the answer may depend on more than Stamps and Environment.
 	Volatile bool
 	// recent is set when a file changed so lately that it could change again and keep its stamp.
@@ -84,7 +82,6 @@ var (
 func (t *tracker) addDriverFiles(ctx context.Context, output string) {
 	for _, match := range configFile.FindAllStringSubmatch(output, -1) {
 		t.add(match[1])
-		t.Tools = append(t.Tools, t.q.abs(match[1]))
 		text, err := os.ReadFile(t.q.abs(match[1]))
 		t.Volatile = t.Volatile || err != nil || indirection.Match(text)
 	}

@@ -43,7 +43,6 @@ func (t *tracker) addProgram(path string) {
 		}
 		file = t.followLinks(next)
 	}
-	t.Tools = append(t.Tools, file)
 	t.Volatile = t.Volatile || !isKnownTool(file, cache.Stamp(t.add(file)))
 }
 

@@ -9,7 +9,7 @@ import (
 // Resolution is where a link found a symbol.
 type Resolution struct {
 	// Place is zero if nothing defines the symbol.
-	Place       Place
+	Place    Place
 	HiddenBy HiddenBy
 	// Referrer is the first object or library that asked for it, if any did.
 	Referrer Place

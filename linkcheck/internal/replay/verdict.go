@@ -98,7 +98,7 @@ func newDoubts(r *Result, unproven []string) doubts {
 		}
 	}
 	// An edit is the more telling reason, so it spreads first.
-	queue := append(edited, others...)
+	queue := slices.Concat(edited, others)
 	if len(queue) == 0 {
 		return d
 	}

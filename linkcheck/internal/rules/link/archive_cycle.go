@@ -21,7 +21,7 @@ twice unless LINK_INTERFACE_MULTIPLICITY asks for more.`,
 }, diagnoseArchiveCycle}
 
 func diagnoseArchiveCycle(p *pass, f *failure) *cause {
-	in := passedArchive(p, f)
+	in := passedArchive(f)
 	if in == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ Declare the edge rather than reorder the list.`,
 }, diagnoseArchiveOrder}
 
 func diagnoseArchiveOrder(p *pass, f *failure) *cause {
-	in := passedArchive(p, f)
+	in := passedArchive(f)
 	if in == nil {
 		return nil
 	}

@@ -38,7 +38,7 @@ func describeTooEarly(p *pass, g group, in *linker.Input) diagnostic {
 }
 
 // passedArchive returns an archive on the line that has a member for the symbol, or nil.
-func passedArchive(p *pass, f *failure) *linker.Input {
+func passedArchive(f *failure) *linker.Input {
 	if !f.LacksSymbol() || f.Origin.Object == nil {
 		return nil
 	}
