@@ -109,10 +109,11 @@ local ok, failure = pcall(function()
   end)
   await('the edit', function() return vim.bo.modified end)
   vim.cmd('write')
-  -- What is left is a note that the driver must come from the host.
+  -- What is left is a note that the driver must come from the host, and word that nothing is compiled.
   await('the diagnostic to clear', function()
-    local left = vim.diagnostic.get()
-    return #left == 1 and left[1].code == 'host-driver'
+    local codes = vim.tbl_map(function(left) return left.code end, vim.diagnostic.get())
+    table.sort(codes)
+    return table.concat(codes, ' ') == 'host-driver not-judged'
   end)
 end)
 if not ok then io.stderr:write(failure, '\n') end
