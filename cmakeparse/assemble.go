@@ -9,11 +9,11 @@ import (
 )
 
 // assemble joins a build system's commands, a reply's targets and a trace's edges. The last two may be nil.
-func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*Tree, error) {
-	tree := system.tree
-	t := &Tree{
+func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*build.Plan, error) {
+	tree, history := system.tree, newHistory(system)
+	t := &build.Plan{
 		SourceDir: tree.sourceDir, BuildDir: tree.buildDir, Config: tree.config, CMakeVersion: tree.cache.version(),
-		Cache: tree.cache, Env: tree.preset.env, Products: system.products, History: newHistory(system),
+		Cache: tree.cache, Env: tree.preset.env, Products: system.products, History: history,
 		CrossCompiling: build.IsTrue(tree.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"]),
 	}
 	compilers, _, err := tree.compilers(reply)
@@ -26,13 +26,14 @@ func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*T
 	}
 	model.Targets = slices.DeleteFunc(model.Targets, func(target *fileapi.Target) bool { return system.lacks[target.Name] })
 	built := describeProducts(t, model)
+	history.linkPrecompiled()
 	if calls == nil {
 		t.Graph, t.Externals = inferGraph(t, model), inferredExternals(system)
 		return t, nil
 	}
 	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built})
 	for _, call := range calls.Calls {
-		t.Calls = append(t.Calls, Call{Args: call.Args, Stack: call.Stack})
+		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})
 	}
 	t.Externals = tracedExternals(t.Calls)
 	if calls.Rough {

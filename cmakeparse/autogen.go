@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+
+	"linkgraph/graph/build"
 )
 
 // The step of AUTOMOC and AUTOUIC declares no inputs to the build tool. It finds them in AutogenInfo.json,
@@ -20,8 +22,8 @@ func autogenInfo(f *files, path string) map[string]json.RawMessage {
 }
 
 // indexAutogen returns each target's step by the folder that it writes to.
-func (h *history) indexAutogen() map[string]Generation {
-	steps := map[string]Generation{}
+func (h *history) indexAutogen() map[string]build.Generation {
+	steps := map[string]build.Generation{}
 	dirs, _ := h.system.files.text(h.tree.path(targetDirsFile))
 	for _, dir := range targetDirs(dirs) {
 		if !strings.HasSuffix(dir, "_autogen.dir") {
@@ -35,7 +37,7 @@ func (h *history) indexAutogen() map[string]Generation {
 			}
 			return value
 		}
-		step := Generation{Changed: !reflect.DeepEqual(info, autogenInfo(h.tree.files, path))}
+		step := build.Generation{Changed: !reflect.DeepEqual(info, autogenInfo(h.tree.files, path))}
 		parseCache := setting("PARSE_CACHE_FILE")
 		if stat, err := h.tree.files.stat(parseCache); err == nil {
 			step.Ran = stat.ModTime()
@@ -64,11 +66,11 @@ func autogenInputs(list json.RawMessage) []string {
 }
 
 // autogenStep returns the step that writes mocs_compilation.cpp, a moc file or a form's header.
-func (h *history) autogenStep(path string) (Generation, bool) {
+func (h *history) autogenStep(path string) (build.Generation, bool) {
 	for dir, step := range h.autogen() {
 		if dir != "" && strings.HasPrefix(path, dir+"/") && !strings.HasPrefix(filepath.Base(path), "qrc_") {
 			return step, true
 		}
 	}
-	return Generation{}, false
+	return build.Generation{}, false
 }

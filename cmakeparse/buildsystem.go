@@ -12,6 +12,7 @@ import (
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/cmakeparse/internal/words"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // buildSystem is what the generated Makefiles or Ninja files say, with no help from the file API.
@@ -20,9 +21,11 @@ type buildSystem struct {
 	files     *files // the tree's own, or those of a configured copy
 	compilers []string
 
-	products []*Product      // their Target has only a name and a type
-	units    map[string]step // by object
-	links    map[string]step // by target
+	products []*build.Product // their Target has only a name and a type
+	units    map[string]step  // by object
+	links    map[string]step  // by target
+	// precompiled holds the units that make precompiled headers.
+	precompiled []*build.Unit
 	// lacks names the targets that only a copy which does not match the tree has.
 	lacks map[string]bool
 	// customCommands is filled for Ninja only.
@@ -56,12 +59,12 @@ func targetDirs(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == '\r' || r == '\n' })
 }
 
-func newProduct(name string) *Product {
-	return &Product{Target: &graph.Target{Name: name, Type: graph.ObjectLibrary}}
+func newProduct(name string) *build.Product {
+	return &build.Product{Target: &graph.Target{Name: name, Type: graph.ObjectLibrary}}
 }
 
 // readCommands finds the link or archive command among the commands that make a target.
-func readCommands(p *Product, dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
+func readCommands(p *build.Product, dir string, commands [][]string, compilers []string, read func(string) (string, error)) error {
 	for _, command := range commands {
 		var responseFiles []string
 		args, err := words.Expand(command, func(name string) (string, error) {
@@ -84,7 +87,7 @@ func readCommands(p *Product, dir string, commands [][]string, compilers []strin
 		}
 		driver := driverIndex(args, compilers)
 		if output := driver + slices.Index(args[driver:], "-o"); output > driver && output+1 < len(args) {
-			p.Link, p.ResponseFiles = &Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}, responseFiles
+			p.Link, p.ResponseFiles = &build.Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}, responseFiles
 			p.Output, p.Target.Type = fspath.Absolute(dir, args[output+1]), linkedType(args)
 			return nil
 		}

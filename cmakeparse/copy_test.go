@@ -74,7 +74,7 @@ endif()`)
 		p.leavesAlone(func() {
 			tree := p.load()
 			equal(p, "units", len(p.product(tree, "lib").Units), 2)
-			equal(p, "overlay", tree.Overlay, map[string]string{filepath.Dir(p.source) + "/out/made.h": "new"})
+			equal(p, "overlay", tree.Plan().Overlay, map[string]string{filepath.Dir(p.source) + "/out/made.h": "new"})
 		})
 		p.edit("message(FATAL_ERROR refused)")
 		p.leavesAlone(func() { p.refuses(cmakeparse.Options{}, "refused") })
@@ -153,7 +153,7 @@ func TestFetchContent(t *testing.T) {
 		p.leavesAlone(func() {
 			tree := p.load()
 			equal(p, "downloaded", edges(tree, "first"), "INTERFACE m")
-			equal(p, "caveats and externals", len(tree.Caveats)+len(tree.Externals), 0)
+			equal(p, "caveats and externals", len(tree.Caveats)+len(tree.Plan().Externals), 0)
 		})
 		for name, lists := range map[string]string{"second": fetch("second", "two.tar"), "first": fetch("first", "two.tar")} {
 			p.write("CMakeLists.txt", header+libraryAndProgram+lists)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
 )
 
 const linksByEnvironment = libraryAndProgram + "\ntarget_link_libraries(app PRIVATE $ENV{EXTRA_LIBRARY})"
@@ -25,7 +26,7 @@ func TestPresetEnvironment(t *testing.T) {
 		p.start(linksByEnvironment, "--preset", "m")
 		p.edit("")
 		tree := p.load()
-		equal(p, "variables", tree.Env, []string{"EXTRA_LIBRARY=-lm", "NAME=m"})
+		equal(p, "variables", tree.Plan().Env, []string{"EXTRA_LIBRARY=-lm", "NAME=m"})
 		equal(p, "edges", edges(tree, "app"), "PRIVATE lib, PRIVATE -lm")
 		equal(p, "watched", slices.Contains(tree.Watched(), p.source+"/presets/base.json"), true)
 	}, ninja)
@@ -41,14 +42,14 @@ func TestAnotherEnvironmentPutsTargetsInDoubt(t *testing.T) {
 			tree := p.load()
 			app := p.product(tree, "app")
 			equal(t, "the tree's own command", slices.Contains(app.Link.Args, "-lm"), true)
-			equal(t, "doubt while up to date", app.Doubt, "")
+			equal(t, "doubt while up to date", doubtOf(tree, "app"), "")
 			equal(t, "caveat", len(tree.Caveats) > 0, compared == "")
 
 			t.Setenv("EXTRA_LIBRARY", "")
 			p.edit("")
 			for range 2 {
 				tree = p.load()
-				equal(t, "doubts", []bool{p.product(tree, "app").Doubt != "", p.product(tree, "lib").Doubt != ""}, []bool{true, false})
+				equal(t, "doubts", []bool{doubtOf(tree, "app") != "", doubtOf(tree, "lib") != ""}, []bool{true, false})
 				equal(t, "caveats", len(tree.Caveats), 1)
 			}
 			p.configure()
@@ -88,4 +89,9 @@ func TestCompilerNamedWithoutAFolder(t *testing.T) {
 	tree := p.load()
 	equal(t, "setting", tree.CacheValue("MINE"), "kept")
 	equal(t, "driver", p.product(tree, "app").Link.Args[0], bin+"/cc")
+}
+
+func doubtOf(tree *cmakeparse.Tree, name string) string {
+	products := tree.Plan().Products
+	return products[slices.IndexFunc(products, func(p *build.Product) bool { return p.Target.Name == name })].Doubt
 }

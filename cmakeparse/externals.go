@@ -12,7 +12,7 @@ import (
 )
 
 // tracedExternals finds the properties in which ExternalProject_Add records its folders.
-func tracedExternals(calls []Call) []build.External {
+func tracedExternals(calls []build.Call) []build.External {
 	var found []build.External
 	for _, call := range calls {
 		args := call.Args

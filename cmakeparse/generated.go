@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
+	"linkgraph/graph/build"
 )
 
 // rule is how the build makes one file.
@@ -65,17 +66,17 @@ func (s *buildSystem) rules() map[string]rule {
 
 // Generated describes the custom command that makes a file. It reports false if the file is not there
 // yet, or if no such command is known.
-func (h *history) Generated(path string) (Generation, bool) {
+func (h *history) Generated(path string) (build.Generation, bool) {
 	made, known := h.generations()[path]
 	if step, ok := h.autogenStep(path); ok {
 		made, known = step, true
 	}
 	if !known {
-		return Generation{}, false
+		return build.Generation{}, false
 	}
 	info, err := h.tree.files.stat(path)
 	if err != nil {
-		return Generation{}, false
+		return build.Generation{}, false
 	}
 	if info.ModTime().After(made.Ran) {
 		made.Ran = info.ModTime()
@@ -84,15 +85,15 @@ func (h *history) Generated(path string) (Generation, bool) {
 	return made, true
 }
 
-func (h *history) indexGenerations() map[string]Generation {
+func (h *history) indexGenerations() map[string]build.Generation {
 	planned := h.system.rules()
 	present := planned
 	if h.system.files.replaced != nil && !h.tree.cache.ninja() {
 		present = (&buildSystem{tree: h.tree, files: h.tree.files}).rules()
 	}
-	made := map[string]Generation{}
+	made := map[string]build.Generation{}
 	for output, rule := range planned {
-		step := Generation{Inputs: rule.inputs, Changed: rule.recipe != present[output].recipe}
+		step := build.Generation{Inputs: rule.inputs, Changed: rule.recipe != present[output].recipe}
 		if rule.statement != nil {
 			known, same := h.ninjaLog().Ran(rule.statement)
 			step.Ran, step.Changed = h.ninjaLog().Time(rule.statement.Outputs[0]), known && !same

@@ -98,9 +98,9 @@ func TestOverlay(t *testing.T) {
 	each(t, func(p *project) {
 		p.write("config.in", "@VALUE@ @CMAKE_BINARY_DIR@\n")
 		p.start("configure_file(config.in same.h)\nconfigure_file(config.in config.h)\n" + libraryAndProgram)
-		equal(p, "overlay of a tree that is up to date", len(p.load().Overlay), 0)
+		equal(p, "overlay of a tree that is up to date", len(p.load().Plan().Overlay), 0)
 		p.edit("set(VALUE 2)\nconfigure_file(config.in config.h)\nset_target_properties(lib PROPERTIES UNITY_BUILD ON)")
-		overlay := p.load().Overlay
+		overlay := p.load().Plan().Overlay
 		unity := p.build + "/CMakeFiles/lib.dir/Unity/"
 		equal(p, "configured header", overlay[p.build+"/config.h"], "2 "+p.build+"\n")
 		equal(p, "unity source", strings.Contains(overlay[unity+"unity_0_c.c"]+overlay[unity+"unity_0.c"], `"`+p.source+"/lib.c"), true)
@@ -114,9 +114,9 @@ func TestExternals(t *testing.T) {
 		p.start("include(ExternalProject)\nExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner BINARY_DIR ${CMAKE_BINARY_DIR}/in INSTALL_COMMAND \"\")")
 		p.make()
 		want := build.External{Name: "inner", SourceDir: p.source + "/inner", BuildDir: p.build + "/in", StampDir: p.build + "/inner-prefix/src/inner-stamp"}
-		equal(p, "without a trace", p.loadWith(noConfigure).Externals, []build.External{want})
+		equal(p, "without a trace", p.loadWith(noConfigure).Plan().Externals, []build.External{want})
 		p.needs("3.17")
 		want.Defined = graph.Stack{{File: p.source + "/CMakeLists.txt", Line: 4, Command: "externalproject_add"}}
-		equal(p, "traced", p.load().Externals, []build.External{want})
+		equal(p, "traced", p.load().Plan().Externals, []build.External{want})
 	}, ninja, makefiles)
 }

@@ -7,15 +7,16 @@ import (
 
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
+	"linkgraph/graph/build"
 )
 
 // Headers returns the files that the compiler read for the unit, and whether it left such a list.
 // If it did not, they are those that CMake's own scanner found, as in Makefiles before 3.20.
-func (h *history) Headers(u *Unit) ([]string, bool) {
+func (h *history) Headers(u *build.Unit) ([]string, bool) {
 	var names []string
 	step, dir, byCompiler := h.system.units[u.Object], h.tree.buildDir, true
 	if text, err := h.tree.files.text(u.Object + ".d"); err == nil {
-		names = parseDepfile(text)
+		names = build.ParseDepfile(text)
 		if step.commandFiles != nil {
 			dir = filepath.Dir(filepath.Dir(filepath.Dir(step.commandFiles[0])))
 		}
@@ -43,7 +44,7 @@ func (h *history) isFile(path string) bool {
 }
 
 // scannedHeaders reads depend.internal, where each object is followed by its inputs, indented.
-func (h *history) scannedHeaders(u *Unit, targetDir string) []string {
+func (h *history) scannedHeaders(u *build.Unit, targetDir string) []string {
 	text, _ := h.tree.files.text(filepath.Join(targetDir, "depend.internal"))
 	var names []string
 	own := false
@@ -57,18 +58,4 @@ func (h *history) scannedHeaders(u *Unit, targetDir string) []string {
 	return names
 }
 
-var (
-	protectDepfileEscapes = strings.NewReplacer("\\\n", " ", `\ `, "\x00", `\#`, "#", "$$", "$")
-	restoreSpaces         = strings.NewReplacer("\x00", " ")
-)
-
-// parseDepfile returns the prerequisites of the first rule that -MD wrote.
-func parseDepfile(text string) []string {
-	rule, _, _ := strings.Cut(protectDepfileEscapes.Replace(text), "\n")
-	_, prerequisites, _ := strings.Cut(rule, ": ")
-	names := strings.Fields(prerequisites)
-	for i, name := range names {
-		names[i] = restoreSpaces.Replace(name)
-	}
-	return names
-}
+var restoreSpaces = strings.NewReplacer("\x00", " ")

@@ -16,8 +16,10 @@ type history struct {
 
 	ninjaLog     func() *ninja.Log
 	ninjaDeps    func() map[string][]string
-	generations  func() map[string]Generation
-	autogen      func() map[string]Generation
+	generations  func() map[string]build.Generation
+	autogen      func() map[string]build.Generation
+	own          func() *history
+	recipes      sync.Map
 	regularFiles sync.Map
 	// changedFiles remembers files.differs, since a target's units share one flags.make.
 	changedFiles sync.Map
@@ -35,6 +37,7 @@ func newHistory(system *buildSystem) *history {
 		return ninja.ParseDeps(data)
 	})
 	h.generations, h.autogen = sync.OnceValue(h.indexGenerations), sync.OnceValue(h.indexAutogen)
+	h.own = sync.OnceValue(h.readOwn)
 	return h
 }
 
@@ -48,7 +51,7 @@ func (h *history) differs(path string) bool {
 }
 
 // LinkedAsPlanned reports whether the product's output exists and its present link command made it.
-func (h *history) LinkedAsPlanned(p *Product) bool {
+func (h *history) LinkedAsPlanned(p *build.Product) bool {
 	if _, err := h.tree.files.stat(p.Output); err != nil {
 		return false
 	}
@@ -62,7 +65,7 @@ func (h *history) LinkedAsPlanned(p *Product) bool {
 }
 
 // CompiledBy relies, for Makefiles, on flags.make, which also has each source's own flags as comments.
-func (h *history) CompiledBy(u *Unit) build.Maker {
+func (h *history) CompiledBy(u *build.Unit) build.Maker {
 	var known, same bool
 	if step := h.system.units[u.Object]; step.statement != nil {
 		known, same = h.ninjaLog().Ran(step.statement)

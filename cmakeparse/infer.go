@@ -8,10 +8,11 @@ import (
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // inferGraph builds the graph when there is no trace.
-func inferGraph(t *Tree, model *fileapi.Codemodel) *graph.Graph {
+func inferGraph(t *build.Plan, model *fileapi.Codemodel) *graph.Graph {
 	g := graph.New()
 	for _, p := range t.Products {
 		g.AddTarget(p.Target)
@@ -26,7 +27,7 @@ func inferGraph(t *Tree, model *fileapi.Codemodel) *graph.Graph {
 
 // edgesFromCodemodel reads the four edge lists of CMake 4.2. They cannot tell PRIVATE from PUBLIC
 // for a raw item on an archive.
-func edgesFromCodemodel(t *Tree, g *graph.Graph, model *fileapi.Codemodel) {
+func edgesFromCodemodel(t *build.Plan, g *graph.Graph, model *fileapi.Codemodel) {
 	nodes, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, target := range model.Targets {
 		node := g.Find(target.Name)
@@ -78,7 +79,7 @@ func listedVisibility(owner *fileapi.Target, item fileapi.Item) (visibility grap
 
 // edgesFromLinkLines takes an item as PUBLIC if every consumer of the library has it too, and leaves
 // out the items that such an edge explains.
-func edgesFromLinkLines(t *Tree, g *graph.Graph) {
+func edgesFromLinkLines(t *build.Plan, g *graph.Graph) {
 	lines, order := linkLineItems(t, g)
 	consumers := map[*graph.Target][]*graph.Target{}
 	for owner, items := range order {
@@ -115,7 +116,7 @@ func edgesFromLinkLines(t *Tree, g *graph.Graph) {
 }
 
 // linkLineItems returns the libraries on each target's link line, as a set and in order.
-func linkLineItems(t *Tree, g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
+func linkLineItems(t *build.Plan, g *graph.Graph) (map[*graph.Target]map[*graph.Target]bool, map[*graph.Target][]*graph.Target) {
 	byFile, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, p := range t.Products {
 		byFile[p.Output] = p.Target

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse/internal/fileapi"
+	"linkgraph/graph/build"
 )
 
 // loader decides where a plan's commands come from. While the user's build system is up to date they
@@ -22,7 +23,7 @@ type loader struct {
 // errRunAgain says that a record will not do, although its inputs are unchanged.
 var errRunAgain = errors.New("the record does not fit the tree")
 
-func (l *loader) load(ctx context.Context) (*Tree, error) {
+func (l *loader) load(ctx context.Context) (*build.Plan, error) {
 	recordFile := cachePath(l.tree.buildDir) + recordSuffix
 	seen := stampOf(os.Stat(recordFile))
 	saved, plan, err := l.fromSaved()
@@ -46,7 +47,7 @@ func (l *loader) load(ctx context.Context) (*Tree, error) {
 	return l.refresh(ctx, saved)
 }
 
-func (l *loader) fromSaved() (*record, *Tree, error) {
+func (l *loader) fromSaved() (*record, *build.Plan, error) {
 	r := loadRecord(l.tree.buildDir)
 	if r == nil || !r.current(l.tree) {
 		return r, nil, errRunAgain
@@ -63,7 +64,7 @@ func (l *loader) fromSaved() (*record, *Tree, error) {
 }
 
 // refresh configures the copy. The earlier record may be nil.
-func (l *loader) refresh(ctx context.Context, earlier *record) (*Tree, error) {
+func (l *loader) refresh(ctx context.Context, earlier *record) (*build.Plan, error) {
 	t, why := l.tree, "to read its targets"
 	if earlier != nil {
 		why = "because its inputs changed"
@@ -111,7 +112,7 @@ func (r *record) inherit(earlier *record) {
 }
 
 // fromRecord returns errRunAgain only for a record that is not fresh.
-func (l *loader) fromRecord(r *record, fresh bool) (*Tree, error) {
+func (l *loader) fromRecord(r *record, fresh bool) (*build.Plan, error) {
 	t := l.tree
 	if r.Failure != "" {
 		return l.infer(nil, r.Failure)
@@ -145,7 +146,7 @@ func (l *loader) fromRecord(r *record, fresh bool) (*Tree, error) {
 	}
 	system.lacks = map[string]bool{}
 	for _, name := range m.Differing {
-		system.lacks[name] = !slices.ContainsFunc(system.products, func(p *Product) bool { return p.Target.Name == name })
+		system.lacks[name] = !slices.ContainsFunc(system.products, func(p *build.Product) bool { return p.Target.Name == name })
 	}
 	plan, err := assemble(system, reply, r.Trace)
 	if err == nil && len(m.Differing) > 0 {
@@ -164,7 +165,7 @@ func mismatch(names []string) string {
 }
 
 // plan reads the commands that the user's tree will have once CMake has run there.
-func (r *record) plan(t *buildTree, fresh bool) (*Tree, error) {
+func (r *record) plan(t *buildTree, fresh bool) (*build.Plan, error) {
 	reply, err := r.reply(t)
 	if err != nil {
 		return nil, err
@@ -203,7 +204,7 @@ func (r *record) plan(t *buildTree, fresh bool) (*Tree, error) {
 }
 
 // infer reads the user's tree with no trace. The record, which may be nil, is out of date.
-func (l *loader) infer(r *record, why string) (*Tree, error) {
+func (l *loader) infer(r *record, why string) (*build.Plan, error) {
 	t := l.tree
 	reply, err := t.ownReply()
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/words"
+	"linkgraph/graph/build"
 )
 
 var (
 	// DependInfo.cmake pairs each source with its object, one pair to a line.
-	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj))"`)
+	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj|gch|pch))"`)
 	// A target's folder may be named by a hash, but its rules name it.
 	targetName = regexp.MustCompile(`\n# Object files for target (.+)\n`)
 )
@@ -39,7 +40,7 @@ func (s *buildSystem) readMakefiles() error {
 	return nil
 }
 
-func (s *buildSystem) readTargetDir(dir string) (*Product, error) {
+func (s *buildSystem) readTargetDir(dir string) (*build.Product, error) {
 	product := newProduct(strings.TrimSuffix(filepath.Base(dir), ".dir"))
 	info, _ := s.files.text(filepath.Join(dir, "DependInfo.cmake"))
 	seen := map[string]bool{}
@@ -47,8 +48,7 @@ func (s *buildSystem) readTargetDir(dir string) (*Product, error) {
 		pair := words.Split(m)
 		if object := fspath.Absolute(s.tree.buildDir, pair[1]); !seen[object] {
 			seen[object] = true
-			unit := &Unit{Source: pair[0], Object: object}
-			product.Units, s.units[unit.Object] = append(product.Units, unit), step{commandFiles: []string{filepath.Join(dir, "flags.make")}}
+			s.addUnit(product, &build.Unit{Source: pair[0], Object: object}, step{commandFiles: []string{filepath.Join(dir, "flags.make")}})
 		}
 	}
 	rules, err := s.files.text(filepath.Join(dir, "build.make"))

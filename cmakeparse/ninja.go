@@ -11,6 +11,7 @@ import (
 	"linkgraph/cmakeparse/internal/fspath"
 	"linkgraph/cmakeparse/internal/ninja"
 	"linkgraph/cmakeparse/internal/words"
+	"linkgraph/graph/build"
 )
 
 // A rule's name holds its job and its target, with odd characters as ".xx".
@@ -28,7 +29,7 @@ func (s *buildSystem) readNinja() error {
 	if err != nil {
 		return err
 	}
-	products := map[string]*Product{}
+	products := map[string]*build.Product{}
 	for _, statement := range manifest.Statements {
 		if statement.Rule == "CUSTOM_COMMAND" {
 			s.customCommands = append(s.customCommands, statement)
@@ -79,11 +80,11 @@ func (s *buildSystem) ruleTarget(rule string) (job, name string, ok bool) {
 	return m[1], name, ok
 }
 
-func (s *buildSystem) addStatement(p *Product, job string, statement *ninja.Statement) error {
+func (s *buildSystem) addStatement(p *build.Product, job string, statement *ninja.Statement) error {
 	if job == "COMPILER" {
-		if kind := filepath.Ext(statement.Outputs[0]); len(statement.Inputs) > 0 && kind != ".gch" && kind != ".pch" {
-			unit := &Unit{Source: fspath.Absolute(s.tree.buildDir, statement.Inputs[0]), Object: fspath.Absolute(s.tree.buildDir, statement.Outputs[0])}
-			p.Units, s.units[unit.Object] = append(p.Units, unit), step{statement: statement}
+		if len(statement.Inputs) > 0 {
+			unit := &build.Unit{Source: fspath.Absolute(s.tree.buildDir, statement.Inputs[0]), Object: fspath.Absolute(s.tree.buildDir, statement.Outputs[0])}
+			s.addUnit(p, unit, step{statement: statement})
 		}
 		return nil
 	}

@@ -39,7 +39,7 @@ func (p *Preview) Generate(ctx context.Context, listfiles map[string]string) (*T
 		return nil, trialError(err)
 	}
 	r.inherit(p.saved)
-	return r.plan(p.copied.tree, true)
+	return treeOf(r.plan(p.copied.tree, true))
 }
 
 func trialError(err error) error {

@@ -10,11 +10,12 @@ import (
 	"linkgraph/cmakeparse/internal/trace"
 	"linkgraph/cmakeparse/internal/words"
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 )
 
 // describeProducts adds what the codemodel knows to each product.
-func describeProducts(t *Tree, model *fileapi.Codemodel) map[string]trace.Built {
-	products := map[string]*Product{}
+func describeProducts(t *build.Plan, model *fileapi.Codemodel) map[string]trace.Built {
+	products := map[string]*build.Product{}
 	for _, p := range t.Products {
 		p.Target.File, products[p.Target.Name] = p.Output, p
 	}
@@ -52,9 +53,9 @@ func describeProducts(t *Tree, model *fileapi.Codemodel) map[string]trace.Built 
 	return built
 }
 
-func describeUnits(t *Tree, p *Product, target *fileapi.Target) {
-	settings := map[*fileapi.CompileGroup]*Unit{}
-	bySource := map[string]*Unit{}
+func describeUnits(t *build.Plan, p *build.Product, target *fileapi.Target) {
+	settings := map[*fileapi.CompileGroup]*build.Unit{}
+	bySource := map[string]*build.Unit{}
 	for _, source := range target.Sources {
 		group := target.Group(source.CompileGroupIndex)
 		if group == nil {
@@ -72,8 +73,8 @@ func describeUnits(t *Tree, p *Product, target *fileapi.Target) {
 	}
 }
 
-func unitSettings(group *fileapi.CompileGroup) *Unit {
-	unit := &Unit{Language: group.Language}
+func unitSettings(group *fileapi.CompileGroup) *build.Unit {
+	unit := &build.Unit{Language: group.Language}
 	for _, fragment := range group.CompileCommandFragments {
 		unit.Flags = append(unit.Flags, words.Split(fragment.Fragment)...)
 	}

@@ -27,12 +27,16 @@ func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 	if c.options.Tidy {
 		return c.checkAndTidy(ctx)
 	}
-	saved := newReportCache(c.tree, c.options, c.created)
+	limits, err := c.options.Compile.limits(c.compileSettings)
+	if err != nil {
+		return nil, err
+	}
+	saved := newReportCache(c.plan, c.options, limits.Mode, c.created)
 	if report := saved.load(); report != nil {
 		return report, nil
 	}
 	var report *Report
-	err := c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
+	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		report = a.report()
 		saved.store(report, a.Result)
 		return nil

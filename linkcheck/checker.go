@@ -2,6 +2,7 @@
 package linkcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,11 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
 	rules "linkgraph/linkcheck/internal/rules/link"
+	"linkgraph/linkcheck/internal/settings"
 )
 
 // Options say what to check.
@@ -25,7 +28,8 @@ type Options struct {
 	// HostLibraries are patterns for SONAMEs that the running machine supplies, as it does GPU drivers.
 	HostLibraries []string
 	// Tidy makes Check add notes on edges that could go or be PRIVATE.
-	Tidy bool
+	Tidy    bool
+	Compile CompileOptions
 	// Progress is called, never concurrently, after each link is replayed, if any is. It may be nil.
 	Progress func(done, total int, target string)
 }
@@ -33,11 +37,13 @@ type Options struct {
 // Checker answers questions about one state of a tree from one replay, which the first question makes.
 // It is safe for concurrent use. To see files that have changed since, make a new one.
 type Checker struct {
-	project   Project
-	tree      *cmakeparse.Tree
-	options   Options
-	created   time.Time
-	listfiles listfiles
+	project         Project
+	tree            *cmakeparse.Tree
+	plan            *build.Plan
+	options         Options
+	compileSettings settings.Compile
+	created         time.Time
+	listfiles       listfiles
 
 	externalsLock lock
 	externals     []*external // nil until they are loaded
@@ -46,6 +52,8 @@ type Checker struct {
 	lock   lock
 	store  *objfile.Store // nil once closed
 	result *replay.Result
+	// compiler is made on first use.
+	compiler *objects.Compiler
 	// diagnoses are by the names of the targets asked about.
 	diagnoses map[string][]rules.Diagnosis
 }
@@ -57,8 +65,9 @@ func NewChecker(tree *cmakeparse.Tree, options Options) *Checker {
 
 func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checker {
 	return &Checker{
-		project: project, tree: tree, options: options, created: time.Now(),
-		externalsLock: make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
+		project: project, tree: tree, plan: tree.Plan(), options: options, created: time.Now(),
+		compileSettings: cmp.Or(project.settings, &settings.Settings{}).Compile,
+		externalsLock:   make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
 	}
 }
 
@@ -75,7 +84,10 @@ func (c *Checker) Close() {
 	if c.store != nil {
 		c.store.Close()
 	}
-	c.store, c.result = nil, nil
+	if c.compiler != nil {
+		c.compiler.Close()
+	}
+	c.store, c.result, c.compiler = nil, nil, nil
 }
 
 // withStore runs work that reads mapped files, one at a time.
@@ -104,7 +116,7 @@ func (c *Checker) withStore(ctx context.Context, work func() error) error {
 func (c *Checker) withReplay(ctx context.Context, use func(*replay.Result) error) error {
 	return c.withStore(ctx, func() error {
 		if c.result == nil {
-			result, err := c.replay(ctx, c.tree.Plan())
+			result, err := c.replay(ctx, c.plan)
 			if err != nil {
 				return err
 			}
@@ -120,10 +132,21 @@ func (c *Checker) replay(ctx context.Context, plan *build.Plan) (*replay.Result,
 	if options.Linker != "" && !slices.Contains(linker.Kinds, options.Linker) {
 		return nil, fmt.Errorf("unknown linker %q; choose from %v", options.Linker, linker.Kinds)
 	}
-	if plan == c.tree.Plan() {
+	limits, err := c.options.Compile.limits(c.compileSettings)
+	if err != nil {
+		return nil, err
+	}
+	if options.Wanted, err = selectTargets(c.tree, c.options.Targets); err != nil {
+		return nil, err
+	}
+	if c.compiler == nil {
+		c.compiler = objects.NewCompiler(limits)
+	}
+	options.Compiler = c.compiler
+	if plan == c.plan {
 		options.Progress = c.options.Progress
 	} else {
-		options.Unpatched = c.tree.Plan()
+		options.Unpatched = c.plan
 	}
 	return replay.Run(ctx, plan, c.store, options)
 }

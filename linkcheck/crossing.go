@@ -15,7 +15,7 @@ func (c *Checker) Crossings(ctx context.Context) (map[*graph.Edge][]string, erro
 	crossings := map[*graph.Edge][]string{}
 	err := c.withReplay(ctx, func(result *replay.Result) error {
 		index := crossing.NewIndex(result)
-		for _, product := range c.tree.Products {
+		for _, product := range c.plan.Products {
 			if err := ctx.Err(); err != nil {
 				return err
 			}

@@ -56,7 +56,7 @@ func (c *Checker) loadExternals(ctx context.Context) ([]*external, error) {
 	seen := map[string]bool{fspath.Resolved(c.tree.BuildDir): true}
 	var visit func(owner *Checker, parent *external, prefix string)
 	visit = func(owner *Checker, parent *external, prefix string) {
-		for _, defined := range owner.tree.Externals {
+		for _, defined := range owner.plan.Externals {
 			dir := fspath.Resolved(defined.BuildDir)
 			e := &external{External: defined, path: prefix + defined.Name, owner: owner, parent: parent}
 			all = append(all, e)
@@ -106,10 +106,11 @@ func (c *Checker) openExternal(ctx context.Context, e *external) {
 		e.reason = firstLine(err)
 		return
 	}
-	tree.Env = slices.Concat(e.owner.tree.Env, tree.Env) // the outer build runs this one
 	options := c.options
 	options.Targets = nil
 	e.checker = NewChecker(tree, options)
+	e.checker.compileSettings = c.compileSettings
+	e.checker.plan.Env = slices.Concat(e.owner.plan.Env, e.checker.plan.Env) // the outer build runs this one
 }
 
 func firstLine(err error) string {

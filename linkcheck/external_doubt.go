@@ -36,7 +36,7 @@ func doubtPendingInputs(ctx context.Context, all []*external) error {
 			due.add(result, e.owner, all)
 			return nil
 		})
-		for _, product := range e.checker.tree.Products {
+		for _, product := range e.checker.plan.Products {
 			if err != nil {
 				product.Doubt = cmp.Or(product.Doubt, "the tree that builds "+e.path+" cannot be analysed")
 			}
@@ -125,5 +125,5 @@ func (e *external) mayMake(input string) bool {
 	if e.checker == nil {
 		return fspath.Within(e.top().owner.tree.BuildDir, input) || strings.EqualFold(libraryName(e.Name), name)
 	}
-	return slices.ContainsFunc(e.checker.tree.Products, func(product *build.Product) bool { return libraryName(product.Output) == name })
+	return slices.ContainsFunc(e.checker.plan.Products, func(product *build.Product) bool { return libraryName(product.Output) == name })
 }

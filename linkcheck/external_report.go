@@ -13,12 +13,12 @@ import (
 
 // joinExternals adds to a report what ask says of each external project that bears on the targets.
 func (c *Checker) joinExternals(ctx context.Context, report *Report, targets []string, ask question) error {
-	if len(c.tree.Externals) == 0 {
+	if len(c.plan.Externals) == 0 {
 		return nil
 	}
 	selected, err := selectTargets(c.tree, targets)
-	matters := func(e build.External) bool { return feeds(e, c.tree.Plan(), selected) }
-	if err != nil || !slices.ContainsFunc(c.tree.Externals, matters) {
+	matters := func(e build.External) bool { return feeds(e, c.plan, selected) }
+	if err != nil || !slices.ContainsFunc(c.plan.Externals, matters) {
 		return err
 	}
 	externals, err := c.loadExternals(ctx)

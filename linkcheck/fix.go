@@ -81,7 +81,7 @@ func verifyOwnTargets(ctx context.Context, c *Checker, options TrialOptions) (*R
 		return nil, err
 	}
 	defer s.close()
-	report, editor := start.report, patch.NewEditor(c.tree.Plan(), c.listfiles.read)
+	report, editor := start.report, patch.NewEditor(c.plan, c.listfiles.read)
 	for i := range start.diagnoses {
 		if !s.wants(start, &start.diagnoses[i].Finding) {
 			continue

@@ -28,6 +28,10 @@ func (c *Checker) CompareLinkers(ctx context.Context) ([]LinkerVerdicts, error) 
 	for _, name := range Linkers() {
 		options := c.options
 		options.Linker, options.Tidy = name, false
+		// What there was time to compile for the findings is in the cache.
+		if c.result != nil {
+			options.Compile.Mode = CompileNever
+		}
 		if c.options.Progress != nil {
 			options.Progress = func(done, total int, target string) { c.options.Progress(done, total, target+" ("+name+")") }
 		}

@@ -36,9 +36,9 @@ func TakeSurvey(ctx context.Context, tree *cmakeparse.Tree, targets []*graph.Tar
 	return c.Survey(ctx, targets)
 }
 
-// Crossings is Checker.Crossings.
+// Crossings is Checker.Crossings. It compiles nothing.
 func Crossings(ctx context.Context, tree *cmakeparse.Tree) (map[*graph.Edge][]string, error) {
-	c := NewChecker(tree, Options{})
+	c := NewChecker(tree, Options{Compile: CompileOptions{Mode: CompileNever}})
 	defer c.Close()
 	return c.Crossings(ctx)
 }

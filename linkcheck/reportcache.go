@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"time"
 
-	"linkgraph/cmakeparse"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/driver"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/replay"
 )
 
@@ -35,9 +35,8 @@ type reportCache struct {
 	started time.Time
 }
 
-func newReportCache(tree *cmakeparse.Tree, options Options, started time.Time) reportCache {
-	key := []string{"check", tree.BuildDir, tree.Config, options.Linker, fmt.Sprintf("%q %q", options.Targets, options.HostLibraries)}
-	plan := tree.Plan()
+func newReportCache(plan *build.Plan, options Options, mode objects.Mode, started time.Time) reportCache {
+	key := []string{"check", plan.BuildDir, plan.Config, options.Linker, fmt.Sprintf("%q %q %d", options.Targets, options.HostLibraries, mode)}
 	return reportCache{key: append(key, driver.Environment(nil)...), plan: digest(plan), started: started}
 }
 

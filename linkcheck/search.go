@@ -44,6 +44,8 @@ type trial struct {
 	failures  map[rules.Failure]bool
 	// replayed holds the targets whose link had all its objects, or fails whatever the rest hold.
 	replayed map[string]bool
+	// cutShort is a source that there was no time to compile.
+	cutShort string
 }
 
 // newSearch also returns the project as it is. Every target is judged, selected or not: a patch may
@@ -90,7 +92,7 @@ func (s *search) judge(patched *cmakeparse.Tree, t *trial) error {
 
 func (s *search) record(t *trial, a *analysis) {
 	t.diagnoses, t.report, t.failures = a.diagnoses, a.report(), map[rules.Failure]bool{}
-	t.replayed = map[string]bool{}
+	t.replayed, t.cutShort = map[string]bool{}, a.Objects.CutShort()
 	for _, link := range a.Links {
 		t.replayed[link.Target.Name] = !link.Module.Partial || link.Verdict.Link != replay.Unknown
 	}
@@ -201,6 +203,9 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 	}
 	if err := s.judge(tree, next); err != nil {
 		return nil, "", err
+	}
+	if from.cutShort == "" && next.cutShort != "" {
+		return nil, "the compile budget ran out before " + next.cutShort + " was compiled with it; raise --compile-budget", nil
 	}
 	if name := lostVerdict(from, next); name != "" {
 		return nil, "then " + name + " cannot be judged until more is compiled", nil

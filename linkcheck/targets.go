@@ -46,7 +46,7 @@ func FindTarget(tree *cmakeparse.Tree, name string) (*graph.Target, error) {
 
 // inExternal returns an error for a name such as inner/app, which only the inner tree knows.
 func inExternal(tree *cmakeparse.Tree, name string) error {
-	for _, e := range tree.Externals {
+	for _, e := range tree.Plan().Externals {
 		if strings.HasPrefix(name, e.Name+"/") {
 			return fmt.Errorf("%s is in the external project %s; name its tree with -B %s", name, e.Name, e.BuildDir)
 		}

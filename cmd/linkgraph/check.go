@@ -9,19 +9,22 @@ func newCheckCommand(con *console) *cobra.Command {
 		Use:   "check [TARGET...]",
 		Short: "Report what will fail to link, or to start from the build tree",
 		Long: `Report what will fail to link, or to start from the build tree.
-With targets, check only those and what they link. Nothing is compiled or linked.`,
+With targets, check only those and what they link. Nothing is linked. Sources that
+changed since the last build are compiled into linkgraph's own cache.`,
 		Example: `  linkgraph check
   linkgraph check -B build --fail-on warning server
   linkgraph check --linker all
+  linkgraph check --compile all
   linkgraph check --tidy
   linkgraph check --baseline known.json --write-baseline`,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
 	output.baseline.addWriteFlag(command)
 	tidy := command.Flags().Bool("tidy", false, "add notes on links that give nothing, and PUBLIC edges that could be PRIVATE")
+	compile := addCompileFlags(command)
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
-		ctx, options := command.Context(), linker.options(targets)
+		ctx, options := command.Context(), linker.options(targets, compile)
 		options.Tidy = *tidy
 		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {

@@ -18,10 +18,11 @@ func newExplainCommand(con *console) *cobra.Command {
 		Args: oneTarget,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
+	compile := addCompileFlags(command)
 	command.ValidArgsFunction = source.completeFirstTarget
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
-		checker, err := con.open(ctx, source.Project, linker.options(targets))
+		checker, err := con.open(ctx, source.Project, linker.options(targets, compile))
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ type fixer struct {
 	con            *console
 	source         *treeFlags
 	linker         *linkerFlag
+	compile        *linkcheck.CompileOptions
 	format, failOn string
 	write          bool
 }
@@ -28,7 +29,7 @@ link lines it generates. What is left, and why, goes to stderr.`,
 		Example: `  linkgraph fix | git apply
   linkgraph fix --write`,
 	}
-	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), format: formatText, failOn: string(finding.Error)}
+	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), compile: addCompileFlags(command), format: formatText, failOn: string(finding.Error)}
 	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must verify each patch"
 	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &f.failOn, "fail-on", "fix, and exit with 1 on, findings at this level or above", string(finding.Error), string(finding.Warning))
@@ -42,7 +43,7 @@ func (f *fixer) run(ctx context.Context, targets []string) error {
 	if f.source.NoConfigure {
 		return errors.New("fix verifies each patch by running CMake, which --no-configure forbids; `check` shows unverified fixes")
 	}
-	checker, err := f.con.open(ctx, f.source.Project, f.linker.options(targets))
+	checker, err := f.con.open(ctx, f.source.Project, f.linker.options(targets, f.compile))
 	if err != nil {
 		return err
 	}

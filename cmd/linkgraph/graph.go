@@ -52,7 +52,7 @@ With targets, keep only those and what their edges lead to.`,
 		return nil
 	}
 	command.RunE = func(command *cobra.Command, names []string) error {
-		checker, err := con.open(command.Context(), source.Project, linkcheck.Options{})
+		checker, err := con.open(command.Context(), source.Project, linkcheck.Options{Compile: linkcheck.CompileOptions{Mode: linkcheck.CompileNever}})
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ type hook struct {
 	con      *console
 	source   *treeFlags
 	baseline *baselineFlags
+	compile  *linkcheck.CompileOptions
 }
 
 func newHookCommand(con *console) *cobra.Command {
@@ -29,7 +30,7 @@ With no build tree, say so and exit with 0.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	h := hook{con, addTreeFlags(command), addBaselineFlag(command)}
+	h := hook{con, addTreeFlags(command), addBaselineFlag(command), addCompileFlags(command)}
 	command.RunE = func(command *cobra.Command, _ []string) error { return h.run(command.Context()) }
 	return command
 }
@@ -71,7 +72,7 @@ func (h hook) run(ctx context.Context) error {
 }
 
 func (h hook) check(ctx context.Context, project linkcheck.Project) (blocks bool, err error) {
-	checker, err := h.con.open(ctx, project, linkcheck.Options{})
+	checker, err := h.con.open(ctx, project, linkcheck.Options{Compile: *h.compile})
 	if err != nil {
 		return false, err
 	}

@@ -21,11 +21,11 @@ func addLinkerFlag(command *cobra.Command) *linkerFlag {
 
 // options are those of the run that gives the findings. With `all` that is the tree's own linker,
 // so that a linker nobody uses cannot fail a build.
-func (f *linkerFlag) options(targets []string) linkcheck.Options {
+func (f *linkerFlag) options(targets []string, compile *linkcheck.CompileOptions) linkcheck.Options {
 	if f.name == allLinkers {
-		return linkcheck.Options{Targets: targets}
+		return linkcheck.Options{Targets: targets, Compile: *compile}
 	}
-	return linkcheck.Options{Targets: targets, Linker: f.name}
+	return linkcheck.Options{Targets: targets, Linker: f.name, Compile: *compile}
 }
 
 // compare returns nil unless the flag is `all`.

@@ -25,6 +25,7 @@ mangled, or demangled with or without its parameters.`,
 	source, flags, format, linker := addTreeFlags(command), command.Flags(), formatText, &linkerFlag{}
 	addChoice(command, &format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &linker.name, "linker", "go by this linker's rules (default: the target's own)", linkcheck.Linkers()...)
+	compile := addCompileFlags(command)
 	all := flags.Bool("all", false, "list the other chains too")
 	verbose := flags.BoolP("verbose", "v", false, "list every symbol")
 	flags.SetInterspersed(false)
@@ -43,7 +44,7 @@ mangled, or demangled with or without its parameters.`,
 			return command.Help()
 		}
 		ctx := command.Context()
-		checker, err := con.open(ctx, source.Project, linker.options(nil))
+		checker, err := con.open(ctx, source.Project, linker.options(operands[:1], compile))
 		if err != nil {
 			return err
 		}

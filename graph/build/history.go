@@ -10,6 +10,12 @@ type History interface {
 	Headers(*Unit) ([]string, bool)
 	// CompiledBy says which command made the unit's object, if there is one.
 	CompiledBy(*Unit) Maker
+	// Command returns the command with which the next build will compile the unit.
+	Command(*Unit) (*Command, error)
+	// LastCommand returns the command that made the unit's object, if the tree's build files still hold it.
+	LastCommand(*Unit) (*Command, error)
+	// Listed reports whether the tree's own build files know the unit. If not, an edit has added it.
+	Listed(*Unit) bool
 	// LinkedAsPlanned reports whether the product's output exists and its present link command made it.
 	LinkedAsPlanned(*Product) bool
 	// Generated describes the custom command that makes a file. It reports false if the file is not there

@@ -76,6 +76,8 @@ type Unit struct {
 	Language       string
 	// Flags, Defines and IncludeDirs are empty when the tree has no file-API reply.
 	Flags, Defines, IncludeDirs []string
+	// Precompiled makes the header that the unit includes first. It is nil if there is none.
+	Precompiled *Unit
 }
 
 // External is a project that the build configures and builds in a tree of its own.

@@ -126,7 +126,13 @@ func (e editSearch) since(path string, when time.Time) string {
 	if edited := first(e.options.Inputs(product), func(input string) string { return e.since(input, when) }); edited != "" {
 		return edited
 	}
-	return cmp.Or(first(product.Units, e.inUnit), e.inInputs(product))
+	reflagged := func(unit *build.Unit) string {
+		if e.plan.History.CompiledBy(unit) == build.OtherCommand {
+			return "the command that compiles " + e.plan.Relative(unit.Source)
+		}
+		return ""
+	}
+	return cmp.Or(first(product.Units, e.inUnit), first(product.Units, reflagged), e.inInputs(product))
 }
 
 // behindInput looks behind a linked file that is not one of the project's targets or objects.

@@ -57,7 +57,7 @@ func IsPIC(unit *build.Unit, program bool) bool {
 // AssumedPIC reports whether a patch under trial has the unit compiled again as position-independent
 // code, so that the relocations of its present object say nothing.
 func (s *Set) AssumedPIC(unit *build.Unit, program bool) bool {
-	if s.options.Unpatched == nil {
+	if s.options.Unpatched == nil || s.Evidence(unit).Proves() {
 		return false
 	}
 	for _, product := range s.options.Unpatched.Products {

@@ -6,8 +6,16 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/sourcescan"
@@ -27,12 +35,18 @@ type Kind uint8
 const (
 	// Missing: there is no object.
 	Missing Kind = iota
+	// Broken: the source does not compile.
+	Broken
 	// Stale: a source or header changed after the object was made.
 	Stale
 	// Reflagged: its inputs are unchanged, but its options are not.
 	Reflagged
 	// Unrecorded: it is newer than its source, but the build tool does not know how it was made.
 	Unrecorded
+	// Compiled: linkgraph has just compiled it, with the tree's own command.
+	Compiled
+	// Cached: the tree's object or one in the cache was made from the same text, by the same compiler and options.
+	Cached
 	// Current: the present command made it from the present inputs.
 	Current
 )
@@ -41,7 +55,7 @@ const (
 const NotCompiled = "not compiled yet"
 
 // Proves reports whether any verdict may rest on the object.
-func (e Evidence) Proves() bool { return e.Kind >= Current }
+func (e Evidence) Proves() bool { return e.Kind >= Compiled }
 
 // Set holds the objects of one plan. It is safe for concurrent use.
 type Set struct {
@@ -57,7 +71,20 @@ type Set struct {
 	edited      memo.Table[*build.Product, string]
 	headerLists memo.Table[*build.Unit, []string]
 	sourceFiles memo.Table[string, sourceFile]
-	overlay     map[string]string // by canonical path
+	compiler    *Compiler
+	started     time.Time
+	// superseded holds the canonical paths of the tree's objects that the next build will replace with others.
+	superseded map[string]bool
+	refreshed  map[*build.Unit]outcome
+	// onDisk has the files as they are, and planned as the next build will find them.
+	onDisk, planned   *view
+	snapshots         func() snapshots
+	packs             memo.Table[cache.Key, []byte]
+	oldViews          memo.Table[string, *view]
+	definitionChanges memo.Table[[2]*text, definitionChange]
+	background        sync.WaitGroup
+	volatile          atomic.Bool
+	overlay           map[string]string // by canonical path
 }
 
 // Options say how to judge.
@@ -68,6 +95,10 @@ type Options struct {
 	Maker func(path string) *build.Product
 	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
+	// Wanted holds the names of the targets whose sources may be compiled. Nil means all.
+	Wanted map[string]bool
+	// Compiler is nil if only the tree's own objects count.
+	Compiler *Compiler
 }
 
 // New reads no file yet.
@@ -77,11 +108,24 @@ func New(plan *build.Plan, store *objfile.Store, options Options) *Set {
 	for path, text := range plan.Overlay {
 		s.overlay[store.Canonical(path)] = text
 	}
+	s.compiler, s.started, s.refreshed, s.snapshots = options.Compiler, time.Now(), map[*build.Unit]outcome{}, sync.OnceValue(s.loadSnapshots)
+	if s.compiler != nil {
+		s.onDisk, s.planned = newView(&s.compiler.disk, store, nil), newView(&s.compiler.disk, store, s.overlay)
+	}
 	return s
 }
 
+// Volatile reports whether another run could find better evidence with no file changed.
+func (s *Set) Volatile() bool { return s.volatile.Load() }
+
+// CompileError returns nil unless the unit's evidence is Broken.
+func (s *Set) CompileError(unit *build.Unit) *compiler.Error { return s.refreshed[unit].err }
+
 // Open returns a unit's object, or nil if there is none. An error means that it is damaged.
 func (s *Set) Open(unit *build.Unit) (*objfile.Object, error) {
+	if better := s.refreshed[unit]; better.object != nil || better.err != nil {
+		return better.object, nil
+	}
 	file, err := s.store.Open(unit.Object)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -102,6 +146,14 @@ func (s *Set) Peek(unit *build.Unit) *objfile.Object {
 
 // Evidence judges a unit's object without reading it.
 func (s *Set) Evidence(unit *build.Unit) Evidence {
+	if better, ok := s.refreshed[unit]; ok {
+		return better.Evidence
+	}
+	return s.inTree(unit)
+}
+
+// inTree judges the object that the build made.
+func (s *Set) inTree(unit *build.Unit) Evidence {
 	return s.evidence.Get(unit, func() Evidence {
 		if _, err := s.store.Stat(unit.Object); err != nil {
 			return Evidence{Missing, NotCompiled}
@@ -135,12 +187,45 @@ func (s *Set) maker(unit *build.Unit) build.Maker {
 func (s *Set) headers(unit *build.Unit) []string {
 	return s.headerLists.Get(unit, func() []string {
 		headers, _ := s.plan.History.Headers(unit)
+		// The compiler does not list the headers that it got from a precompiled one.
+		if unit.Precompiled != nil && len(headers) > 0 {
+			headers = slices.DeleteFunc(lists.Unique(slices.Concat(headers, s.headers(unit.Precompiled))), func(path string) bool {
+				return path == unit.Precompiled.Source || path == unit.Precompiled.Object
+			})
+		}
 		return headers
 	})
+}
+
+// read returns the files that went into the tree's object, the source first.
+func (s *Set) read(unit *build.Unit) []string {
+	if headers := s.headers(unit); len(headers) > 0 && headers[0] == unit.Source {
+		return headers[:len(headers):len(headers)]
+	}
+	return append([]string{unit.Source}, s.headers(unit)...)
 }
 
 // Configured returns the text that the next configure run will put at a canonical path, if the tree lacks it.
 func (s *Set) Configured(path string) (string, bool) {
 	text, ok := s.overlay[path]
 	return text, ok
+}
+
+// FoundBefore returns the path at which the unit's last compile found a header, or "".
+func (s *Set) FoundBefore(unit *build.Unit, header string) string {
+	return first(s.headers(unit), func(path string) string {
+		if strings.HasSuffix(path, "/"+header) {
+			return path
+		}
+		return ""
+	})
+}
+
+// Text returns a source or header as the next build will find it, or "" if it cannot be read.
+func (s *Set) Text(path string) string {
+	if text, configured := s.Configured(s.store.Canonical(path)); configured {
+		return text
+	}
+	text, _ := s.store.Text(path)
+	return text
 }

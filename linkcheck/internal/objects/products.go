@@ -20,7 +20,7 @@ func (s *Set) UpToDate(product *build.Product) bool {
 	return !slices.ContainsFunc(s.options.Inputs(product), func(path string) bool {
 		input, err := s.store.Stat(path)
 		_, reconfigured := s.overlay[path]
-		return err != nil || reconfigured || input.ModTime().After(made.ModTime())
+		return err != nil || reconfigured || s.superseded[path] || input.ModTime().After(made.ModTime())
 	})
 }
 
@@ -86,8 +86,7 @@ func (s *Set) Unproven(product *build.Product) string {
 		return reason
 	}
 	for _, unit := range product.Units {
-		// A patch to an edge changes the flags of everything behind it, and is judged on the objects there are.
-		if evidence := s.Evidence(unit); !evidence.Proves() && (evidence.Kind < Reflagged || s.options.Unpatched == nil) {
+		if evidence := s.Evidence(unit); !evidence.Proves() {
 			return evidence.Reason
 		}
 	}

@@ -139,3 +139,18 @@ func (s *Steps) findNewestSource() datedFile {
 func (s *Steps) MayEditRunPathOf(target *graph.Target) bool {
 	return slices.ContainsFunc(s.tied[target.Name], runPathTool.MatchString)
 }
+
+var madeByQt = regexp.MustCompile(`^(moc_.*\.cpp|.*\.moc|ui_.*\.h)$`)
+
+// MayMakeHeader reports whether a step could put a header into one of these folders in time for a product.
+func (s *Steps) MayMakeHeader(product *build.Product, name string, dirs []string) bool {
+	base := filepath.Base(name)
+	isOutputDir := func(dir string) bool {
+		_, err := s.store.Stat(dir)
+		return err != nil || fspath.Within(s.plan.BuildDir, dir)
+	}
+	return (s.unknown() || product.AfterCustomStep || madeByQt.MatchString(base) || s.tied[product.Target.Name] != nil) && slices.ContainsFunc(dirs, isOutputDir) ||
+		slices.ContainsFunc(s.calls, func(call build.Call) bool {
+			return slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, base) })
+		})
+}

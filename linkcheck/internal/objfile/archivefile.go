@@ -52,7 +52,7 @@ func readArchive(path string, data []byte, external func(path string) (*Object, 
 			a.Names = append(a.Names, name)
 			a.members = append(a.members, sync.OnceValues(func() (*Object, error) {
 				if !thin {
-					return parseObject(path+"("+name+")", body)
+					return ParseObject(path+"("+name+")", body)
 				} else if filepath.IsAbs(name) {
 					return external(name)
 				}

@@ -72,7 +72,8 @@ func nonNil[T File](file T, err error) (File, error) {
 	return file, nil
 }
 
-func parseObject(path string, data []byte) (*Object, error) {
+// ParseObject insists that the bytes are a relocatable object.
+func ParseObject(path string, data []byte) (*Object, error) {
 	if bytes.HasPrefix(data, []byte(archiveMagic)) || bytes.HasPrefix(data, []byte(thinMagic)) {
 		return nil, &FormatError{Path: path, Cause: "is an archive inside an archive"}
 	}

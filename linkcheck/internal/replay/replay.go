@@ -26,6 +26,10 @@ type Options struct {
 	HostLibraries loader.HostLibraries
 	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
+	// Wanted holds the names of the targets whose sources may be compiled. Nil means all.
+	Wanted map[string]bool
+	// Compiler is nil if only the tree's own objects count.
+	Compiler *objects.Compiler
 	// Driver is asked in place of the real compiler drivers, unless it is nil.
 	Driver Driver
 }
@@ -60,6 +64,10 @@ func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Op
 		return nil, err
 	}
 	// From here on each product's inputs are known, and so freshness can be judged.
+	defer r.Objects.Wait()
+	if err := r.Objects.Refresh(ctx); err != nil {
+		return nil, err
+	}
 	if err := r.linkAll(ctx); err != nil {
 		return nil, err
 	}
@@ -78,7 +86,9 @@ func newResult(plan *build.Plan, store *objfile.Store, options Options) *Result 
 		options.Driver = driver.NewProber(store.Stat, plan.Env...)
 	}
 	files := newFiles(plan, store)
-	files.objects = objects.New(plan, store, objects.Options{Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched})
+	files.objects = objects.New(plan, store, objects.Options{
+		Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched, Wanted: options.Wanted, Compiler: options.Compiler,
+	})
 	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options}
 	r.Libraries, r.Sources = &Libraries{files: files}, &Sources{files: files}
 	shared := &linkSetting{files: files, driver: options.Driver, linker: options.Linker}
@@ -90,8 +100,8 @@ func newResult(plan *build.Plan, store *objfile.Store, options Options) *Result 
 	return r
 }
 
-// Volatile reports whether a tool could answer differently while the files that the Store was asked about stay the same.
-func (r *Result) Volatile() bool { return r.options.Driver.Volatile() }
+// Volatile reports whether another run could answer differently while the files that the Store was asked about stay the same.
+func (r *Result) Volatile() bool { return r.options.Driver.Volatile() || r.Objects.Volatile() }
 
 func inParallel(ctx context.Context, links []*Link, work func(*Link) error) error {
 	return objfile.InParallel(ctx, len(links), func(i int) error { return work(links[i]) })

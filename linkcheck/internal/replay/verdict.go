@@ -59,6 +59,9 @@ func judge(ctx context.Context, r *Result) error {
 	for _, link := range r.Links {
 		v := &link.Verdict
 		v.Compiled = !slices.ContainsFunc(link.Units, func(unit *build.Unit) bool { return r.Objects.Evidence(unit).Kind < objects.Reflagged })
+		if slices.ContainsFunc(link.Units, func(unit *build.Unit) bool { return r.Objects.CompileError(unit) != nil }) {
+			v.Link = Fails
+		}
 		doubt := doubts.aboutLink(link)
 		if v.Link == Unknown && doubt == "" {
 			v.Link = Passes

@@ -23,6 +23,7 @@ type document struct {
 	HostLibraries []hostPattern      `toml:"host-libraries"`
 	Rules         map[ruleName]level `toml:"rules"`
 	Ignore        []ignore           `toml:"ignore"`
+	compileKeys
 }
 
 func read(path string, ruleNames []string) (*Settings, error) {
@@ -35,6 +36,7 @@ func read(path string, ruleNames []string) (*Settings, error) {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	s := &Settings{BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
+	s.Compile, _, _ = doc.compileKeys.read()
 	if s.BuildDir != "" {
 		s.BuildDir = fspath.Absolute(filepath.Dir(path), s.BuildDir)
 	}

@@ -26,6 +26,7 @@ type Settings struct {
 	Config string
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
 	HostLibraries []string
+	Compile       Compile
 
 	levels  map[ruleName]level
 	ignores []ignore

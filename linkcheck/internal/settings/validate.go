@@ -26,6 +26,9 @@ var levels = []level{level(finding.Error), level(finding.Warning), level(finding
 
 // validate returns the line at fault with any error.
 func (d *document) validate(data []byte, ruleNames []string) (int, error) {
+	if _, key, err := d.compileKeys.read(); err != nil {
+		return lineOf(data, 0, key), err
+	}
 	for _, pattern := range d.HostLibraries {
 		if _, err := path.Match(string(pattern), ""); err != nil {
 			return lineOf(data, 0, "host-libraries"), fmt.Errorf("%q is not a valid pattern", pattern)

@@ -11,6 +11,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -89,7 +90,7 @@ func (s *survey) readBy(t *graph.Target) *reading {
 			if !generated && !fspath.Within(s.Plan.SourceDir, file) {
 				continue
 			}
-			read.fragile = read.fragile || !sources[file] && strings.Contains(s.declared.customSteps, filepath.Base(file))
+			read.fragile = read.fragile || !sources[file] && strings.Contains(s.declared.CustomSteps, filepath.Base(file))
 			for _, name := range s.scan(file).names {
 				found := s.candidates(name, dirs)
 				read.fragile = read.fragile || len(found) > 1
@@ -108,14 +109,14 @@ func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(pat
 
 // sourcesOf returns the files that a target lists, headers included.
 func (s *survey) sourcesOf(t *graph.Target) []string {
-	properties := s.declared.properties[t.Name]
-	return slices.Concat(properties[sourcesProperty], properties[forUsers+sourcesProperty])
+	properties := s.declared.Properties[t.Name]
+	return slices.Concat(properties[lookup.SourcesProperty], properties[lookup.ForUsers+lookup.SourcesProperty])
 }
 
 // headerTest returns a test for the headers that may belong to a target: those in the directories that
 // it passes on, those that it lists, and those named like its sources.
 func (s *survey) headerTest(t *graph.Target) func(header string) bool {
-	dirs, stems := s.declared.includeDirs(t), map[string]bool{}
+	dirs, stems := s.declared.IncludeDirs(t), map[string]bool{}
 	for _, source := range s.sourcesOf(t) {
 		stems[stem(filepath.Base(source))] = true
 	}
@@ -139,11 +140,11 @@ type publicHeaders struct {
 func (s *survey) offeredBy(t *graph.Target) *publicHeaders {
 	return memo.Get(&s.offered, t, func() *publicHeaders {
 		public := &publicHeaders{identifiers: map[string]bool{}}
-		dirs := s.declared.includeDirs(t)
+		dirs := s.declared.IncludeDirs(t)
 		files, complete := s.headersOf(t, dirs)
-		public.unknown = !complete || len(dirs) < len(s.declared.properties[t.Name][forUsers+includeProperty])
+		public.unknown = !complete || len(dirs) < len(s.declared.Properties[t.Name][lookup.ForUsers+lookup.IncludeProperty])
 		for other := range plan(nil).reach(s.graph, view{root: t, compile: true, outside: true}) {
-			dirs = append(dirs, s.declared.includeDirs(other)...)
+			dirs = append(dirs, s.declared.IncludeDirs(other)...)
 		}
 		seen := map[string]bool{}
 		for ; len(files) > 0 && !public.unknown; files = files[1:] {
@@ -176,7 +177,7 @@ func (s *survey) headersOf(t *graph.Target, dirs []string) (files []string, comp
 	if len(dirs) == 0 && s.ProductOf(t) != nil {
 		dirs = []string{t.Dir}
 	}
-	for _, source := range s.declared.properties[t.Name][forUsers+sourcesProperty] {
+	for _, source := range s.declared.Properties[t.Name][lookup.ForUsers+lookup.SourcesProperty] {
 		if info, err := s.Store.Stat(source); err == nil && !info.IsDir() {
 			files = append(files, source)
 		}

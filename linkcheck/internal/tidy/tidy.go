@@ -15,7 +15,9 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
@@ -25,7 +27,7 @@ type survey struct {
 	*replay.Result
 	graph    *graph.Graph
 	editor   *patch.Editor
-	declared declarations
+	declared lookup.Declarations
 	accepted plan
 	// leftOut says, by target, why one of its edges could not be judged.
 	leftOut map[*graph.Target]string
@@ -56,7 +58,7 @@ type Omission struct{ Target, Reason string }
 
 // Run judges the edges of the selected targets; nil selects all.
 func Run(ctx context.Context, f *replay.Result, editor *patch.Editor, selected map[string]bool) (Result, error) {
-	s := &survey{Result: f, graph: f.Plan.Graph, editor: editor, declared: readDeclarations(f.Plan), accepted: plan{}, leftOut: map[*graph.Target]string{}}
+	s := &survey{Result: f, graph: f.Plan.Graph, editor: editor, declared: lookup.ReadDeclarations(f.Plan), accepted: plan{}, leftOut: map[*graph.Target]string{}}
 	var blanket string
 	var result Result
 	switch {
@@ -110,7 +112,7 @@ func (s *survey) isCandidate(e *graph.Edge) bool {
 	switch e.To.Type {
 	case graph.SharedLibrary, graph.StaticLibrary, graph.UnknownLibrary:
 	case graph.InterfaceLibrary:
-		if e.To.Imported || len(s.declared.includeDirs(e.To)) == 0 {
+		if e.To.Imported || len(s.declared.IncludeDirs(e.To)) == 0 {
 			return false
 		}
 	default:
@@ -200,8 +202,9 @@ func (s *survey) doubt(t *graph.Target) string {
 				return cmp.Or(evidence.Reason, "an object cannot be read")
 			}
 			// Other languages have dependencies that are not headers, such as Fortran's modules.
+			// The build's list is for the tree's own object, and an edit may have outdated it.
 			_, listed := s.Plan.History.Headers(unit)
-			if !listed || !slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language) {
+			if !listed || s.Objects.Evidence(unit).Kind != objects.Current || !slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, unit.Language) {
 				return "what " + s.Plan.Relative(unit.Source) + " includes is not known"
 			}
 		}

@@ -6,21 +6,22 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/lookup"
 )
 
 // requirement is one value of one INTERFACE_ property, named without that prefix.
 type requirement struct{ property, value string }
 
 func (r requirement) isDirectory() bool {
-	return (r.property == includeProperty || r.property == systemProperty) && isPlainPath(r.value)
+	return (r.property == lookup.IncludeProperty || r.property == lookup.SystemProperty) && lookup.IsPlainPath(r.value)
 }
 
 func (r requirement) isForLinking() bool { return strings.Contains(r.property, "LINK_") }
 
 func (s *survey) requirementsOf(t *graph.Target) []requirement {
 	var found []requirement
-	for name, values := range s.declared.properties[t.Name] {
-		property, passedOn := strings.CutPrefix(name, forUsers)
+	for name, values := range s.declared.Properties[t.Name] {
+		property, passedOn := strings.CutPrefix(name, lookup.ForUsers)
 		if passedOn && property != "LINK_LIBRARIES" || strings.HasPrefix(name, "IMPORTED_LINK_INTERFACE_LANGUAGES") {
 			for _, value := range values {
 				found = append(found, requirement{property, value})
@@ -28,12 +29,12 @@ func (s *survey) requirementsOf(t *graph.Target) []requirement {
 		}
 	}
 	if t.Imported {
-		for _, dir := range s.declared.includeDirs(t) {
-			found = append(found, requirement{systemProperty, dir})
+		for _, dir := range s.declared.IncludeDirs(t) {
+			found = append(found, requirement{lookup.SystemProperty, dir})
 		}
 	}
 	// What these stand for is unknown, or differs on another platform.
-	if t.Imported && t.Type == graph.InterfaceLibrary || t.Type == graph.ObjectLibrary || s.declared.implicitDirs && !t.Type.IsRaw() {
+	if t.Imported && t.Type == graph.InterfaceLibrary || t.Type == graph.ObjectLibrary || s.declared.ImplicitDirs && !t.Type.IsRaw() {
 		found = append(found, requirement{"TARGET", t.Name})
 	}
 	return found
@@ -54,10 +55,10 @@ func (s *survey) lostRequirements(v view, kept, lost reach) []requirement {
 			supplied[r] = true
 		}
 	}
-	own := s.declared.properties[v.root.Name]
+	own := s.declared.Properties[v.root.Name]
 	return slices.DeleteFunc(found, func(r requirement) bool {
 		if v.outside {
-			return supplied[r] || slices.Contains(own[forUsers+r.property], r.value)
+			return supplied[r] || slices.Contains(own[lookup.ForUsers+r.property], r.value)
 		}
 		return supplied[r] || slices.Contains(own[r.property], r.value)
 	})
@@ -65,12 +66,12 @@ func (s *survey) lostRequirements(v view, kept, lost reach) []requirement {
 
 // harmsInterface looks after those who link the target and are not in this tree, or not yet.
 func (s *survey) harmsInterface(t *graph.Target) bool {
-	if t.Type == graph.Executable && s.declared.properties[t.Name]["ENABLE_EXPORTS"] == nil && !s.declared.inspected[t.Name] {
+	if t.Type == graph.Executable && s.declared.Properties[t.Name]["ENABLE_EXPORTS"] == nil && !s.declared.Inspected[t.Name] {
 		return false
 	}
 	v := view{root: t, compile: true, outside: true}
 	kept, lost := s.compare(v)
-	if s.declared.shipped[t.Name] || s.declared.inspected[t.Name] {
+	if s.declared.Shipped[t.Name] || s.declared.Inspected[t.Name] {
 		_, unlinked := s.compare(view{root: t, outside: true})
 		return len(lost)+len(unlinked) > 0
 	}
@@ -90,7 +91,7 @@ func (s *survey) harmsCompile(t *graph.Target) bool {
 		return true
 	}
 	kept, lost := s.compare(v)
-	if len(lost) > 0 && s.declared.inspected[t.Name] {
+	if len(lost) > 0 && s.declared.Inspected[t.Name] {
 		return true
 	}
 	for other := range lost {

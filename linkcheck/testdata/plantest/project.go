@@ -249,3 +249,14 @@ func (fakeDriver) Rejected(_ context.Context, _ *driver.Expansion, options []str
 }
 
 func (fakeDriver) Volatile() bool { return false }
+
+var errNoCompiler = errors.New("the project has no compile commands")
+
+// Command fails, so that no test runs a compiler.
+func (h *History) Command(*build.Unit) (*build.Command, error) { return nil, errNoCompiler }
+
+// LastCommand fails as Command does.
+func (h *History) LastCommand(*build.Unit) (*build.Command, error) { return nil, errNoCompiler }
+
+// Listed is true of every unit.
+func (h *History) Listed(*build.Unit) bool { return true }

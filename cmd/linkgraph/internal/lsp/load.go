@@ -109,7 +109,7 @@ func inputsOf(tree *cmakeparse.Tree) []string {
 	for _, target := range tree.Graph.Targets() {
 		paths = append(paths, target.File)
 	}
-	for _, external := range tree.Externals {
+	for _, external := range tree.Plan().Externals {
 		paths = append(paths, filepath.Join(external.BuildDir, "CMakeCache.txt"))
 	}
 	for _, product := range tree.Products {

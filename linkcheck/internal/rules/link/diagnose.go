@@ -58,9 +58,9 @@ func Diagnose(ctx context.Context, project lookup.Project, editor *patch.Editor,
 		}
 		c.group = append(c.group, failed)
 	}
-	diagnoses := make([]Diagnosis, len(claims.List))
-	for i, c := range claims.List {
-		diagnoses[i] = p.write(c.rule, c.group, c.cause.describe(c.group))
+	diagnoses := compileErrors(p, selected)
+	for _, c := range claims.List {
+		diagnoses = append(diagnoses, p.write(c.rule, c.group, c.cause.describe(c.group)))
 	}
 	slices.SortStableFunc(diagnoses, func(a, b Diagnosis) int { return diag.Compare(a.Finding, b.Finding) })
 	return diagnoses, cmp.Or(ctx.Err(), p.Err())

@@ -37,7 +37,7 @@ var rules = []rule{
 
 // Rules describes the rules. Some come twice.
 func Rules() []*diag.Rule {
-	all := []*diag.Rule{load.Underlinked.Check}
+	all := []*diag.Rule{compileError, load.Underlinked.Check}
 	for _, r := range rules {
 		all = append(all, r.Rule)
 	}

@@ -31,10 +31,7 @@ func (p *pass) write(rule *diag.Rule, g group, d diagnostic) Diagnosis {
 	}
 	p.locate(&found, d)
 	found.Related = append(found.Related, mentionedAt(g)...)
-	for _, r := range distinctFixes(d.fixes) {
-		edits, _ := p.editor.Fix(r.title, r.changes...)
-		found.Fixes = append(found.Fixes, edits)
-	}
+	found.Fixes = p.writeFixes(d.fixes)
 	return Diagnosis{Finding: rule.Finding(found), Failures: lists.Distinct(g, identify), Underlinked: found.Phase == finding.Load && first.Link.Target.Type != graph.Executable}
 }
 
@@ -56,14 +53,15 @@ func (p *pass) locate(found *finding.Finding, d diagnostic) {
 	found.Related = append(found.Related, d.places...)
 }
 
-func distinctFixes(fixes []fix) []fix {
-	var kept []fix
-	for _, r := range fixes {
-		if !slices.ContainsFunc(kept, func(other fix) bool { return other.title == r.title }) {
-			kept = append(kept, r)
+// writeFixes keeps the first fix of each title.
+func (p *pass) writeFixes(fixes []fix) (written []finding.Fix) {
+	for _, f := range fixes {
+		if !slices.ContainsFunc(written, func(other finding.Fix) bool { return other.Title == f.title }) {
+			edits, _ := p.editor.Fix(f.title, f.changes...)
+			written = append(written, edits)
 		}
 	}
-	return kept
+	return written
 }
 
 func (p *pass) fileOf(f *failure) string {

@@ -1,4 +1,4 @@
-package tidy
+package lookup
 
 import (
 	"path/filepath"
@@ -10,39 +10,41 @@ import (
 	"linkgraph/graph/build"
 )
 
+// Names of properties. ForUsers comes before one that a target passes on.
 const (
-	includeProperty = "INCLUDE_DIRECTORIES"
-	systemProperty  = "SYSTEM_INCLUDE_DIRECTORIES"
-	sourcesProperty = "SOURCES"
-	forUsers        = "INTERFACE_"
+	IncludeProperty = "INCLUDE_DIRECTORIES"
+	SystemProperty  = "SYSTEM_INCLUDE_DIRECTORIES"
+	SourcesProperty = "SOURCES"
+	ForUsers        = "INTERFACE_"
 )
 
 var propertyOf = map[string]string{
-	"target_include_directories": includeProperty, "target_compile_definitions": "COMPILE_DEFINITIONS",
+	"target_include_directories": IncludeProperty, "target_compile_definitions": "COMPILE_DEFINITIONS",
 	"target_compile_options": "COMPILE_OPTIONS", "target_compile_features": "COMPILE_FEATURES",
-	"target_precompile_headers": "PRECOMPILE_HEADERS", "target_sources": sourcesProperty,
+	"target_precompile_headers": "PRECOMPILE_HEADERS", "target_sources": SourcesProperty,
 	"target_link_options": "LINK_OPTIONS", "target_link_directories": "LINK_DIRECTORIES",
 }
 
-// declarations are what the listfiles say of targets, apart from their edges. Targets go by name,
+// Declarations are what the listfiles say of targets, apart from their edges. Targets go by name,
 // since each directory that finds a package imports its own copy.
-type declarations struct {
-	properties map[string]map[string][]string
-	// shipped targets are installed or exported. The properties of inspected ones are read by others.
-	shipped, inspected map[string]bool
-	// customSteps holds the arguments of every custom command and target.
-	customSteps string
-	// implicitDirs is set if targets may pass on include directories that no command names.
-	implicitDirs bool
+type Declarations struct {
+	Properties map[string]map[string][]string
+	// Shipped targets are installed or exported. The properties of Inspected ones are read by others.
+	Shipped, Inspected map[string]bool
+	// CustomSteps holds the arguments of every custom command and target.
+	CustomSteps string
+	// ImplicitDirs is set if targets may pass on include directories that no command names.
+	ImplicitDirs bool
 }
 
 var propertyRead = regexp.MustCompile(`\$<TARGET_PROPERTY:([^,<>]+),`)
 
-func readDeclarations(tree *build.Plan) declarations {
+// ReadDeclarations replays the commands that set properties.
+func ReadDeclarations(tree *build.Plan) Declarations {
 	const implicit = "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE"
-	d := declarations{
-		properties: map[string]map[string][]string{}, shipped: map[string]bool{}, inspected: map[string]bool{},
-		implicitDirs: tree.Cache[implicit] != "",
+	d := Declarations{
+		Properties: map[string]map[string][]string{}, Shipped: map[string]bool{}, Inspected: map[string]bool{},
+		ImplicitDirs: tree.Cache[implicit] != "",
 	}
 	named := func(name string) string {
 		if target := tree.Graph.Find(name); target != nil {
@@ -54,7 +56,7 @@ func readDeclarations(tree *build.Plan) declarations {
 	for _, call := range tree.Calls {
 		text := strings.Join(call.Args, ";")
 		for _, match := range propertyRead.FindAllStringSubmatch(text, -1) {
-			d.inspected[named(match[1])] = true
+			d.Inspected[named(match[1])] = true
 		}
 		args := splitList(text)
 		if len(args) == 0 {
@@ -62,17 +64,17 @@ func readDeclarations(tree *build.Plan) declarations {
 		}
 		switch command := strings.TrimLeft(call.Stack[0].Command, "_"); command {
 		case "set":
-			d.implicitDirs = d.implicitDirs || args[0] == implicit
+			d.ImplicitDirs = d.ImplicitDirs || args[0] == implicit
 		case "add_custom_command", "add_custom_target":
 			custom.WriteString(text + ";")
 		case "install", "export":
 			if at := slices.Index(args, "TARGETS"); at >= 0 {
 				for _, name := range args[at+1:] {
-					d.shipped[named(name)] = true
+					d.Shipped[named(name)] = true
 				}
 			}
 		case "add_library", "add_executable":
-			d.add(args[0], sourcesProperty, rooted(call, args[1:]))
+			d.add(args[0], SourcesProperty, rooted(call, args[1:]))
 		case "set_property":
 			d.setProperty(args)
 		case "set_target_properties":
@@ -83,7 +85,7 @@ func readDeclarations(tree *build.Plan) declarations {
 			}
 		}
 	}
-	d.customSteps = custom.String()
+	d.CustomSteps = custom.String()
 	return d
 }
 
@@ -118,22 +120,22 @@ func rooted(call build.Call, paths []string) []string {
 	return paths
 }
 
-func (d declarations) add(target, property string, values []string) {
-	if d.properties[target] == nil {
-		d.properties[target] = map[string][]string{}
+func (d Declarations) add(target, property string, values []string) {
+	if d.Properties[target] == nil {
+		d.Properties[target] = map[string][]string{}
 	}
 	for _, value := range values {
 		if inner, ok := strings.CutPrefix(value, "$<BUILD_INTERFACE:"); ok && strings.Index(inner, ">") == len(inner)-1 {
 			d.add(target, property, splitList(strings.TrimSuffix(inner, ">")))
 		} else if filepath.IsAbs(value) {
-			d.properties[target][property] = append(d.properties[target][property], filepath.Clean(value))
+			d.Properties[target][property] = append(d.Properties[target][property], filepath.Clean(value))
 		} else if !strings.HasPrefix(value, "$<INSTALL_INTERFACE:") {
-			d.properties[target][property] = append(d.properties[target][property], value)
+			d.Properties[target][property] = append(d.Properties[target][property], value)
 		}
 	}
 }
 
-func (d declarations) addScoped(call build.Call, property string, args []string) {
+func (d Declarations) addScoped(call build.Call, property string, args []string) {
 	properties := []string{property}
 	var scope graph.Visibility
 	for _, arg := range args[1:] {
@@ -142,10 +144,10 @@ func (d declarations) addScoped(call build.Call, property string, args []string)
 			scope = next
 			continue
 		case scope == "" && arg == "SYSTEM":
-			properties = append(properties, systemProperty)
+			properties = append(properties, SystemProperty)
 		}
 		values := []string{arg}
-		if property == includeProperty || property == sourcesProperty {
+		if property == IncludeProperty || property == SourcesProperty {
 			values = rooted(call, values)
 		}
 		for _, name := range properties {
@@ -153,26 +155,26 @@ func (d declarations) addScoped(call build.Call, property string, args []string)
 				d.add(args[0], name, values)
 			}
 			if scope == graph.Interface || scope == graph.Public {
-				d.add(args[0], forUsers+name, values)
+				d.add(args[0], ForUsers+name, values)
 			}
 		}
 	}
 }
 
-func (d declarations) setProperty(args []string) {
+func (d Declarations) setProperty(args []string) {
 	at := slices.Index(args, "PROPERTY")
 	if args[0] != "TARGET" || at < 0 || at+1 == len(args) {
 		return
 	}
 	for _, target := range args[1:at] {
 		if !strings.HasPrefix(args[at-1], "APPEND") {
-			delete(d.properties[target], args[at+1])
+			delete(d.Properties[target], args[at+1])
 		}
 		d.add(target, args[at+1], args[at+2:])
 	}
 }
 
-func (d declarations) setProperties(args []string) {
+func (d Declarations) setProperties(args []string) {
 	at := slices.Index(args, "PROPERTIES")
 	if at < 0 {
 		return
@@ -187,15 +189,16 @@ func (d declarations) setProperties(args []string) {
 	}
 	for _, target := range splitList(strings.Join(args[:at], ";")) {
 		for i := 0; i+1 < len(pairs); i += 2 {
-			delete(d.properties[target], pairs[i])
+			delete(d.Properties[target], pairs[i])
 			d.add(target, pairs[i], splitList(pairs[i+1]))
 		}
 	}
 }
 
-// includeDirs returns the plain directories that a target passes on.
-func (d declarations) includeDirs(t *graph.Target) []string {
-	return slices.DeleteFunc(slices.Clone(d.properties[t.Name][forUsers+includeProperty]), func(dir string) bool { return !isPlainPath(dir) })
+// IncludeDirs returns the plain directories that a target passes on.
+func (d Declarations) IncludeDirs(t *graph.Target) []string {
+	return slices.DeleteFunc(slices.Clone(d.Properties[t.Name][ForUsers+IncludeProperty]), func(dir string) bool { return !IsPlainPath(dir) })
 }
 
-func isPlainPath(value string) bool { return filepath.IsAbs(value) && !strings.Contains(value, "$<") }
+// IsPlainPath is false for a generator expression.
+func IsPlainPath(value string) bool { return filepath.IsAbs(value) && !strings.Contains(value, "$<") }

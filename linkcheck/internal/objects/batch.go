@@ -1,0 +1,236 @@
+package objects
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// task is the search for one unit's object.
+type task struct {
+	unit    *build.Unit
+	product *build.Product
+	rank    rank
+	// mayRun is set if the compiler may be run for it.
+	mayRun bool
+	outcome
+
+	// now is the compile that the next build will run. before made the tree's object, and has no Command if that is not known.
+	now, before source
+	// text names the object. It is zero until the source is preprocessed.
+	text                   cache.Key
+	mustCompile, attempted bool
+}
+
+// outcome is the best evidence for a unit.
+type outcome struct {
+	Evidence
+	// object is nil if the tree's own stands.
+	object *objfile.Object
+	err    *compiler.Error
+}
+
+// batch settles the tasks of one plan.
+type batch struct {
+	*Set
+	tasks []*task
+	// sources holds the compiles of the tasks that lookUp left open.
+	sources map[*task][]source
+	runner  *compiler.Runner
+	// keepsDebugInfo is set if the linker may drop a symbol that only debug information would have kept.
+	keepsDebugInfo bool
+	shadows        memo.Results[*view, *compiler.Shadow]
+	// objects holds what this batch compiled, by text, so that two units with one text wait for one compile.
+	objects memo.Results[cache.Key, []byte]
+
+	mu       sync.Mutex
+	reported map[*task]bool
+}
+
+func newBatch(s *Set, tasks []*task) *batch {
+	b := &batch{Set: s, tasks: tasks, runner: &compiler.Runner{Scratch: s.compiler.blobs.Scratch, Env: s.plan.Env, Stat: s.store.Stat}, reported: map[*task]bool{}}
+	b.keepsDebugInfo = slices.ContainsFunc(s.plan.Products, func(product *build.Product) bool {
+		return product.Link != nil && slices.ContainsFunc(product.Link.Args, func(arg string) bool { return strings.Contains(arg, "-gc-sections") })
+	})
+	return b
+}
+
+// run goes from the cheapest evidence to the dearest, so that a budget is spent where it settles most. Only
+// the sources that were edited themselves are compiled before the others are preprocessed.
+func (b *batch) run(ctx, budgeted context.Context) error {
+	if err := objfile.InParallel(ctx, len(b.tasks), func(i int) error { return b.lookUp(ctx, b.tasks[i]) }); err != nil {
+		return err
+	}
+	b.tasks = slices.DeleteFunc(slices.Clone(b.tasks), func(t *task) bool { return t.Proves() || t.now.Command == nil || !t.mayRun })
+	if len(b.tasks) == 0 {
+		return nil
+	}
+	if slices.ContainsFunc(b.tasks, func(t *task) bool { return t.Kind == Missing }) {
+		defer b.compiler.blobs.Mark(b.compiledMark())
+	}
+	b.sources = map[*task][]source{}
+	for _, t := range b.tasks {
+		b.sources[t] = []source{t.now, t.before}
+	}
+	err := b.each(b.tasks, func(t *task) {
+		if b.preprocess(budgeted, t); t.mustCompile && t.rank == editedItself && !b.wasCutOff(t) {
+			b.compile(budgeted, t)
+		}
+	})
+	// A source that takes longer than the whole budget must not keep the others from their turn on every run.
+	var quick, slow []*task
+	for _, t := range b.tasks {
+		if t.mustCompile && b.wasCutOff(t) {
+			slow = append(slow, t)
+		} else if t.mustCompile {
+			quick = append(quick, t)
+		}
+	}
+	b.tasks, b.reported = append(quick, slow...), map[*task]bool{}
+	return cmp.Or(err, b.each(b.tasks, func(t *task) { b.compile(budgeted, t) }), ctx.Err())
+}
+
+func (b *batch) each(tasks []*task, work func(*task)) error {
+	var group errgroup.Group
+	group.SetLimit(b.compiler.limits.Jobs)
+	for _, t := range tasks {
+		group.Go(func() error {
+			return objfile.Guard(func() error {
+				work(t)
+				return nil
+			})
+		})
+	}
+	return group.Wait()
+}
+
+func (b *batch) progress(t *task) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if report := b.compiler.limits.Progress; report != nil {
+		b.reported[t] = true
+		report(len(b.reported), len(b.tasks), b.plan.Relative(t.unit.Source))
+	}
+}
+
+// giveUp leaves a task with the tree's object, if there is one, and says why.
+func (b *batch) giveUp(ctx context.Context, t *task, err error) {
+	t.mustCompile = false
+	b.volatile.Store(true)
+	if ctx.Err() != nil {
+		t.Reason = outOfBudget
+	} else {
+		t.Reason = fmt.Sprintf("%s could not be compiled: %v", b.plan.Relative(t.unit.Source), err)
+	}
+}
+
+// lookUp runs no compiler on the source. It leaves now.Command nil for a unit that cannot be compiled.
+func (b *batch) lookUp(ctx context.Context, t *task) error {
+	if reason := b.waitsOn(t.unit, b.read(t.unit)); reason != "" {
+		if t.mayRun {
+			t.Reason = reason
+		}
+		return nil
+	}
+	command, err := b.parse(t.unit, b.plan.History.Command)
+	if err != nil {
+		if t.mayRun {
+			t.Reason += ", and " + err.Error()
+		}
+		return nil
+	}
+	t.now = source{command, b.planned}
+	if t.Kind == Stale || t.Kind == Reflagged {
+		t.before.files = b.viewAtCompile(t.unit)
+		if b.plan.History.CompiledBy(t.unit) == build.SameCommand {
+			t.before.Command = command
+		} else {
+			t.before.Command, _ = b.parse(t.unit, b.lastCommand)
+		}
+		if t.before.files == nil || t.before.Command == nil || len(b.headers(t.unit)) == 0 && command.Preprocesses() {
+			t.before = source{}
+		} else if b.unaffected(t.before, t.now, b.read(t.unit)) {
+			t.Evidence = Evidence{Kind: Cached}
+			return nil
+		}
+	}
+	key, err := b.manifestKey(ctx, t.now)
+	if err != nil {
+		b.giveUp(ctx, t, err)
+		t.now.Command = nil
+	} else if entry, ok := b.compiler.findText(key, t.now); ok {
+		b.settle(t, entry)
+	}
+	return nil
+}
+
+func (b *batch) parse(unit *build.Unit, read func(*build.Unit) (*build.Command, error)) (*compiler.Command, error) {
+	words, err := read(unit)
+	if err != nil {
+		return nil, err
+	}
+	command, err := compiler.Parse(words, unit)
+	if err == nil && b.keepsDebugInfo {
+		command.KeepDebugInfo()
+	}
+	return command, err
+}
+
+// waitsOn says that a custom command has yet to make one of the files that a unit reads, or returns "".
+func (b *batch) waitsOn(unit *build.Unit, read []string) string {
+	if b.planned.text(unit.Source) == nil {
+		return b.plan.Relative(unit.Source) + " waits on a custom command"
+	}
+	for _, path := range read {
+		if b.sourceFile(path).generated {
+			if edited := b.newSearch().behindGenerated(path); edited != "" {
+				return changed(edited) + ", and a custom command will make " + filepath.Base(path) + " again"
+			}
+		}
+	}
+	return ""
+}
+
+func (b *batch) manifestKey(ctx context.Context, from source) (cache.Key, error) {
+	identity, err := b.runner.Identity(ctx, from.Command)
+	return cache.NewKey(slices.Concat([]string{"manifest 1", identity}, b.runner.SearchVariables(), from.Words())...), err
+}
+
+// treeTextKey names the entry that holds the text of the tree's object.
+func (b *batch) treeTextKey(unit *build.Unit) cache.Key {
+	info, _ := b.store.Stat(unit.Object)
+	return cache.NewKey("text of 1", unit.Object, cache.Stamp(info))
+}
+
+// settle takes the object for a text from the tree or the cache, if either has it.
+func (b *batch) settle(t *task, entry manifestEntry) {
+	t.text = entry.Text
+	if reason := b.waitsOn(t.unit, entry.Read); reason != "" {
+		t.Reason, t.now.Command = reason, nil
+	} else if old, known := b.compiler.blobs.Get(b.treeTextKey(t.unit)); known && bytes.Equal(old, entry.Text[:]) {
+		t.Evidence = Evidence{Kind: Cached}
+	} else if data, ok := b.compiler.blobs.Get(entry.Text); ok {
+		_ = b.accept(t, data, Cached)
+	}
+}
+
+func (b *batch) accept(t *task, data []byte, kind Kind) error {
+	object, err := objfile.ParseObject(b.store.Canonical(t.unit.Object), data)
+	if err == nil {
+		t.outcome = outcome{Evidence: Evidence{Kind: kind}, object: object}
+	}
+	return err
+}

@@ -1,0 +1,288 @@
+package objects
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// outOfBudget is the Reason of an object that there was no time to compile.
+const outOfBudget = "the compile budget ran out; the next run goes on from there"
+
+var errModules = errors.New("it uses C++ modules, which only the build can compile in order")
+
+// preprocess settles a task by its text if it can, and otherwise marks it to be compiled.
+func (b *batch) preprocess(ctx context.Context, t *task) {
+	if ctx.Err() != nil {
+		b.giveUp(ctx, t, nil)
+		return
+	}
+	if !t.now.Preprocesses() {
+		t.mustCompile = true
+		return
+	}
+	b.progress(t)
+	if t.text == (cache.Key{}) {
+		entry, err := b.textOf(ctx, t.now)
+		if _, atFault := errors.AsType[*compiler.Error](err); atFault {
+			t.mustCompile = true // for the first error, which may come before this one
+			return
+		} else if err != nil {
+			b.giveUp(ctx, t, err)
+			return
+		}
+		b.settle(t, entry)
+	}
+	if t.Proves() || t.now.Command == nil {
+		return
+	}
+	if b.mayBeSameText(t) {
+		if old, err := b.textOf(ctx, t.before); err == nil {
+			b.compiler.blobs.Put(b.treeTextKey(t.unit), old.Text[:])
+			if old.Text == t.text {
+				t.Evidence = Evidence{Kind: Cached}
+				return
+			}
+		}
+	}
+	t.mustCompile = true
+}
+
+// mayBeSameText reports whether it is worth preprocessing the old text, to compare it with the new.
+func (b *batch) mayBeSameText(t *task) bool {
+	if t.before.Command == nil || b.compiler.blobs.Touch(b.treeTextKey(t.unit)) || !slices.Equal(t.before.Codegen(), t.now.Codegen()) {
+		return false
+	}
+	old, now := t.before.files.text(t.unit.Source), t.now.files.text(t.unit.Source)
+	return old != nil && bytes.Equal(compiler.Squeeze([]byte(old.code()), false), compiler.Squeeze([]byte(now.code()), false))
+}
+
+// textOf preprocesses a source, and remembers the result by the files that went into it.
+func (b *batch) textOf(ctx context.Context, from source) (manifestEntry, error) {
+	key, err := b.manifestKey(ctx, from)
+	if err != nil {
+		return manifestEntry{}, err
+	}
+	shadow, err := b.shadow(from.files)
+	if err != nil {
+		return manifestEntry{}, err
+	}
+	output, err := b.runner.Preprocess(ctx, compiler.Job{Command: from.Command, Shadow: shadow})
+	if err != nil {
+		return manifestEntry{}, err
+	}
+	if compiler.UsesModules(output.Data) {
+		return manifestEntry{}, errModules
+	}
+	identity, _ := b.runner.Identity(ctx, from.Command)
+	squeezed := sha256.Sum256(compiler.Squeeze(output.Data, from.IsAssembly()))
+	words := []string{"object 1", identity, string(squeezed[:])}
+	inputs, err := assemblerInputs(from, output.Data)
+	if err != nil {
+		return manifestEntry{}, err
+	}
+	for _, path := range inputs {
+		sum := from.files.text(path).sum()
+		words = append(words, string(sum[:]))
+	}
+	return b.record(key, from, manifestEntry{Read: append(output.Read, inputs...), Text: cache.NewKey(words...)})
+}
+
+// assemblerInputs returns the files that a text has the assembler read, directly or not. A name that is not found
+// is left to the assembler: it may stand in a branch that is not taken.
+func assemblerInputs(from source, text []byte) (paths []string, err error) {
+	for names := compiler.AssemblerInputs(text); len(names) > 0; names = names[1:] {
+		if names[0] == "" || strings.Contains(names[0], "%") {
+			return nil, errors.New("it has the assembler read a file whose name linkgraph cannot tell")
+		}
+		for _, dir := range from.AssemblerDirs() {
+			path := names[0]
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			if file := from.files.text(path); file != nil {
+				if !slices.Contains(paths, path) {
+					paths, names = append(paths, path), append(names, compiler.AssemblerInputs([]byte(file.content))...)
+				}
+				break
+			}
+		}
+	}
+	return paths, nil
+}
+
+// record adds a text to a manifest, unless one of its files was saved while the compiler read it.
+func (b *batch) record(key cache.Key, from source, entry manifestEntry) (manifestEntry, error) {
+	sum, ok := from.files.sum(entry.Read, from.SearchDirs())
+	if !ok || b.savedSinceStart(entry.Read) {
+		return entry, errSaved
+	}
+	entry.Sum = sum
+	if entry.Text == (cache.Key{}) {
+		entry.Text = cache.NewKey("object 1", string(key[:]), string(sum[:]))
+	}
+	b.compiler.addText(key, entry)
+	return entry, nil
+}
+
+var errSaved = errors.New("it changed while it was being compiled")
+
+func (b *batch) savedSinceStart(paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		now, _ := os.Stat(path)
+		return cache.ChangedSince(now, b.started)
+	})
+}
+
+// shadow returns nil if a view is the files as they are. It serves all of the batch's commands.
+func (b *batch) shadow(files *view) (*compiler.Shadow, error) {
+	if len(files.replaced) == 0 {
+		return nil, nil
+	}
+	return b.shadows.Get(files, func() (*compiler.Shadow, error) {
+		root, err := b.compiler.blobs.Scratch()
+		if err == nil {
+			root, err = os.MkdirTemp(root, "")
+		}
+		if err != nil {
+			return nil, err
+		}
+		texts := map[string]string{}
+		for path, t := range files.replaced {
+			texts[path] = t.content
+		}
+		var commands []*compiler.Command
+		dirs := map[string]bool{}
+		for t, sources := range b.sources {
+			for _, from := range sources {
+				if from.files != files {
+					continue
+				}
+				commands = append(commands, from.Command)
+				for _, path := range slices.Concat(b.read(t.unit), from.ForcedIncludes()) {
+					dirs[filepath.Dir(path)] = true
+				}
+				for _, dir := range from.SearchDirs() {
+					dirs[dir] = true
+				}
+			}
+		}
+		maps.DeleteFunc(dirs, func(dir string, _ bool) bool { return !b.isOwn(dir) })
+		return compiler.NewShadow(root, commands, slices.Collect(maps.Keys(dirs)), texts, b.store.Canonical)
+	})
+}
+
+func (b *batch) cutOffKey(t *task) cache.Key { return cache.NewKey("cut off 1", t.unit.Object) }
+
+func (b *batch) wasCutOff(t *task) bool {
+	return b.compiler.limits.Budget > 0 && b.compiler.blobs.Touch(b.cutOffKey(t))
+}
+
+func (b *batch) compile(ctx context.Context, t *task) {
+	if t.mustCompile = false; ctx.Err() != nil {
+		b.giveUp(ctx, t, nil)
+		return
+	}
+	b.progress(t)
+	started := time.Now()
+	var data []byte
+	var err error
+	if t.text == (cache.Key{}) || !t.now.Preprocesses() {
+		data, err = b.runCompiler(ctx, t)
+	} else if data, err = b.objects.Get(t.text, func() ([]byte, error) { return b.runCompiler(ctx, t) }); err != nil && ctx.Err() == nil && !t.attempted {
+		data, err = b.runCompiler(ctx, t) // for an error that names this source
+	}
+	if err == nil {
+		err = b.accept(t, data, Compiled)
+	}
+	if failure, atFault := errors.AsType[*compiler.Error](err); atFault {
+		b.reject(t, failure)
+	} else if err != nil {
+		if b.giveUp(ctx, t, err); errors.Is(err, context.DeadlineExceeded) && time.Since(started) > b.compiler.limits.Budget/2 {
+			b.compiler.blobs.Put(b.cutOffKey(t), nil)
+		}
+	}
+}
+
+func (b *batch) runCompiler(ctx context.Context, t *task) ([]byte, error) {
+	t.attempted = true
+	shadow, err := b.shadow(t.now.files)
+	if err != nil {
+		return nil, err
+	}
+	header := t.unit.Precompiled
+	output, err := b.runner.Compile(ctx, compiler.Job{Command: t.now.Command, Shadow: shadow, Precompiled: header != nil && shadow == nil && b.inTree(header).Kind == Current})
+	if err != nil {
+		return nil, err
+	}
+	if err := objfile.Strip(output.Data); err != nil {
+		return nil, err
+	}
+	if !t.now.Preprocesses() {
+		if t.text, err = b.recordWithoutText(ctx, t, output.Read); err != nil {
+			return nil, err
+		}
+	} else if b.savedSinceStart(output.Read) {
+		return nil, errSaved
+	}
+	if t.text != (cache.Key{}) {
+		b.compiler.blobs.Put(t.text, output.Data)
+	}
+	return output.Data, nil
+}
+
+// recordWithoutText names an object by its whole command and all the files that went into it.
+func (b *batch) recordWithoutText(ctx context.Context, t *task, read []string) (cache.Key, error) {
+	if reason := b.waitsOn(t.unit, read); reason != "" {
+		return cache.Key{}, errors.New(reason)
+	}
+	key, err := b.manifestKey(ctx, t.now)
+	for _, path := range read {
+		if file := t.now.files.text(path); file != nil && err == nil {
+			var inputs []string
+			inputs, err = assemblerInputs(t.now, []byte(file.content))
+			read = append(read, inputs...)
+		}
+	}
+	if err != nil {
+		return cache.Key{}, err
+	}
+	entry, err := b.record(key, t.now, manifestEntry{Read: read})
+	return entry.Text, err
+}
+
+// reject records a compile error, unless the build would not meet it.
+func (b *batch) reject(t *task, failure *compiler.Error) {
+	source := b.plan.Relative(t.unit.Source)
+	file := t.now.files.text(t.unit.Source)
+	switch {
+	case failure.Header != "" && !b.wasInSources(t.unit, failure.Header) && b.Steps.MayMakeHeader(t.product, failure.Header, t.now.SearchDirs()):
+		t.Reason = source + " waits on a custom command for " + failure.Header
+	case file != nil && compiler.UsesModules([]byte(file.code())):
+		t.Reason = fmt.Sprintf("%s could not be compiled: %v", source, errModules)
+	case b.savedSinceStart(append(b.read(t.unit), failure.File)):
+		b.giveUp(context.Background(), t, errSaved)
+	default:
+		t.outcome = outcome{Evidence: Evidence{Broken, source + " does not compile"}, err: failure}
+	}
+}
+
+// wasInSources reports whether the unit's last compile found a header among files that no step makes.
+func (b *batch) wasInSources(unit *build.Unit, header string) bool {
+	path := b.FoundBefore(unit, header)
+	return path != "" && !fspath.Within(b.plan.BuildDir, path) && !b.sourceFile(path).generated
+}

@@ -1,0 +1,191 @@
+package objects
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
+)
+
+// An object stays good after an edit if the preprocessed text is the same, and to know that takes the text
+// that it was compiled from. Preprocessing every source ahead of time would take minutes, so a check only
+// copies the project's own files that it has not seen. The old text is then made from those when it is needed.
+
+const (
+	largestSnapshot = 8 << 20
+	// snapshotBytes bounds what one run copies. Later runs go on with the rest.
+	snapshotBytes = 64 << 20
+	mostVersions  = 4
+)
+
+// snapshots lists the versions of each file of one tree, newest first.
+type snapshots struct {
+	Files map[string][]version
+	// Commands holds, by object, the command that made it. The user's next run of CMake overwrites the build's own.
+	Commands map[string]version
+	// Taken is when the versions with no Until were last seen.
+	Taken int64
+}
+
+// version is the text that a file had from its modification time until a later one, in nanoseconds.
+type version struct {
+	Modified, Until int64
+	// The text is Size bytes at Offset in the cache entry Pack.
+	Pack         cache.Key
+	Offset, Size int64
+}
+
+func (s *Set) snapshotKey() cache.Key { return cache.NewKey("snapshots 1", s.plan.BuildDir) }
+
+func (s *Set) loadSnapshots() snapshots {
+	saved, _ := cache.GetValue[snapshots](s.compiler.blobs, s.snapshotKey())
+	if saved.Files == nil {
+		saved.Files = map[string][]version{}
+	}
+	return saved
+}
+
+// takeSnapshots copies the files behind the tree's current objects.
+func (s *Set) takeSnapshots(current []*build.Unit) {
+	saved, now := s.snapshots(), s.started.UnixNano()
+	next := snapshots{Files: maps.Clone(saved.Files), Commands: map[string]version{}, Taken: now}
+	packs := map[cache.Key]bool{}
+	kept := func(v version) bool {
+		return memo.Get(&packs, v.Pack, func() bool { return s.compiler.blobs.Touch(v.Pack) })
+	}
+	for object, v := range saved.Commands {
+		if info, err := s.store.Stat(object); err == nil && info.ModTime().UnixNano() == v.Modified && kept(v) {
+			next.Commands[object] = v
+		}
+	}
+	for path, versions := range saved.Files {
+		info, err := s.store.Stat(path)
+		if !kept(versions[0]) {
+			delete(next.Files, path)
+		} else if versions[0].Until == 0 && (err != nil || cache.ChangedSince(info, time.Unix(0, saved.Taken))) {
+			next.Files[path] = slices.Clone(versions)
+			next.Files[path][0].Until = saved.Taken
+		}
+	}
+	var pack []byte
+	packKey, seen := cache.NewKey("pack 1", rand.Text()), map[string]bool{}
+	add := func(content []byte, of fs.FileInfo) version {
+		pack = append(pack, content...)
+		return version{Modified: of.ModTime().UnixNano(), Pack: packKey, Offset: int64(len(pack) - len(content)), Size: int64(len(content))}
+	}
+	for _, unit := range current {
+		if _, known := next.Commands[unit.Object]; !known && len(pack) < snapshotBytes {
+			object, _ := s.store.Stat(unit.Object)
+			if command, err := s.plan.History.Command(unit); err == nil {
+				text, _ := json.Marshal(command)
+				next.Commands[unit.Object] = add(text, object)
+			}
+		}
+		for _, path := range s.read(unit) {
+			if seen[path] {
+				continue
+			}
+			seen[path] = true
+			versions := next.Files[path]
+			if len(versions) > 0 && versions[0].Until == 0 || !s.isOwn(path) {
+				continue
+			}
+			info, err := s.store.Stat(path)
+			if err != nil || !info.Mode().IsRegular() || info.Size() > largestSnapshot || len(pack) > snapshotBytes {
+				continue
+			}
+			content, err := os.ReadFile(path)
+			if after, _ := os.Stat(path); err == nil && cache.Stamp(after) == cache.Stamp(info) {
+				next.Files[path] = append([]version{add(content, info)}, versions[:min(len(versions), mostVersions-1)]...)
+			}
+		}
+	}
+	if len(pack) > 0 {
+		s.compiler.blobs.Put(packKey, pack)
+	}
+	if len(next.Files) > 0 {
+		cache.PutValue(s.compiler.blobs, s.snapshotKey(), next)
+	}
+}
+
+func (s *Set) isOwn(path string) bool {
+	return fspath.Within(s.plan.SourceDir, path) || fspath.Within(s.plan.BuildDir, path)
+}
+
+// versionAt returns the version that a file had at a time, if it was seen.
+func (s *Set) versionAt(path string, when time.Time) (version, bool) {
+	saved := s.snapshots()
+	for _, v := range saved.Files[path] {
+		if v.Modified <= when.UnixNano() && when.UnixNano() <= cmp.Or(v.Until, saved.Taken) {
+			return v, true
+		}
+	}
+	return version{}, false
+}
+
+// viewAtCompile returns the files as they were when the tree's object of a unit was made, or nil if that is not known.
+func (s *Set) viewAtCompile(unit *build.Unit) *view {
+	object, err := s.store.Stat(unit.Object)
+	if err != nil {
+		return nil
+	}
+	var key string
+	versions := map[string]version{}
+	for _, path := range s.read(unit) {
+		if info, err := s.store.Stat(path); err == nil && !info.ModTime().After(object.ModTime()) {
+			continue
+		}
+		v, known := s.versionAt(path, object.ModTime())
+		if !known {
+			return nil
+		}
+		versions[path], key = v, fmt.Sprintln(key, path, v.Modified)
+	}
+	return s.oldViews.Get(key, func() *view {
+		texts := map[string]string{}
+		for path, v := range versions {
+			old, ok := s.content(v)
+			if !ok {
+				return nil
+			}
+			// A file that was only touched needs no stand-in.
+			if now := s.onDisk.text(path); now == nil || now.content != old {
+				texts[s.store.Canonical(path)] = old
+			}
+		}
+		return newView(&s.compiler.disk, s.store, texts)
+	})
+}
+
+func (s *Set) content(v version) (string, bool) {
+	pack := s.packs.Get(v.Pack, func() []byte {
+		pack, _ := s.compiler.blobs.Get(v.Pack)
+		return pack
+	})
+	if v.Offset+v.Size > int64(len(pack)) {
+		return "", false
+	}
+	return string(pack[v.Offset:][:v.Size]), true
+}
+
+// lastCommand returns the command that made the tree's object of a unit.
+func (s *Set) lastCommand(unit *build.Unit) (*build.Command, error) {
+	object, err := s.store.Stat(unit.Object)
+	if v := s.snapshots().Commands[unit.Object]; err == nil && v.Modified == object.ModTime().UnixNano() {
+		if text, ok := s.content(v); ok {
+			command := &build.Command{}
+			return command, json.Unmarshal([]byte(text), command)
+		}
+	}
+	return s.plan.History.LastCommand(unit)
+}

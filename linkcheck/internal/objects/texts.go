@@ -1,0 +1,140 @@
+package objects
+
+import (
+	"crypto/sha256"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// text is one version of a source or header. What is read from it is worked out on first use.
+type text struct {
+	content     string
+	sum         func() cache.Key
+	code        func() string // without comments
+	includes    func() compiler.Includes
+	identifiers func() map[string]bool
+}
+
+func newText(content string) *text {
+	t := &text{content: content}
+	t.sum = sync.OnceValue(func() cache.Key { return cache.NewKey(content) })
+	t.code = sync.OnceValue(func() string { return compiler.StripComments(content) })
+	t.includes = sync.OnceValue(func() compiler.Includes { return compiler.FindIncludes(t.code()) })
+	t.identifiers = sync.OnceValue(func() map[string]bool { return identifiersOf(t.code()) })
+	return t
+}
+
+func identifiersOf(code string) map[string]bool {
+	names := map[string]bool{}
+	for name := range compiler.Identifiers(code) {
+		names[name] = true
+	}
+	return names
+}
+
+// maxText is above any source that people write, and bounds what a stray .incbin makes linkgraph read.
+const maxText = 256 << 20
+
+// disk reads each file and folder once for all the plans that share a Compiler.
+type disk struct {
+	texts    memo.Table[string, *text]
+	listings memo.Table[string, map[string]bool]
+}
+
+// view is the files as one compile sees them: those on disk, some of them with other text.
+type view struct {
+	*disk
+	store *objfile.Store
+	// replaced is by canonical path.
+	replaced map[string]*text
+	// added holds, by canonical folder, the entries that the replaced files need.
+	added map[string]map[string]bool
+	found memo.Table[[2]string, []string]
+}
+
+func newView(files *disk, store *objfile.Store, replaced map[string]string) *view {
+	v := &view{disk: files, store: store, replaced: map[string]*text{}, added: map[string]map[string]bool{}}
+	for path, content := range replaced {
+		v.replaced[path] = newText(content)
+		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+			memo.Get(&v.added, filepath.Dir(path), func() map[string]bool { return map[string]bool{} })[filepath.Base(path)] = true
+		}
+	}
+	return v
+}
+
+// text returns nil for a file that cannot be read.
+func (v *view) text(path string) *text {
+	if len(v.replaced) > 0 {
+		if t := v.replaced[v.store.Canonical(path)]; t != nil {
+			return t
+		}
+	}
+	info, err := v.store.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxText {
+		return nil
+	}
+	return v.texts.Get(path+"\x00"+cache.Stamp(info), func() *text {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil
+		}
+		return newText(string(content))
+	})
+}
+
+// has reports whether an #include of a name could find it in a folder. Most are ruled out by one listing.
+func (v *view) has(dir, name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	info, _ := v.store.Stat(dir)
+	listed := v.listings.Get(dir+"\x00"+cache.Stamp(info), func() map[string]bool {
+		names := map[string]bool{".": true, "..": true}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			names[entry.Name()] = true
+		}
+		return names
+	})
+	if !listed[top] && (len(v.added) == 0 || !v.added[v.store.Canonical(dir+"/.")][top]) {
+		return false
+	}
+	path := filepath.Join(dir, name)
+	info, err := v.store.Stat(path)
+	return err == nil && !info.IsDir() || v.replaced[v.store.Canonical(path)] != nil
+}
+
+// foundIn returns those of a file's includes that a folder has.
+func (v *view) foundIn(dir, file string) []string {
+	return v.found.Get([2]string{dir, file}, func() []string {
+		return slices.DeleteFunc(slices.Clone(v.text(file).includes().Names), func(name string) bool { return !v.has(dir, name) })
+	})
+}
+
+// sum covers the text of the files that a compile read, and which of the files that they ask for are there,
+// so that a new header that hides another changes it too. It reports false if a file cannot be read.
+func (v *view) sum(read, dirs []string) (cache.Key, bool) {
+	sum := sha256.New()
+	for _, file := range read {
+		t := v.text(file)
+		if t == nil {
+			return cache.Key{}, false
+		}
+		content := t.sum()
+		sum.Write(content[:])
+		for _, dir := range append(dirs[:len(dirs):len(dirs)], filepath.Dir(file)) {
+			if len(t.includes().Names) > 0 {
+				_, _ = io.WriteString(sum, strings.Join(v.foundIn(dir, file), "\x00")+"\n")
+			}
+		}
+	}
+	return cache.Key(sum.Sum(nil)), true
+}

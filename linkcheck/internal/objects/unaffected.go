@@ -1,0 +1,154 @@
+package objects
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
+)
+
+// A new edge gives hundreds of sources new include folders and definitions, and an option changes a header
+// that they all include. Few of them can tell, and that can be shown without preprocessing them.
+
+// source is a command with the files as it sees them.
+type source struct {
+	*compiler.Command
+	files *view
+}
+
+// unaffected reports whether two compiles are sure to read the same text, given the files that the first read.
+// That holds if they differ only in macros that none of those files names, and in include folders that hold
+// none of the files that they ask for.
+func (s *Set) unaffected(before, after source, read []string) bool {
+	difference, ok := compiler.Compare(before.Command, after.Command)
+	if !ok {
+		return false
+	}
+	macros := difference.Macros
+	// Each set holds the identifiers of one file, or of the command's own definitions.
+	var mentions []map[string]bool
+	for _, path := range read {
+		old, now := before.files.text(path), after.files.text(path)
+		if old == nil || now == nil {
+			return false
+		}
+		if old != now && old.content != now.content {
+			change := s.definitionChanges.Get([2]*text{old, now}, func() definitionChange { return compareDefinitions(old, now) })
+			if change.mentions == nil {
+				return false
+			}
+			macros, mentions = append(macros, change.macros...), append(mentions, change.mentions)
+		}
+	}
+	if len(macros) > 0 {
+		for _, path := range read {
+			if old, now := before.files.text(path), after.files.text(path); old == now || old.content == now.content {
+				mentions = append(mentions, old.identifiers())
+			}
+		}
+		for name, options := range after.Macros() {
+			mentions = append(mentions, identifiersOf(strings.ReplaceAll(options, "-D"+name, " ")))
+		}
+		// A macro may also be passed through to the preprocessor, as in -Wp,-DA=B.
+		mentions = append(mentions, identifiersOf(strings.Join(after.Codegen(), " ")))
+	}
+	return !slices.ContainsFunc(macros, func(name string) bool { return maySpell(mentions, name) }) && sameIncludes(before, after, read, difference.Dirs)
+}
+
+// definitionChange is how two versions of a file differ, if that is by #define and #undef lines alone.
+type definitionChange struct {
+	macros []string
+	// mentions holds the identifiers in the rest of the file. It is nil if anything else differs.
+	mentions map[string]bool
+}
+
+var definition = regexp.MustCompile(`^\s*#\s*(?:define|undef)\s+(\w+)`)
+
+// compareDefinitions requires that the other lines keep their numbers, since __LINE__ may be used in them. So
+// it holds for a configured header, in which a definition and the comment that stands for none take one line.
+func compareDefinitions(old, now *text) (change definitionChange) {
+	before, after := strings.Split(old.code(), "\n"), strings.Split(now.code(), "\n")
+	if len(before) != len(after) || strings.Count(old.content, "\n") != strings.Count(now.content, "\n") || strings.Contains(old.code(), `R"`) {
+		return change
+	}
+	var rest []string
+	for i := range before {
+		if strings.Count(before[i], "\v") != strings.Count(after[i], "\v") {
+			return change
+		}
+		for _, line := range []string{before[i], after[i]} {
+			m := definition.FindStringSubmatch(line)
+			switch same := strings.TrimSpace(before[i]) == strings.TrimSpace(after[i]); {
+			case m != nil && !same:
+				change.macros, rest = append(change.macros, m[1]), append(rest, line[len(m[0]):])
+			case same || strings.TrimSpace(line) == "":
+				rest = append(rest, line)
+			default:
+				return change
+			}
+		}
+	}
+	change.macros, change.mentions = lists.Unique(change.macros), identifiersOf(strings.Join(rest, "\n"))
+	return change
+}
+
+// maySpell reports whether a name is among the identifiers, or could be pasted from up to three of them.
+func maySpell(mentions []map[string]bool, name string) bool {
+	known := map[string]bool{}
+	has := func(piece string) bool {
+		return memo.Get(&known, piece, func() bool {
+			return slices.ContainsFunc(mentions, func(names map[string]bool) bool { return names[piece] })
+		})
+	}
+	var spells func(rest string, pieces int) bool
+	spells = func(rest string, pieces int) bool {
+		for end := 1; end < len(rest) && pieces > 1; end++ {
+			if has(rest[:end]) && spells(rest[end:], pieces-1) {
+				return true
+			}
+		}
+		return has(rest)
+	}
+	return spells(name, 3)
+}
+
+// sameIncludes reports whether each #include and __has_include in the files finds what it found before.
+func sameIncludes(before, after source, read, changedDirs []string) bool {
+	// Only a file that one view adds can make an unchanged folder answer differently.
+	addsFiles := len(before.files.replaced)+len(after.files.replaced) > 0
+	if len(changedDirs) == 0 && !addsFiles {
+		return true
+	}
+	dirs, computed := after.SearchDirs(), false
+	for _, path := range read {
+		includes := after.files.text(path).includes()
+		if computed = computed || includes.Computed; includes.Probed && len(changedDirs) > 0 {
+			return false
+		}
+		if len(includes.Names) == 0 {
+			continue
+		}
+		finds := func(dir string) bool {
+			return len(before.files.foundIn(dir, path))+len(after.files.foundIn(dir, path)) > 0
+		}
+		differs := func(dir string) bool {
+			return !slices.Equal(before.files.foundIn(dir, path), after.files.foundIn(dir, path))
+		}
+		if slices.ContainsFunc(changedDirs, finds) || addsFiles && (differs(filepath.Dir(path)) || slices.ContainsFunc(dirs, differs)) {
+			return false
+		}
+	}
+	// The name that a macro gave is an ending of the path of a file that was read.
+	return !computed || !slices.ContainsFunc(read, func(path string) bool {
+		for _, name, more := strings.Cut(path, "/"); more; _, name, more = strings.Cut(name, "/") {
+			if slices.ContainsFunc(changedDirs, func(dir string) bool { return after.files.has(dir, name) }) {
+				return true
+			}
+		}
+		return false
+	})
+}
