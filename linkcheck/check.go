@@ -32,13 +32,15 @@ func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 		return nil, err
 	}
 	saved := newReportCache(c.plan, c.options, limits.Mode, c.created)
-	if report := saved.load(); report != nil {
+	if report := saved.load(); report != nil && c.base == nil {
 		return report, nil
 	}
 	var report *Report
 	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		report = a.report()
-		saved.store(report, a.Result)
+		if c.base == nil {
+			saved.store(report, a.Result)
+		}
 		return nil
 	})
 	return report, err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"linkgraph/cmakeparse"
@@ -48,6 +49,11 @@ type Checker struct {
 	externalsLock lock
 	externals     []*external // nil until they are loaded
 
+	// base is set for another configuration of a tree. Its compiler is then that of the tree's Checker.
+	base *build.Plan
+	// rowCompiler serves all such configurations. It is made on first use.
+	rowCompiler atomic.Pointer[objects.Compiler]
+
 	// lock guards the fields below.
 	lock   lock
 	store  *objfile.Store // nil once closed
@@ -71,6 +77,18 @@ func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checke
 	}
 }
 
+// forRow returns a Checker for another configuration of the tree, which the caller must close before c. All such
+// share their compilers' cache, limit of jobs and budget, which is none unless the options give one.
+func (c *Checker) forRow(tree *cmakeparse.Tree) *Checker {
+	options := c.options
+	options.Progress, options.Tidy, options.Compile.Budget = nil, false, cmp.Or(options.Compile.Budget, NoBudget)
+	row := newChecker(c.project, tree, options)
+	limits, _ := options.Compile.limits(c.compileSettings) // the row's replay reports the error
+	c.rowCompiler.CompareAndSwap(nil, objects.NewCompiler(limits))
+	row.base, row.compiler = c.plan, c.rowCompiler.Load()
+	return row
+}
+
 // Tree returns the tree that is checked.
 func (c *Checker) Tree() *cmakeparse.Tree { return c.tree }
 
@@ -84,8 +102,11 @@ func (c *Checker) Close() {
 	if c.store != nil {
 		c.store.Close()
 	}
-	if c.compiler != nil {
+	if c.compiler != nil && c.base == nil {
 		c.compiler.Close()
+	}
+	if shared := c.rowCompiler.Swap(nil); shared != nil {
+		shared.Close()
 	}
 	c.store, c.result, c.compiler = nil, nil, nil
 }
@@ -142,7 +163,7 @@ func (c *Checker) replay(ctx context.Context, plan *build.Plan) (*replay.Result,
 	if c.compiler == nil {
 		c.compiler = objects.NewCompiler(limits)
 	}
-	options.Compiler = c.compiler
+	options.Compiler, options.Base = c.compiler, c.base
 	if plan == c.plan {
 		options.Progress = c.options.Progress
 	} else {

@@ -39,6 +39,9 @@ type Verdict struct {
 	Load   Outcome `json:"load"`
 	// Reason says why Link, or else Load, is Unknown. It is a clause such as "not compiled yet".
 	Reason string `json:"reason,omitempty"`
+	// Borrowed is set, in another configuration only, when a pass rests on objects that were compiled
+	// with other options for position-independent code or visibility.
+	Borrowed bool `json:"borrowed,omitempty"`
 	// Hidden is set when the settings or a baseline took out every finding that says why it fails.
 	Hidden bool `json:"hidden,omitempty"`
 }

@@ -11,7 +11,7 @@ func verdictOf(link *replay.Link) Verdict {
 	judged := link.Verdict
 	v := Verdict{
 		Name: link.Target.Name, Type: link.Target.Type, Stage: Configured,
-		Link: outcomes[judged.Link], Load: outcomes[judged.Load], Reason: judged.Reason,
+		Link: outcomes[judged.Link], Load: outcomes[judged.Load], Reason: judged.Reason, Borrowed: judged.Borrowed,
 	}
 	if link.Linker != nil {
 		v.Linker = string(link.Linker.Kind)

@@ -1,14 +1,12 @@
 package objects
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +22,7 @@ type task struct {
 	unit    *build.Unit
 	product *build.Product
 	rank    rank
+	leeway  compiler.Leeway
 	// mayRun is set if the compiler may be run for it.
 	mayRun bool
 	outcome
@@ -31,8 +30,8 @@ type task struct {
 	// now is the compile that the next build will run. before made the tree's object, and has no Command if that is not known.
 	now, before source
 	// text names the object. It is zero until the source is preprocessed.
-	text                   cache.Key
-	mustCompile, attempted bool
+	text        textKeys
+	mustCompile bool
 }
 
 // outcome is the best evidence for a unit.
@@ -53,10 +52,7 @@ type batch struct {
 	// keepsDebugInfo is set if the linker may drop a symbol that only debug information would have kept.
 	keepsDebugInfo bool
 	shadows        memo.Results[*view, *compiler.Shadow]
-	// objects holds what this batch compiled, by text, so that two units with one text wait for one compile.
-	objects memo.Results[cache.Key, []byte]
 
-	mu       sync.Mutex
 	reported map[*task]bool
 }
 
@@ -118,8 +114,8 @@ func (b *batch) each(tasks []*task, work func(*task)) error {
 }
 
 func (b *batch) progress(t *task) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.compiler.reporting.Lock()
+	defer b.compiler.reporting.Unlock()
 	if report := b.compiler.limits.Progress; report != nil {
 		b.reported[t] = true
 		report(len(b.reported), len(b.tasks), b.plan.Relative(t.unit.Source))
@@ -165,6 +161,9 @@ func (b *batch) lookUp(ctx context.Context, t *task) error {
 		} else if b.unaffected(t.before, t.now, b.read(t.unit)) {
 			t.Evidence = Evidence{Kind: Cached}
 			return nil
+		} else if t.leeway != compiler.Exact && b.unaffected(t.before.relaxed(t.leeway), t.now.relaxed(t.leeway), b.read(t.unit), compiler.PICMacros...) {
+			t.Evidence = Evidence{Kind: Borrowed}
+			return nil
 		}
 	}
 	key, err := b.manifestKey(ctx, t.now)
@@ -206,13 +205,13 @@ func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 
 func (b *batch) manifestKey(ctx context.Context, from source) (cache.Key, error) {
 	identity, err := b.runner.Identity(ctx, from.Command)
-	return cache.NewKey(slices.Concat([]string{"manifest 1", identity}, b.runner.SearchVariables(), from.Words())...), err
+	return cache.NewKey(slices.Concat([]string{"manifest 2", identity}, b.runner.SearchVariables(), from.Words())...), err
 }
 
 // treeTextKey names the entry that holds the text of the tree's object.
 func (b *batch) treeTextKey(unit *build.Unit) cache.Key {
 	info, _ := b.store.Stat(unit.Object)
-	return cache.NewKey("text of 1", unit.Object, cache.Stamp(info))
+	return cache.NewKey("text of 2", unit.Object, cache.Stamp(info))
 }
 
 // settle takes the object for a text from the tree or the cache, if either has it.
@@ -220,11 +219,35 @@ func (b *batch) settle(t *task, entry manifestEntry) {
 	t.text = entry.Text
 	if reason := b.waitsOn(t.unit, entry.Read); reason != "" {
 		t.Reason, t.now.Command = reason, nil
-	} else if old, known := b.compiler.blobs.Get(b.treeTextKey(t.unit)); known && bytes.Equal(old, entry.Text[:]) {
-		t.Evidence = Evidence{Kind: Cached}
-	} else if data, ok := b.compiler.blobs.Get(entry.Text); ok {
-		_ = b.accept(t, data, Cached)
+		return
 	}
+	old, _ := cache.GetValue[textKeys](b.compiler.blobs, b.treeTextKey(t.unit))
+	b.take(t, old)
+}
+
+// take reports whether it found an object with the task's text. old is that of the tree's object, if it is known.
+func (b *batch) take(t *task, old textKeys) bool {
+	for leeway, key := range t.text[:t.leeway+1] {
+		kind := Cached
+		if leeway != int(compiler.Exact) {
+			kind = Borrowed
+		}
+		if key == (cache.Key{}) {
+			continue
+		}
+		if key == old[leeway] {
+			t.Evidence = Evidence{Kind: kind}
+			return true
+		}
+		data, ok := b.compiler.blobs.Get(key)
+		if ok && kind == Borrowed && len(data) == len(key) {
+			data, ok = b.compiler.blobs.Get(cache.Key(data))
+		}
+		if ok && b.accept(t, data, kind) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *batch) accept(t *task, data []byte, kind Kind) error {

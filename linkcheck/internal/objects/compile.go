@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,7 +37,7 @@ func (b *batch) preprocess(ctx context.Context, t *task) {
 		return
 	}
 	b.progress(t)
-	if t.text == (cache.Key{}) {
+	if t.text == (textKeys{}) {
 		entry, err := b.textOf(ctx, t.now)
 		if _, atFault := errors.AsType[*compiler.Error](err); atFault {
 			t.mustCompile = true // for the first error, which may come before this one
@@ -50,21 +51,26 @@ func (b *batch) preprocess(ctx context.Context, t *task) {
 	if t.Proves() || t.now.Command == nil {
 		return
 	}
-	if b.mayBeSameText(t) {
+	t.mustCompile = !b.mayBeSameText(t) || !b.take(t, b.treeText(ctx, t))
+}
+
+// treeText returns the text that the tree's object was made from, or zero keys if that cannot be had.
+func (b *batch) treeText(ctx context.Context, t *task) textKeys {
+	key := b.treeTextKey(t.unit)
+	defer b.compiler.claim(key)()
+	keys, known := cache.GetValue[textKeys](b.compiler.blobs, key)
+	if !known {
 		if old, err := b.textOf(ctx, t.before); err == nil {
-			b.compiler.blobs.Put(b.treeTextKey(t.unit), old.Text[:])
-			if old.Text == t.text {
-				t.Evidence = Evidence{Kind: Cached}
-				return
-			}
+			keys = old.Text
+			cache.PutValue(b.compiler.blobs, key, keys)
 		}
 	}
-	t.mustCompile = true
+	return keys
 }
 
 // mayBeSameText reports whether it is worth preprocessing the old text, to compare it with the new.
 func (b *batch) mayBeSameText(t *task) bool {
-	if t.before.Command == nil || b.compiler.blobs.Touch(b.treeTextKey(t.unit)) || !slices.Equal(t.before.Codegen(), t.now.Codegen()) {
+	if t.before.Command == nil || !slices.Equal(t.before.Relaxed(t.leeway).Codegen(), t.now.Relaxed(t.leeway).Codegen()) {
 		return false
 	}
 	old, now := t.before.files.text(t.unit.Source), t.now.files.text(t.unit.Source)
@@ -81,25 +87,28 @@ func (b *batch) textOf(ctx context.Context, from source) (manifestEntry, error) 
 	if err != nil {
 		return manifestEntry{}, err
 	}
-	output, err := b.runner.Preprocess(ctx, compiler.Job{Command: from.Command, Shadow: shadow})
+	output, err := b.compiler.inTurn(ctx, b.runner.Preprocess, compiler.Job{Command: from.Command, Shadow: shadow})
 	if err != nil {
 		return manifestEntry{}, err
 	}
 	if compiler.UsesModules(output.Data) {
 		return manifestEntry{}, errModules
 	}
-	identity, _ := b.runner.Identity(ctx, from.Command)
-	squeezed := sha256.Sum256(compiler.Squeeze(output.Data, from.IsAssembly()))
-	words := []string{"object 1", identity, string(squeezed[:])}
 	inputs, err := assemblerInputs(from, output.Data)
 	if err != nil {
 		return manifestEntry{}, err
 	}
-	for _, path := range inputs {
-		sum := from.files.text(path).sum()
-		words = append(words, string(sum[:]))
+	entry, squeezed := manifestEntry{Read: append(output.Read, inputs...)}, compiler.Squeeze(output.Data, from.IsAssembly())
+	assembled, _ := from.files.sum(inputs, nil)
+	for leeway := range compiler.Leeways {
+		identity, err := b.runner.Identity(ctx, from.Relaxed(leeway))
+		if err != nil {
+			return manifestEntry{}, err
+		}
+		sum := sha256.Sum256(from.RelaxText(squeezed, leeway))
+		entry.Text[leeway] = cache.NewKey("object 1", strconv.Itoa(int(leeway)), identity, string(sum[:]), string(assembled[:]))
 	}
-	return b.record(key, from, manifestEntry{Read: append(output.Read, inputs...), Text: cache.NewKey(words...)})
+	return b.record(key, from, entry)
 }
 
 // assemblerInputs returns the files that a text has the assembler read, directly or not. A name that is not found
@@ -132,8 +141,8 @@ func (b *batch) record(key cache.Key, from source, entry manifestEntry) (manifes
 		return entry, errSaved
 	}
 	entry.Sum = sum
-	if entry.Text == (cache.Key{}) {
-		entry.Text = cache.NewKey("object 1", string(key[:]), string(sum[:]))
+	if entry.Text == (textKeys{}) {
+		entry.Text[compiler.Exact] = cache.NewKey("object 1", string(key[:]), string(sum[:]))
 	}
 	b.compiler.addText(key, entry)
 	return entry, nil
@@ -197,15 +206,15 @@ func (b *batch) compile(ctx context.Context, t *task) {
 		b.giveUp(ctx, t, nil)
 		return
 	}
+	if t.text != (textKeys{}) {
+		defer b.compiler.claim(t.text[compiler.Exact])()
+		if b.take(t, textKeys{}) {
+			return
+		}
+	}
 	b.progress(t)
 	started := time.Now()
-	var data []byte
-	var err error
-	if t.text == (cache.Key{}) || !t.now.Preprocesses() {
-		data, err = b.runCompiler(ctx, t)
-	} else if data, err = b.objects.Get(t.text, func() ([]byte, error) { return b.runCompiler(ctx, t) }); err != nil && ctx.Err() == nil && !t.attempted {
-		data, err = b.runCompiler(ctx, t) // for an error that names this source
-	}
+	data, err := b.runCompiler(ctx, t)
 	if err == nil {
 		err = b.accept(t, data, Compiled)
 	}
@@ -219,13 +228,12 @@ func (b *batch) compile(ctx context.Context, t *task) {
 }
 
 func (b *batch) runCompiler(ctx context.Context, t *task) ([]byte, error) {
-	t.attempted = true
 	shadow, err := b.shadow(t.now.files)
 	if err != nil {
 		return nil, err
 	}
 	header := t.unit.Precompiled
-	output, err := b.runner.Compile(ctx, compiler.Job{Command: t.now.Command, Shadow: shadow, Precompiled: header != nil && shadow == nil && b.inTree(header).Kind == Current})
+	output, err := b.compiler.inTurn(ctx, b.runner.Compile, compiler.Job{Command: t.now.Command, Shadow: shadow, Precompiled: header != nil && shadow == nil && b.inTree(header).Kind == Current})
 	if err != nil {
 		return nil, err
 	}
@@ -239,16 +247,22 @@ func (b *batch) runCompiler(ctx context.Context, t *task) ([]byte, error) {
 	} else if b.savedSinceStart(output.Read) {
 		return nil, errSaved
 	}
-	if t.text != (cache.Key{}) {
-		b.compiler.blobs.Put(t.text, output.Data)
+	for leeway, key := range t.text {
+		switch {
+		case key == cache.Key{}:
+		case leeway == int(compiler.Exact):
+			b.compiler.blobs.Put(key, output.Data)
+		default:
+			b.compiler.blobs.Put(key, t.text[compiler.Exact][:])
+		}
 	}
 	return output.Data, nil
 }
 
 // recordWithoutText names an object by its whole command and all the files that went into it.
-func (b *batch) recordWithoutText(ctx context.Context, t *task, read []string) (cache.Key, error) {
+func (b *batch) recordWithoutText(ctx context.Context, t *task, read []string) (textKeys, error) {
 	if reason := b.waitsOn(t.unit, read); reason != "" {
-		return cache.Key{}, errors.New(reason)
+		return textKeys{}, errors.New(reason)
 	}
 	key, err := b.manifestKey(ctx, t.now)
 	for _, path := range read {
@@ -259,7 +273,7 @@ func (b *batch) recordWithoutText(ctx context.Context, t *task, read []string) (
 		}
 	}
 	if err != nil {
-		return cache.Key{}, err
+		return textKeys{}, err
 	}
 	entry, err := b.record(key, t.now, manifestEntry{Read: read})
 	return entry.Text, err

@@ -2,11 +2,14 @@ package objects
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/compiler"
 )
 
 // Mode says which sources may be compiled.
@@ -41,16 +44,51 @@ type Compiler struct {
 	limits Limits
 	blobs  *cache.Blobs
 	disk   disk
+	made   time.Time
+	// slots has room for as many compilers as may run at once.
+	slots chan struct{}
+	// busy holds the entries that are being made.
+	busy      sync.Map
+	reporting sync.Mutex
 }
 
 // NewCompiler touches no file yet. The caller must Close it.
 func NewCompiler(limits Limits) *Compiler {
 	limits.Jobs = cmp.Or(limits.Jobs, runtime.GOMAXPROCS(0))
-	return &Compiler{limits: limits, blobs: cache.NewBlobs(limits.CacheBytes)}
+	return &Compiler{limits: limits, blobs: cache.NewBlobs(limits.CacheBytes), made: time.Now(), slots: make(chan struct{}, limits.Jobs)}
 }
 
 // Close removes the scratch files and trims the cache.
 func (c *Compiler) Close() { c.blobs.Close() }
+
+// inTurn runs a compiler once fewer than the limit are running.
+func (c *Compiler) inTurn(ctx context.Context, run func(context.Context, compiler.Job) (compiler.Output, error), job compiler.Job) (compiler.Output, error) {
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+		return run(ctx, job)
+	case <-ctx.Done():
+		return compiler.Output{}, ctx.Err()
+	}
+}
+
+// claim waits until nobody else is making an entry, so that units with one text, in any plan, are compiled once.
+func (c *Compiler) claim(key cache.Key) (release func()) {
+	done := make(chan struct{})
+	for {
+		other, busy := c.busy.LoadOrStore(key, done)
+		if !busy {
+			return func() {
+				c.busy.Delete(key)
+				close(done)
+			}
+		}
+		<-other.(chan struct{})
+	}
+}
+
+// textKeys name the object of a text under each leeway. Only the exact one holds the object, and the others name that.
+type textKeys [compiler.Leeways]cache.Key
 
 // manifest spares preprocessing a source again. It lists the texts that one command made of it, newest first.
 type manifest []manifestEntry
@@ -59,8 +97,7 @@ type manifestEntry struct {
 	// Read lists the source and its headers, and Sum is view.sum of them.
 	Read []string
 	Sum  cache.Key
-	// Text names the object.
-	Text cache.Key
+	Text textKeys
 }
 
 const mostManifestEntries = 16

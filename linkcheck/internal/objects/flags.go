@@ -54,11 +54,11 @@ func IsPIC(unit *build.Unit, program bool) bool {
 	return pic
 }
 
-// AssumedPIC reports whether a patch under trial has the unit compiled again as position-independent
-// code, so that the relocations of its present object say nothing.
+// AssumedPIC reports whether the relocations of a unit's object say nothing, since it is borrowed or a patch
+// under trial has it compiled again as position-independent code.
 func (s *Set) AssumedPIC(unit *build.Unit, program bool) bool {
-	if s.options.Unpatched == nil || s.Evidence(unit).Proves() {
-		return false
+	if evidence := s.Evidence(unit); evidence.Proves() || s.options.Unpatched == nil {
+		return evidence.Kind == Borrowed // only a unit whose own flags suit its link may borrow
 	}
 	for _, product := range s.options.Unpatched.Products {
 		for _, before := range product.Units {

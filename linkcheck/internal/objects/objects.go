@@ -43,6 +43,8 @@ const (
 	Reflagged
 	// Unrecorded: it is newer than its source, but the build tool does not know how it was made.
 	Unrecorded
+	// Borrowed: it was made with other options that seldom change a symbol. It supports a pass, and no failure.
+	Borrowed
 	// Compiled: linkgraph has just compiled it, with the tree's own command.
 	Compiled
 	// Cached: the tree's object or one in the cache was made from the same text, by the same compiler and options.
@@ -54,8 +56,8 @@ const (
 // NotCompiled is the Reason of an object that was never made.
 const NotCompiled = "not compiled yet"
 
-// Proves reports whether any verdict may rest on the object.
-func (e Evidence) Proves() bool { return e.Kind >= Compiled }
+// Proves reports whether a verdict may rest on the object.
+func (e Evidence) Proves() bool { return e.Kind >= Borrowed }
 
 // Set holds the objects of one plan. It is safe for concurrent use.
 type Set struct {
@@ -95,6 +97,10 @@ type Options struct {
 	Maker func(path string) *build.Product
 	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
+	// Base is set when the plan is another configuration of this one. Then objects may be borrowed, except for
+	// the targets named in Exact.
+	Base  *build.Plan
+	Exact map[string]bool
 	// Wanted holds the names of the targets whose sources may be compiled. Nil means all.
 	Wanted map[string]bool
 	// Compiler is nil if only the tree's own objects count.

@@ -19,10 +19,11 @@ type Reference struct {
 }
 
 // FlagsDoubt says that compiling one of a product's units again with its new flags could end a failure, or
-// returns "". Changing any edge changes include paths and definitions, so new flags alone are no reason for doubt.
+// returns "". Changing any edge changes include paths and definitions, so new flags alone are no reason for doubt,
+// except in another configuration.
 func (s *Set) FlagsDoubt(product *build.Product, failed Reference) string {
 	for _, unit := range product.Units {
-		if evidence := s.Evidence(unit); evidence.Kind == Reflagged && s.flagsMatter(unit, failed) {
+		if evidence := s.Evidence(unit); evidence.Kind == Reflagged && s.flagsMatter(unit, failed) || s.options.Base != nil && !evidence.Proves() && s.Peek(unit) != nil {
 			return evidence.Reason
 		}
 	}

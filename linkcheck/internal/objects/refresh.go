@@ -29,7 +29,7 @@ func (s *Set) Refresh(ctx context.Context) error {
 	if err != nil || s.compiler == nil {
 		return err
 	}
-	if s.compiler.limits.Mode != Never && s.options.Unpatched == nil {
+	if s.compiler.limits.Mode != Never && s.options.Unpatched == nil && s.options.Base == nil {
 		current := slices.DeleteFunc(units, func(unit *build.Unit) bool { return s.inTree(unit).Kind != Current })
 		s.background.Go(func() { s.takeSnapshots(current) })
 	}
@@ -40,7 +40,11 @@ func (s *Set) Refresh(ctx context.Context) error {
 	budgeted := ctx
 	if budget := s.compiler.limits.Budget; budget > 0 {
 		var cancel context.CancelFunc
-		budgeted, cancel = context.WithTimeout(ctx, budget)
+		start := time.Now()
+		if s.options.Base != nil {
+			start = s.compiler.made // the configurations share one budget
+		}
+		budgeted, cancel = context.WithDeadline(ctx, start.Add(budget))
 		defer cancel()
 	}
 	b := newBatch(s, tasks)
@@ -72,7 +76,7 @@ func (s *Set) tasks() []*task {
 	}
 	mode := s.compiler.limits.Mode
 	isDue := func(*task) bool { return true }
-	if missing && mode != All {
+	if missing && mode != All && (s.options.Base == nil || mode == Never) {
 		isDue = s.dueSinceLastBuild()
 	}
 	var wanted map[*build.Product]bool
@@ -89,8 +93,9 @@ func (s *Set) tasks() []*task {
 		t.mayRun = due && mode != Never && (wanted == nil || wanted[t.product]) && s.CommandDoubt(t.product) == ""
 		return !due && neverCompiled()
 	})
+	leeway := s.leeways()
 	for _, t := range tasks {
-		t.rank = s.rank(t)
+		t.rank, t.leeway = s.rank(t), leeway(t.product, t.unit)
 	}
 	slices.SortStableFunc(tasks, func(a, b *task) int { return int(a.rank) - int(b.rank) })
 	return tasks

@@ -20,15 +20,17 @@ type source struct {
 	files *view
 }
 
+func (s source) relaxed(leeway compiler.Leeway) source { return source{s.Relaxed(leeway), s.files} }
+
 // unaffected reports whether two compiles are sure to read the same text, given the files that the first read.
 // That holds if they differ only in macros that none of those files names, and in include folders that hold
 // none of the files that they ask for.
-func (s *Set) unaffected(before, after source, read []string) bool {
+func (s *Set) unaffected(before, after source, read []string, alsoChanged ...string) bool {
 	difference, ok := compiler.Compare(before.Command, after.Command)
 	if !ok {
 		return false
 	}
-	macros := difference.Macros
+	macros := slices.Concat(difference.Macros, alsoChanged)
 	// Each set holds the identifiers of one file, or of the command's own definitions.
 	var mentions []map[string]bool
 	for _, path := range read {

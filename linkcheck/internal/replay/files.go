@@ -20,8 +20,10 @@ type Files struct {
 	store   *objfile.Store
 	objects *objects.Set
 
-	outputs  map[string]*output // by canonical path, symbolic links included
-	units    map[string]Object  // by canonical path
+	outputs map[string]*output // by canonical path, symbolic links included
+	// absent holds what another configuration left in the tree.
+	absent   map[string]bool
+	units    map[string]Object // by canonical path
 	products map[*graph.Target]*output
 
 	confDirs   memo.Table[string, []string] // by root
@@ -68,6 +70,19 @@ func newFiles(plan *build.Plan, store *objfile.Store) *Files {
 		}
 	}
 	return f
+}
+
+// hideOutputsOf takes another configuration of the tree, which may be nil.
+func (f *Files) hideOutputsOf(base *build.Plan) {
+	if base == nil {
+		return
+	}
+	f.absent = map[string]bool{}
+	for _, product := range base.Products {
+		for _, path := range lists.Unique([]string{product.Output, product.NameLink}) {
+			f.absent[f.store.Canonical(path)] = true
+		}
+	}
 }
 
 // addSONAME adds the symbolic link that CMake makes for a versioned library.

@@ -8,6 +8,7 @@ import (
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
@@ -26,6 +27,8 @@ type Options struct {
 	HostLibraries loader.HostLibraries
 	// Unpatched is set when the plan is a trial of a patch to this one.
 	Unpatched *build.Plan
+	// Base is set when the plan is another configuration of this one, whose objects it may borrow.
+	Base *build.Plan
 	// Wanted holds the names of the targets whose sources may be compiled. Nil means all.
 	Wanted map[string]bool
 	// Compiler is nil if only the tree's own objects count.
@@ -59,7 +62,34 @@ type Result struct {
 
 // Run replays a plan. An error means that there is no verdict.
 func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Options) (*Result, error) {
-	r := newResult(plan, store, options)
+	exact := map[string]bool{}
+	for {
+		r, err := run(ctx, newResult(plan, store, options, exact))
+		if err != nil || !r.distrustBorrowed(exact) {
+			return r, err
+		}
+	}
+}
+
+// distrustBorrowed adds to exact the targets whose borrowed objects are behind a failure, and reports whether there are any.
+func (r *Result) distrustBorrowed(exact map[string]bool) bool {
+	known := len(exact)
+	for _, link := range lists.Distinct(r.Failures, func(f *Failure) *Link {
+		if r.options.Base == nil || f.Severity() == finding.Note || f.How == Unanalysed {
+			return nil
+		}
+		return f.Link
+	}) {
+		for _, product := range r.Prerequisites(link.Target) {
+			if r.Objects.Borrows(product) {
+				exact[product.Target.Name] = true
+			}
+		}
+	}
+	return len(exact) > known
+}
+
+func run(ctx context.Context, r *Result) (*Result, error) {
 	if err := inParallel(ctx, r.Links, func(link *Link) error { return link.readCommand(ctx) }); err != nil {
 		return nil, err
 	}
@@ -81,13 +111,15 @@ func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Op
 	return r, r.Err()
 }
 
-func newResult(plan *build.Plan, store *objfile.Store, options Options) *Result {
+func newResult(plan *build.Plan, store *objfile.Store, options Options, exact map[string]bool) *Result {
 	if options.Driver == nil {
 		options.Driver = driver.NewProber(store.Stat, plan.Env...)
 	}
 	files := newFiles(plan, store)
+	files.hideOutputsOf(options.Base)
 	files.objects = objects.New(plan, store, objects.Options{
-		Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched, Wanted: options.Wanted, Compiler: options.Compiler,
+		Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched, Base: options.Base, Exact: exact,
+		Wanted: options.Wanted, Compiler: options.Compiler,
 	})
 	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options}
 	r.Libraries, r.Sources = &Libraries{files: files}, &Sources{files: files}

@@ -31,6 +31,8 @@ type Verdict struct {
 	Reason string
 	// Compiled is set when all the target's own objects are there, and none is older than its source.
 	Compiled bool
+	// Borrowed is set when a pass rests on an object that was compiled with other options.
+	Borrowed bool
 }
 
 // judge gives each link the verdict that its failures and its weakest input allow.
@@ -65,6 +67,7 @@ func judge(ctx context.Context, r *Result) error {
 		doubt := doubts.aboutLink(link)
 		if v.Link == Unknown && doubt == "" {
 			v.Link = Passes
+			v.Borrowed = r.options.Base != nil && slices.ContainsFunc(r.Prerequisites(link.Target), r.Objects.Borrows)
 		}
 		if v.Link != Fails && v.Load == Unknown && link.Target.Type == graph.Executable {
 			if doubt = cmp.Or(doubt, doubts.aboutStart(link)); doubt == "" {

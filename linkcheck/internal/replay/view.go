@@ -29,7 +29,7 @@ func (f *Files) Locate(path string) (string, bool) {
 		return canonical, true
 	}
 	_, err := f.store.Stat(path)
-	return canonical, err == nil
+	return canonical, err == nil && !f.absent[canonical]
 }
 
 // Open takes a path from Locate, and returns the file as the finished build leaves it.
