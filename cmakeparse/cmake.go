@@ -30,16 +30,17 @@ func (e *ConfigureError) Error() string {
 var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
 
 // runTraced runs CMake in the copy and returns its trace, which after a *ConfigureError goes as far as CMake did.
-func (c *privateCopy) runTraced(ctx context.Context) ([]byte, error) {
+func (c *privateCopy) runTraced(ctx context.Context, v variant) ([]byte, error) {
 	traceFile := filepath.Join(c.root, "trace")
 	defer os.Remove(traceFile)
-	flags := []string{"--trace-expand", "--trace-redirect=" + traceFile}
+	args := convert(v.args, c.mover())
+	flags := append([]string{"--trace-expand", "--trace-redirect=" + traceFile}, args...)
 	if c.tree.cache.atLeast("3.17") {
 		flags = append(flags, "--trace-format=json-v1")
 	}
 	err := c.runCMake(ctx, flags...)
 	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning.MatchString(failure.Output) {
-		err = c.runCMake(ctx)
+		err = c.runCMake(ctx, args...)
 	}
 	c.unregister()
 	// On a full disk CMake truncates files and may even exit with 0. The listfiles are not at fault.
@@ -94,7 +95,7 @@ func (c *privateCopy) command(ctx context.Context, dir, program string, args ...
 // runCMake runs the tree's own CMake, since any other would generate other commands.
 func (c *privateCopy) runCMake(ctx context.Context, flags ...string) error {
 	buildDir := c.tree.buildDir
-	command := c.command(ctx, c.root+buildDir, c.tree.cache["CMAKE_COMMAND"], append(flags, c.root+buildDir)...)
+	command := c.command(ctx, c.root+buildDir, c.tree.cache["CMAKE_COMMAND"], append(flags, "-S", c.root+c.tree.sourceDir, "-B", c.root+buildDir)...)
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	err := command.Run()

@@ -29,12 +29,16 @@ type privateCopy struct {
 	dirs, beside []string
 	// skipped holds what the build made, and linkgraph's own folders.
 	skipped map[string]bool
+	// fresh leaves out all of the build tree but its downloads.
+	fresh bool
 }
 
 // variant is how a run of CMake departs from the user's tree.
 type variant struct {
 	// texts replace files, by absolute path.
 	texts map[string]string
+	// args are set for a run from nothing. They name the user's paths.
+	args []string
 }
 
 // obstacleError says why a copy cannot stand for the tree. The listfiles are not at fault.
@@ -114,7 +118,7 @@ func (c *privateCopy) survey() error {
 func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
 	isOther := func(dir string) bool { return exists(filepath.Join(dir, cacheFile)) && !sameFile(dir, c.tree.buildDir) }
 	switch {
-	case c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
+	case c.fresh && c.leftByUser(path), c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
 		return true
 	case entry.Name() == cacheFile || entry.Name() == "CMakeFiles":
 		// Its cache would send a nested run of CMake back to the original.
@@ -149,7 +153,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
 	}
-	data, err := c.runTraced(ctx)
+	data, err := c.runTraced(ctx, v)
 	failure, rejected := errors.AsType[*ConfigureError](err)
 	if err != nil && !rejected {
 		return nil, err
@@ -185,7 +189,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	m := &mirror{ctx: ctx, root: c.root, skip: c.skip}
 	// CMake is quicker where its own files are there already, but trusts some of them, so only a finished run's stay.
-	if exists(filepath.Join(c.root, sizeFile)) {
+	if !c.fresh && exists(filepath.Join(c.root, sizeFile)) {
 		m.spared = c.skipped
 	}
 	dirs, beside, top := c.dirs, c.beside, workTreeOf(c.tree.sourceDir)
@@ -200,8 +204,11 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	if top != "" && (m.linked.Load() || !slices.Contains(m.dirs, top)) {
 		c.excuseUncopied(ctx, top)
 	}
-	settings, err := c.movedCache()
-	err = errors.Join(err, m.write(c.tree.path(cacheFile), settings), m.write(c.tree.path(fileapi.QueryFile), fileapi.Query))
+	err := m.write(c.tree.path(fileapi.QueryFile), fileapi.Query)
+	if !c.fresh {
+		settings, unread := c.movedCache()
+		err = errors.Join(err, unread, m.write(c.tree.path(cacheFile), settings))
+	}
 	for path, text := range v.texts {
 		err = errors.Join(err, m.write(fspath.Resolved(path), text))
 	}

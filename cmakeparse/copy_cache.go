@@ -28,20 +28,24 @@ var isolation = cache{
 
 var compilerEntry = regexp.MustCompile(`^CMAKE_([A-Za-z_]+)_COMPILER$`)
 
-// movedCache returns the user's cache, made to name the copies of the project's folders.
+// mover returns a function that makes a cache entry or an argument name the copies of the project's folders.
+func (c *privateCopy) mover() func(string) string {
+	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(convert(c.dirs, regexp.QuoteMeta), "|") + `)(?:[/;, "'\r\n]|$))`)
+	return func(entry string) string {
+		if strings.HasPrefix(entry, "//") || !strings.Contains(entry, "/") || namesTool(strings.TrimPrefix(entry, "-D")) {
+			return entry
+		}
+		return inProject.ReplaceAllString(entry, "${1}"+c.root+"${2}")
+	}
+}
+
+// movedCache returns the user's cache for use in the copy.
 func (c *privateCopy) movedCache() (string, error) {
 	text, err := c.tree.files.text(c.tree.path(cacheFile))
-	var quoted []string
-	for _, dir := range c.dirs {
-		quoted = append(quoted, regexp.QuoteMeta(dir))
-	}
-	inProject := regexp.MustCompile(`([=;, "']|-[LIB])((?:` + strings.Join(quoted, "|") + `)(?:[/;, "'\r\n]|$))`)
+	move := c.mover()
 	var moved strings.Builder
 	for line := range strings.Lines(text + "\n") {
-		if !strings.HasPrefix(line, "//") && strings.Contains(line, "/") && !namesTool(line) {
-			line = inProject.ReplaceAllString(line, "${1}"+c.root+"${2}")
-		}
-		moved.WriteString(line)
+		moved.WriteString(move(line))
 	}
 	// A later entry overrides an earlier one.
 	for name, value := range c.overrides() {

@@ -20,6 +20,8 @@ type Plan struct {
 	Products []*Product
 	// Calls lists the executed commands that set flags, options and properties. It is empty without a trace.
 	Calls []Call
+	// Options are the project's Boolean options that can be set in this configuration. It is empty without a trace.
+	Options []Option
 	// Cache holds the entries of CMakeCache.txt.
 	Cache map[string]string
 	// Env holds the NAME=value entries that the tree's preset puts over the environment of its tools.
@@ -40,6 +42,13 @@ type Plan struct {
 type Call struct {
 	Args  []string
 	Stack graph.Stack // never empty; the first frame names the command
+}
+
+// Option is a Boolean cache variable that the project offers.
+type Option struct {
+	Name    string
+	On      bool
+	Defined graph.Stack
 }
 
 // Product is what building one target does.
