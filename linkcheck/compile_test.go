@@ -153,7 +153,9 @@ func TestOnlyNewTextIsCompiled(t *testing.T) {
 		p.build()
 		p.edit("meter.h", "", "")
 		p.expect(byDefault, "ok", "")
-		p.edit("meter.h", "int meter_read(void);", "// Reads\n// the meter.\nint meter_read(/* nothing */ void);")
+		p.edit("meter.h", "int meter_read(void);", "// Reads\n// the meter.\nint meter_read(void); /* at once */")
+		p.expect(byDefault, "ok", "")
+		p.edit("meter.h", "meter_read(void)", "meter_read(/* nothing */ void)")
 		p.expect(byDefault, "ok", "6 preprocess")
 		p.edit("meter.h", "// Reads", "\n// Gives")
 		p.expect(byDefault, "ok", "3 preprocess")
@@ -246,7 +248,7 @@ func TestUnityBuild(t *testing.T) {
 	files := map[string]string{"CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)\n" + meterProject["CMakeLists.txt"]}
 	onEachGenerator(t, "C", files, func(p editedProject) {
 		p.build()
-		p.edit("scale.c", "\n", "\n// A comment.\n")
+		p.edit("scale.c", "\n", "\n#if 0\n#endif\n")
 		p.expect(byDefault, "ok", "2 preprocess")
 		p.edit("CMakeLists.txt", " scale.c", "")
 		p.expect(byDefault, "unlisted-source", "?")
@@ -336,5 +338,26 @@ func TestBudget(t *testing.T) {
 		p.expect(byDefault, "scale.c could not be compiled", "1 compile")
 		os.Remove(p.Join("trap"))
 		p.expect(byDefault, "ok", "1 compile")
+	})
+}
+
+func TestCommentThatMovesALineNumber(t *testing.T) {
+	header := "#define CAT2(a, b) a##b\n#define CAT(a, b) CAT2(a, b)\n#define HERE(name) CAT(name, __LINE__)\n#define SCALE HERE(scale)\n"
+	files := map[string]string{"meter.h": header, "scale.c": "#include \"meter.h\"\nint SCALE(void) { return 0; }\n", "main.c": "int scale2(void);\nint main(void) { return scale2(); }\n"}
+	onEachGenerator(t, "C", files, func(p editedProject) {
+		p.build()
+		p.edit("meter.h", "#define HERE", "// Names by line.\n#define HERE")
+		p.expect(byDefault, "ok", "")
+		p.edit("scale.c", "int SCALE", "// Scales.\nint SCALE")
+		p.expect(byDefault, "undefined-symbol", "2 preprocess, 1 compile")
+		p.builds(false)
+	})
+}
+
+func TestRemovedDefinitionIsNotSoughtElsewhere(t *testing.T) {
+	onEachGenerator(t, "C", map[string]string{"windows/scale.c": meterProject["scale.c"]}, func(p editedProject) {
+		p.build()
+		p.edit("scale.c", "meter_scale", "meter_size")
+		p.expect(byDefault, "undefined-symbol", "?")
 	})
 }

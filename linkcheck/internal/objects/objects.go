@@ -79,14 +79,14 @@ type Set struct {
 	superseded map[string]bool
 	refreshed  map[*build.Unit]outcome
 	// onDisk has the files as they are, and planned as the next build will find them.
-	onDisk, planned   *view
-	snapshots         func() snapshots
-	packs             memo.Table[cache.Key, []byte]
-	oldViews          memo.Table[string, *view]
-	definitionChanges memo.Table[[2]*text, definitionChange]
-	background        sync.WaitGroup
-	volatile          atomic.Bool
-	overlay           map[string]string // by canonical path
+	onDisk, planned *view
+	snapshots       func() snapshots
+	packs           memo.Table[cache.Key, []byte]
+	oldViews        memo.Table[string, *view]
+	changes         memo.Table[[2]*text, change]
+	background      sync.WaitGroup
+	volatile        atomic.Bool
+	overlay         map[string]string // by canonical path
 }
 
 // Options say how to judge.
@@ -234,4 +234,15 @@ func (s *Set) Text(path string) string {
 	}
 	text, _ := s.store.Text(path)
 	return text
+}
+
+// DefinedBefore reports whether the tree's object of a unit has a definition that its next one will lack.
+func (s *Set) DefinedBefore(unit *build.Unit, symbol string) bool {
+	next := s.refreshed[unit].object
+	if next == nil || next.Definition(symbol) != nil {
+		return false
+	}
+	file, _ := s.store.Open(unit.Object)
+	old, ok := file.(*objfile.Object)
+	return ok && old.Definition(symbol) != nil
 }

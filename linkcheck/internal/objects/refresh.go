@@ -52,6 +52,10 @@ func (s *Set) Refresh(ctx context.Context) error {
 	s.superseded = map[string]bool{}
 	for _, t := range tasks {
 		s.refreshed[t.unit] = t.outcome
+		// Another run may put its object in the cache.
+		if !t.Proves() && t.Kind != Missing {
+			s.volatile.Store(true)
+		}
 		if t.object != nil || t.err != nil {
 			s.superseded[s.store.Canonical(t.unit.Object)] = true
 		}

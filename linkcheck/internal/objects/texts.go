@@ -22,6 +22,7 @@ type text struct {
 	code        func() string // without comments
 	includes    func() compiler.Includes
 	identifiers func() map[string]bool
+	macroUsers  func() map[string][]string
 }
 
 func newText(content string) *text {
@@ -30,6 +31,7 @@ func newText(content string) *text {
 	t.code = sync.OnceValue(func() string { return compiler.StripComments(content) })
 	t.includes = sync.OnceValue(func() compiler.Includes { return compiler.FindIncludes(t.code()) })
 	t.identifiers = sync.OnceValue(func() map[string]bool { return identifiersOf(t.code()) })
+	t.macroUsers = sync.OnceValue(func() map[string][]string { return macroUsers(t.code()) })
 	return t
 }
 

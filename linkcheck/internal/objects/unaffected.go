@@ -2,12 +2,10 @@ package objects
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/compiler"
-	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
 )
 
@@ -23,8 +21,8 @@ type source struct {
 func (s source) relaxed(leeway compiler.Leeway) source { return source{s.Relaxed(leeway), s.files} }
 
 // unaffected reports whether two compiles are sure to read the same text, given the files that the first read.
-// That holds if they differ only in macros that none of those files names, and in include folders that hold
-// none of the files that they ask for.
+// That holds if they differ only in comments, in macros that none of those files names, and in include folders
+// that hold none of the files that they ask for.
 func (s *Set) unaffected(before, after source, read []string, alsoChanged ...string) bool {
 	difference, ok := compiler.Compare(before.Command, after.Command)
 	if !ok {
@@ -39,8 +37,8 @@ func (s *Set) unaffected(before, after source, read []string, alsoChanged ...str
 			return false
 		}
 		if old != now && old.content != now.content {
-			change := s.definitionChanges.Get([2]*text{old, now}, func() definitionChange { return compareDefinitions(old, now) })
-			if change.mentions == nil {
+			change := s.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
+			if change.mentions == nil || after.IsAssembly() || change.moved != nil && mayExpandLine(after, read, change.moved) {
 				return false
 			}
 			macros, mentions = append(macros, change.macros...), append(mentions, change.mentions)
@@ -59,43 +57,6 @@ func (s *Set) unaffected(before, after source, read []string, alsoChanged ...str
 		mentions = append(mentions, identifiersOf(strings.Join(after.Codegen(), " ")))
 	}
 	return !slices.ContainsFunc(macros, func(name string) bool { return maySpell(mentions, name) }) && sameIncludes(before, after, read, difference.Dirs)
-}
-
-// definitionChange is how two versions of a file differ, if that is by #define and #undef lines alone.
-type definitionChange struct {
-	macros []string
-	// mentions holds the identifiers in the rest of the file. It is nil if anything else differs.
-	mentions map[string]bool
-}
-
-var definition = regexp.MustCompile(`^\s*#\s*(?:define|undef)\s+(\w+)`)
-
-// compareDefinitions requires that the other lines keep their numbers, since __LINE__ may be used in them. So
-// it holds for a configured header, in which a definition and the comment that stands for none take one line.
-func compareDefinitions(old, now *text) (change definitionChange) {
-	before, after := strings.Split(old.code(), "\n"), strings.Split(now.code(), "\n")
-	if len(before) != len(after) || strings.Count(old.content, "\n") != strings.Count(now.content, "\n") || strings.Contains(old.code(), `R"`) {
-		return change
-	}
-	var rest []string
-	for i := range before {
-		if strings.Count(before[i], "\v") != strings.Count(after[i], "\v") {
-			return change
-		}
-		for _, line := range []string{before[i], after[i]} {
-			m := definition.FindStringSubmatch(line)
-			switch same := strings.TrimSpace(before[i]) == strings.TrimSpace(after[i]); {
-			case m != nil && !same:
-				change.macros, rest = append(change.macros, m[1]), append(rest, line[len(m[0]):])
-			case same || strings.TrimSpace(line) == "":
-				rest = append(rest, line)
-			default:
-				return change
-			}
-		}
-	}
-	change.macros, change.mentions = lists.Unique(change.macros), identifiersOf(strings.Join(rest, "\n"))
-	return change
 }
 
 // maySpell reports whether a name is among the identifiers, or could be pasted from up to three of them.

@@ -2,6 +2,7 @@ package link
 
 import (
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
@@ -73,6 +74,9 @@ func undefinedHint(p *pass, f *failure) (hint, advice string) {
 			}
 		}
 	}
+	if former := formerDefiner(p, f); former != nil {
+		return p.Plan.Relative(former.Source) + " had the definition when it was last built.", "restore the definition, or change what uses it"
+	}
 	if f.LacksSymbol() {
 		if file, line := unlistedDefinition(p, f.Symbol, func(file string) bool { return externalProjectOf(p, file) != "" }); line > 0 {
 			project := externalProjectOf(p, file)
@@ -81,4 +85,16 @@ func undefinedHint(p *pass, f *failure) (hint, advice string) {
 		}
 	}
 	return "", ""
+}
+
+// formerDefiner returns the unit that has lost the definition since the tree's object was made, or nil.
+func formerDefiner(p *pass, f *failure) *build.Unit {
+	for _, product := range p.Prerequisites(f.Link.Target) {
+		for _, unit := range product.Units {
+			if p.Objects.DefinedBefore(unit, f.Symbol) {
+				return unit
+			}
+		}
+	}
+	return nil
 }

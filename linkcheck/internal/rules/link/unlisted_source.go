@@ -29,7 +29,12 @@ func diagnoseUnlisted(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() || f.Symbol == "main" || len(p.Providers.Compiled()[f.Symbol]) > 0 {
 		return nil
 	}
-	file, line := unlistedDefinition(p, f.Symbol, func(file string) bool { return externalProjectOf(p, file) == "" })
+	// Where an edit removed the definition, another platform's is not the one that is missed. But a unity
+	// source loses it with the file that it included.
+	former := formerDefiner(p, f)
+	file, line := unlistedDefinition(p, f.Symbol, func(file string) bool {
+		return externalProjectOf(p, file) == "" && (former == nil || p.Objects.FoundBefore(former, file[1:]) != "")
+	})
 	if line == 0 {
 		return nil
 	}
