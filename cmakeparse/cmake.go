@@ -30,15 +30,20 @@ func (e *ConfigureError) Error() string {
 var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
 
 // runTraced runs CMake in the copy and returns its trace, which after a *ConfigureError goes as far as CMake did.
-func (c *privateCopy) runTraced(ctx context.Context, v variant) ([]byte, error) {
+func (c *privateCopy) runTraced(ctx context.Context, v variant) (*liveTrace, error) {
 	traceFile := filepath.Join(c.root, "trace")
 	defer os.Remove(traceFile)
+	traced, err := c.followTrace(traceFile)
+	if err != nil {
+		return nil, fmt.Errorf("CMake could not write in %s: %w", filepath.Dir(c.root), err)
+	}
 	args := convert(v.args, c.mover())
 	flags := append([]string{"--trace-expand", "--trace-redirect=" + traceFile}, args...)
 	if c.tree.cache.atLeast("3.17") {
 		flags = append(flags, "--trace-format=json-v1")
 	}
-	err := c.runCMake(ctx, flags...)
+	err = c.runCMake(ctx, flags...)
+	traced.finish()
 	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning.MatchString(failure.Output) {
 		err = c.runCMake(ctx, args...)
 	}
@@ -47,11 +52,7 @@ func (c *privateCopy) runTraced(ctx context.Context, v variant) ([]byte, error) 
 	if full := c.tryRoom(); full != nil && ctx.Err() == nil {
 		return nil, fmt.Errorf("CMake could not write in %s: %w", filepath.Dir(c.root), full)
 	}
-	data, unread := os.ReadFile(traceFile)
-	if err == nil && unread != nil {
-		err = fmt.Errorf("cannot read CMake's trace: %w", unread)
-	}
-	return data, err
+	return traced, err
 }
 
 // unregister removes the entries that export(PACKAGE) made for this copy in the user's package registry.

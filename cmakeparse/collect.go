@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -38,28 +37,25 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 	buildDir, sourceDir := fspath.Resolved(t.buildDir), fspath.Resolved(t.sourceDir)
 	written := map[string]bool{}
 	var size int64
-	err = copied.walk(func(path string, entry fs.DirEntry) error {
-		if entry.Name() == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if !entry.Type().IsRegular() {
-			return nil
-		}
-		now := stampOf(entry.Info())
-		size += now.Size
-		if now == copied.placed[path] {
-			return nil
+	now, err := copied.stamps()
+	if err != nil {
+		return nil, err
+	}
+	r.StartsEarly = len(now) >= leastPostponed && copied.selfContained(c.beside)
+	for path, present := range now {
+		size += present.Size
+		if present == copied.placed[path] {
+			continue
 		}
 		if fspath.InAny(path, buildDir) {
 			path = t.path(path[len(buildDir):])
 		} else if fspath.InAny(path, sourceDir) {
-			path = filepath.Join(t.sourceDir, path[len(sourceDir):])
+			path, r.StartsEarly = filepath.Join(t.sourceDir, path[len(sourceDir):]), false
 		}
 		written[path] = true
-		return c.keep(r, path, ownDirs[filepath.Dir(path)])
-	})
-	if err != nil {
-		return nil, err
+		if err := c.keep(r, path, ownDirs[filepath.Dir(path)]); err != nil {
+			return nil, err
+		}
 	}
 	c.noteSize(size)
 	if r.Cache, err = c.resultingCache(); err != nil {
@@ -109,7 +105,7 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	case own || isReply:
 		r.files.put(path, c.renameDepfiles(data))
 		if isReply && strings.HasPrefix(name, "index-") {
-			r.Index = path
+			r.Index = max(r.Index, path)
 		}
 	case bytes.IndexByte(data, 0) < 0:
 		if present, err := c.tree.files.read(path); err != nil || !bytes.Equal(present, data) {

@@ -16,7 +16,6 @@ import (
 
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/fspath"
-	"linkgraph/cmakeparse/internal/trace"
 )
 
 // privateCopy is the only place where CMake runs. It holds the sources and the build tree under a scratch
@@ -31,6 +30,16 @@ type privateCopy struct {
 	skipped map[string]bool
 	// fresh leaves out all of the build tree but its downloads.
 	fresh bool
+	// last is what the tree's last run left for this one, or nil.
+	last *record
+	// outputs is what the user's build system links.
+	outputs outputs
+}
+
+// outputs spares reading a build system again while its main file has the same stamp.
+type outputs struct {
+	Generated stamp
+	Paths     []string
 }
 
 // variant is how a run of CMake departs from the user's tree.
@@ -53,7 +62,7 @@ const mostRounds = 8
 func openCopy(tree *buildTree, earlier *record) (*privateCopy, error) {
 	c := &privateCopy{tree: tree, dirs: []string{tree.sourceDir, tree.buildDir}, skipped: map[string]bool{}}
 	if earlier != nil {
-		c.beside = slices.Clone(earlier.Beside)
+		c.last, c.beside, c.outputs = earlier, slices.Clone(earlier.Beside), earlier.Outputs
 	}
 	if err := c.survey(); err != nil {
 		return nil, err
@@ -100,18 +109,30 @@ func (c *privateCopy) survey() error {
 	for _, name := range []string{".cmake", ".ninja_log", ".ninja_deps", "build.ninja", "compile_commands.json", cacheFile} {
 		skip(t.path(name))
 	}
-	if system, _ := readBuildSystem(t, newFiles(), nil); system != nil {
-		for _, product := range system.products {
-			skip(product.Output)
-			for _, unit := range product.Units {
-				// A source near the project is likely named by a relative path.
-				if fspath.InAny(unit.Source, filepath.Dir(filepath.Dir(t.sourceDir))) {
-					c.wantBeside(unit.Source)
-				}
+	if generated := stampOf(os.Stat(t.mainFile())); generated != c.outputs.Generated {
+		c.outputs = outputs{Generated: generated}
+		c.readOutputs()
+	}
+	for _, path := range c.outputs.Paths {
+		skip(path)
+	}
+	return nil
+}
+
+func (c *privateCopy) readOutputs() {
+	system, _ := readBuildSystem(c.tree, newFiles(), nil)
+	if system == nil {
+		return
+	}
+	for _, product := range system.products {
+		c.outputs.Paths = append(c.outputs.Paths, product.Output)
+		for _, unit := range product.Units {
+			// A source near the project is likely named by a relative path.
+			if fspath.InAny(unit.Source, filepath.Dir(filepath.Dir(c.tree.sourceDir))) {
+				c.wantBeside(unit.Source)
 			}
 		}
 	}
-	return nil
 }
 
 // skip leaves out other build trees too, unless the project has found a package, a library or headers there.
@@ -139,7 +160,8 @@ func (c *privateCopy) configure(ctx context.Context, v variant) (*record, error)
 	for range mostRounds {
 		known := len(c.beside)
 		r, err := c.attempt(ctx, v)
-		if len(c.beside) == known || ctx.Err() != nil {
+		c.last = nil
+		if len(c.beside) == known && !errors.Is(err, errStartedEarly) || ctx.Err() != nil {
 			return r, err
 		}
 	}
@@ -153,7 +175,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
 	}
-	data, err := c.runTraced(ctx, v)
+	traced, err := c.runWhileSyncing(ctx, copied, v)
 	failure, rejected := errors.AsType[*ConfigureError](err)
 	if err != nil && !rejected {
 		return nil, err
@@ -163,12 +185,8 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	if !rejected {
 		collecting.Go(func() { r, err = c.collect(copied, started) })
 	}
-	c.wantTraced(data)
-	read := trace.ReadText
-	if c.tree.cache.atLeast("3.17") {
-		read = trace.ReadJSON
-	}
-	calls, unread := read(bytes.NewReader(c.cut(data)))
+	c.wantTraced(traced.raw)
+	calls, unread := traced.calls, traced.err
 	collecting.Wait()
 	missing := ""
 	if unread == nil {
@@ -182,7 +200,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	case unread != nil:
 		return nil, fmt.Errorf("cannot read CMake's trace: %w", unread)
 	}
-	r.Trace, r.Globs, r.Beside = calls, c.tree.globSum(calls), c.beside
+	r.Trace, r.Globs, r.Beside, r.Outputs = calls, c.tree.globSum(calls), c.beside, c.outputs
 	return r, nil
 }
 
@@ -191,6 +209,9 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	// CMake is quicker where its own files are there already, but trusts some of them, so only a finished run's stay.
 	if !c.fresh && exists(filepath.Join(c.root, sizeFile)) {
 		m.spared = c.skipped
+		if c.last != nil && c.last.StartsEarly && v.texts == nil {
+			m.postpone = c.postponable()
+		}
 	}
 	dirs, beside, top := c.dirs, c.beside, workTreeOf(c.tree.sourceDir)
 	if info, err := os.Stat(top + "/.git"); top != "" && err == nil && info.IsDir() {
@@ -200,6 +221,9 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	}
 	if err := m.sync(dirs, beside); err != nil {
 		return nil, err
+	}
+	if m.postpone != nil {
+		m.syncInputs(c.last.Inputs)
 	}
 	if top != "" && (m.linked.Load() || !slices.Contains(m.dirs, top)) {
 		c.excuseUncopied(ctx, top)

@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,16 +39,26 @@ type mirror struct {
 	copied map[string]bool
 	// pending are the paths outside dirs that links lead to.
 	pending []string
+	brought int
 	// large are those of them that are linked, which comes after all that is copied from inside them.
 	large []string
 	// files are the regular files, which are compared and copied last, on every core.
 	files []string
 	// linked is set if a link stands for a large file.
 	linked atomic.Bool
+
+	// postpone, which may be nil, picks the folders that sync leaves to syncPostponed.
+	postpone  func(dir string) bool
+	postponed []string
+	// changed is set whenever the copy was not right already.
+	changed atomic.Bool
+	// listings holds what the walks have read, by folder.
+	listings map[string]listing
 }
 
 // sync copies dirs and the paths beside them, and removes all else.
 func (m *mirror) sync(dirs, beside []string) error {
+	m.listings = map[string]listing{}
 	m.placed, m.copied, m.pending = map[string]stamp{}, map[string]bool{}, slices.Clone(beside)
 	for _, dir := range dirs {
 		resolved, err := m.reach(dir)
@@ -59,13 +67,18 @@ func (m *mirror) sync(dirs, beside []string) error {
 		}
 		m.dirs = append(m.dirs, resolved)
 	}
-	for _, dir := range m.dirs {
+	return m.fill(m.dirs, "")
+}
+
+// fill copies folders, and then removes what does not belong in the swept ones.
+func (m *mirror) fill(dirs []string, swept ...string) error {
+	for _, dir := range dirs {
 		if err := m.copyDir(dir); err != nil {
 			return err
 		}
 	}
-	for i := 0; i < len(m.pending); i++ {
-		if err := m.bring(m.pending[i]); !harmless(err) {
+	for ; m.brought < len(m.pending); m.brought++ {
+		if err := m.bring(m.pending[m.brought]); !harmless(err) {
 			return err
 		}
 	}
@@ -77,33 +90,32 @@ func (m *mirror) sync(dirs, beside []string) error {
 	if err := m.copyFiles(); err != nil {
 		return err
 	}
-	return m.walk(func(path string, entry fs.DirEntry) error {
-		if _, belongs := m.placed[path]; belongs {
-			return nil
-		}
-		if m.spared[path] && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if err := os.RemoveAll(m.root + path); err != nil || !entry.IsDir() {
+	for _, dir := range swept {
+		if err := m.walk(dir, m.sweep); err != nil {
 			return err
 		}
-		return fs.SkipDir
-	})
+	}
+	return nil
+}
+
+func (m *mirror) sweep(path string, entry fs.DirEntry) (enter bool, err error) {
+	if entry.IsDir() && slices.Contains(m.postponed, path) {
+		return false, nil
+	}
+	if _, belongs := m.placed[path]; belongs || m.spared[path] && entry.IsDir() {
+		return belongs, nil
+	}
+	return false, m.remove(path)
+}
+
+func (m *mirror) remove(path string) error {
+	m.changed.Store(true)
+	return os.RemoveAll(m.root + path)
 }
 
 // harmless holds for what linkgraph cannot read, since CMake could not either.
 func harmless(err error) bool {
 	return err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)
-}
-
-// walk visits the copy, and names each entry by the path that it stands for.
-func (m *mirror) walk(visit func(path string, entry fs.DirEntry) error) error {
-	return filepath.WalkDir(m.root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == m.root {
-			return err
-		}
-		return visit(path[len(m.root):], entry)
-	})
 }
 
 // reach makes the folders and links on the way to a folder, and returns its path with links resolved.
@@ -131,7 +143,7 @@ func (m *mirror) makeDir(dir string) error {
 	if info, err := os.Lstat(m.root + dir); err == nil && info.IsDir() {
 		return nil
 	}
-	_ = os.Remove(m.root + dir)
+	_ = m.remove(dir)
 	return os.Mkdir(m.root+dir, 0o700)
 }
 
@@ -143,7 +155,7 @@ func (m *mirror) link(path, target string) error {
 	if present, _ := os.Readlink(m.root + path); present == target {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(m.root+path), os.Symlink(target, m.root+path))
+	return errors.Join(m.remove(path), os.Symlink(target, m.root+path))
 }
 
 // write gives a file of the copy a text of its own.
@@ -153,7 +165,10 @@ func (m *mirror) write(path, text string) error {
 		return err
 	}
 	path = filepath.Join(dir, filepath.Base(path))
-	err = errors.Join(os.RemoveAll(m.root+path), os.WriteFile(m.root+path, []byte(text), 0o600))
+	present, unread := newFiles().text(m.root + path)
+	if unread != nil || present != text || fspath.Resolved(m.root+path) != m.root+path {
+		err = errors.Join(m.remove(path), os.WriteFile(m.root+path, []byte(text), 0o600))
+	}
 	m.placed[path] = stampOf(os.Lstat(m.root + path))
 	return err
 }
@@ -234,6 +249,9 @@ func (m *mirror) copyEntry(path string, entry fs.DirEntry) error {
 		return err
 	}
 	switch {
+	case entry.IsDir() && m.postpone != nil && m.postpone(path):
+		m.postponed = append(m.postponed, path)
+		return m.makeDir(path)
 	case entry.IsDir():
 		return m.copyDir(path)
 	case entry.Type() == fs.ModeSymlink:
@@ -269,16 +287,11 @@ func (m *mirror) copyLink(path string) error {
 
 func (m *mirror) copyFiles() error {
 	stamps, errs := make([]stamp, len(m.files)), make([]error, len(m.files))
-	var workers sync.WaitGroup
-	count := runtime.GOMAXPROCS(0)
-	for first := range count {
-		workers.Go(func() {
-			for i := first; i < len(m.files) && m.ctx.Err() == nil; i += count {
-				stamps[i], errs[i] = m.syncFile(m.files[i])
-			}
-		})
-	}
-	workers.Wait()
+	onEveryCore(len(m.files), func(i int) {
+		if m.ctx.Err() == nil {
+			stamps[i], errs[i] = m.syncFile(m.files[i])
+		}
+	})
 	for i, path := range m.files {
 		if !harmless(errs[i]) {
 			return errs[i]
@@ -288,6 +301,7 @@ func (m *mirror) copyFiles() error {
 			delete(m.placed, path)
 		}
 	}
+	m.files = nil
 	return m.ctx.Err()
 }
 
@@ -300,11 +314,17 @@ func (m *mirror) syncFile(path string) (stamp, error) {
 	if present, err := os.Lstat(m.root + path); stampOf(present, err) == original && present.Mode()&0o100 == info.Mode()&0o100 {
 		return original, nil
 	}
-	if err := os.RemoveAll(m.root + path); err != nil {
+	large := info.Size() > largestCopied && !isText(path) && !strings.Contains(path, "/.git/")
+	if large {
+		m.linked.Store(true)
+		if present, _ := os.Readlink(m.root + path); present == path {
+			return original, nil
+		}
+	}
+	if err := m.remove(path); err != nil {
 		return stamp{}, err
 	}
-	if info.Size() > largestCopied && !isText(path) && !strings.Contains(path, "/.git/") {
-		m.linked.Store(true)
+	if large {
 		return original, os.Symlink(path, m.root+path)
 	}
 	return original, m.copyFile(path, info)

@@ -34,6 +34,9 @@ type record struct {
 	// Seed is the cache before the run, and Cache after it.
 	Seed, Cache cache
 	Beside      []string
+	Outputs     outputs
+	// StartsEarly is set if the next run may start before the bulk of the copy is checked.
+	StartsEarly bool
 
 	// Failure is why the copy did not configure although the tree was up to date. Then nothing below is set.
 	Failure string
