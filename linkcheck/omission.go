@@ -16,6 +16,8 @@ type Omission struct {
 	Trees   []string `json:"trees"`
 	// Reason is a clause such as "not compiled yet".
 	Reason string `json:"reason"`
+	// Configurations names the rows of a matrix in which it was left out.
+	Configurations []string `json:"configurations,omitempty"`
 }
 
 // OmissionKind says what was not judged.
@@ -23,11 +25,12 @@ type OmissionKind string
 
 // The kinds of omission.
 const (
-	OmittedLink      OmissionKind = "link"      // whether the targets link
-	OmittedLoad      OmissionKind = "load"      // whether they start
-	OmittedListfiles OmissionKind = "listfiles" // what CMake would make of the trees' present listfiles
-	OmittedTree      OmissionKind = "tree"      // anything in the trees
-	OmittedTidy      OmissionKind = "tidy"      // whether the targets' edges are needed
+	OmittedLink          OmissionKind = "link"          // whether the targets link
+	OmittedLoad          OmissionKind = "load"          // whether they start
+	OmittedListfiles     OmissionKind = "listfiles"     // what CMake would make of the trees' present listfiles
+	OmittedTree          OmissionKind = "tree"          // anything in the trees
+	OmittedTidy          OmissionKind = "tidy"          // whether the targets' edges are needed
+	OmittedConfiguration OmissionKind = "configuration" // anything in the configurations
 )
 
 // NotCompiled is the Reason of a target that lacks objects.

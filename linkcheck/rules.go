@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/audit"
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/matrix"
 	"linkgraph/linkcheck/internal/rules/link"
 	"linkgraph/linkcheck/internal/tidy"
 )
@@ -24,7 +26,7 @@ type Rule struct {
 // Rules lists every rule, sorted by name.
 func Rules() []Rule {
 	var all []Rule
-	for _, described := range slices.Concat(link.Rules(), tidy.All, audit.Rules()) {
+	for _, described := range slices.Concat(link.Rules(), tidy.All, audit.Rules(), []*diag.Rule{matrix.DoesNotConfigure}) {
 		rule := Rule(*described)
 		rule.Explanation = strings.ReplaceAll(rule.Explanation, "\n", " ")
 		all = append(all, rule)

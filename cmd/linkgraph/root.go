@@ -21,6 +21,7 @@ Exit codes: 0 nothing at the --fail-on level, 1 findings at that level,
 	root.Flags().Bool("version", false, "print the version")
 	root.AddCommand(
 		newCheckCommand(con),
+		newMatrixCommand(con),
 		newExplainCommand(con),
 		newWhyCommand(con),
 		newFixCommand(con),

@@ -60,12 +60,20 @@ type exampleBook struct {
 	entries []ruleEntry
 }
 
-var placeCount = regexp.MustCompile(`\d+ places`)
+var (
+	placeCount  = regexp.MustCompile(`\d+ places`)
+	anyCompiler = regexp.MustCompile(` -DCMAKE_\w+_COMPILER\S+`)
+)
 
 // record holds the last output against the example of the rule that the script is named after.
 func (b *exampleBook) record(ts *testscript.TestScript, _ bool, _ []string) {
 	text := ts.ReadFile("stdout")
-	output, _, _ := strings.Cut(text, "\n\n")
+	// Only the finding is shown, which a matrix prints under its table.
+	output, rest, _ := strings.Cut(text, "\n\n")
+	if !strings.Contains(output, "["+strings.TrimPrefix(ts.Name(), auditPrefix)+"]") {
+		output, _, _ = strings.Cut(rest, "\n\n")
+	}
+	output = anyCompiler.ReplaceAllString(output, "")
 	output = placeCount.ReplaceAllString(strings.ReplaceAll(output, ts.MkAbs("."), "/src"), "N places") + "\n"
 	name, isAudit := strings.CutPrefix(ts.Name(), auditPrefix)
 	var input string

@@ -26,7 +26,9 @@ func addTreeFlags(command *cobra.Command) *treeFlags {
 // open says on stderr when CMake runs and what was inferred. The caller must close the checker.
 func (c *console) open(ctx context.Context, project linkcheck.Project, options linkcheck.Options) (*linkcheck.Checker, error) {
 	project.Notify, options.Progress = c.status.Say, c.status.Progress
-	options.Compile.Progress = func(done, total int, source string) { c.status.Progress(done, total, "compiling "+source) }
+	if options.Compile.Progress == nil {
+		options.Compile.Progress = func(done, total int, source string) { c.status.Progress(done, total, "compiling "+source) }
+	}
 	checker, err := linkcheck.Open(ctx, project, options)
 	if err != nil {
 		return nil, err

@@ -94,4 +94,8 @@ type Finding struct {
 	Fixes []Fix `json:"fixes"`
 	// FromSources marks the warning that a link will fail on symbols which uncompiled sources name.
 	FromSources bool `json:"fromSources"`
+	// Configurations names the rows of a matrix that have it. Triggers are the least settings that give it, of which
+	// a fault of the tree's own configuration has none. Both are nil outside a matrix.
+	Configurations []string `json:"configurations,omitempty"`
+	Triggers       []string `json:"triggers,omitempty"`
 }

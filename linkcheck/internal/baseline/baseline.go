@@ -29,6 +29,8 @@ type entry struct {
 	Symbols   []string `json:"symbols,omitempty"`
 	// Items hold the CMake text at fault, for a finding with no library or symbol to tell it by.
 	Items []string `json:"items,omitempty"`
+	// Elsewhere marks a fault of other configurations only, which does not excuse the same in the tree's own.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 }
 
 // Of makes a baseline that knows these findings.
@@ -38,11 +40,11 @@ func Of(findings []finding.Finding) *Baseline {
 		entries[i] = newEntry(&findings[i])
 	}
 	slices.SortFunc(entries, compare)
-	return &Baseline{slices.CompactFunc(entries, func(a, b entry) bool { return compare(a, b) == 0 })}
+	return &Baseline{slices.CompactFunc(entries, func(a, b entry) bool { return a.Elsewhere == b.Elsewhere && compare(a, b) == 0 })}
 }
 
 func newEntry(found *finding.Finding) entry {
-	e := entry{Rule: found.Rule, Phase: found.Phase, Targets: set(found.Targets), Symbols: set(found.Symbols)}
+	e := entry{Rule: found.Rule, Phase: found.Phase, Targets: set(found.Targets), Symbols: set(found.Symbols), Elsewhere: len(found.Triggers) > 0}
 	if len(e.Targets) == 0 {
 		e.Files = set(found.Files)
 	}
@@ -103,7 +105,7 @@ func (b *Baseline) compareWith(e entry) (related bool, news []string) {
 	for _, victim := range e.victims() {
 		var known []entry
 		for _, old := range b.entries {
-			if old.Rule == e.Rule && old.Phase == e.Phase && slices.Contains(old.victims(), victim) {
+			if old.Rule == e.Rule && old.Phase == e.Phase && (e.Elsewhere || !old.Elsewhere) && slices.Contains(old.victims(), victim) {
 				known = append(known, old)
 			}
 		}

@@ -13,9 +13,10 @@ import (
 
 // The commands that report findings.
 const (
-	Check = "check"
-	Tidy  = "check --tidy"
-	Audit = "audit"
+	Check  = "check"
+	Tidy   = "check --tidy"
+	Audit  = "audit"
+	Matrix = "matrix"
 )
 
 // Rule describes one kind of finding. Settings and baselines refer to its name, which never changes.

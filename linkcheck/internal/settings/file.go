@@ -23,6 +23,7 @@ type document struct {
 	HostLibraries []hostPattern      `toml:"host-libraries"`
 	Rules         map[ruleName]level `toml:"rules"`
 	Ignore        []ignore           `toml:"ignore"`
+	Matrix        matrixTable        `toml:"matrix"`
 	compileKeys
 }
 
@@ -37,6 +38,10 @@ func read(path string, ruleNames []string) (*Settings, error) {
 	}
 	s := &Settings{BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
 	s.Compile, _, _ = doc.compileKeys.read()
+	s.Matrix, _, _ = doc.Matrix.read()
+	for i, file := range s.Matrix.Toolchains {
+		s.Matrix.Toolchains[i] = fspath.Absolute(filepath.Dir(path), file)
+	}
 	if s.BuildDir != "" {
 		s.BuildDir = fspath.Absolute(filepath.Dir(path), s.BuildDir)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/matrix"
 )
 
 // FileName is the name of the settings file.
@@ -27,6 +28,7 @@ type Settings struct {
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
 	HostLibraries []string
 	Compile       Compile
+	Matrix        matrix.Choice
 
 	levels  map[ruleName]level
 	ignores []ignore

@@ -29,6 +29,9 @@ func (d *document) validate(data []byte, ruleNames []string) (int, error) {
 	if _, key, err := d.compileKeys.read(); err != nil {
 		return lineOf(data, 0, key), err
 	}
+	if _, key, err := d.Matrix.read(); err != nil {
+		return lineOf(data, 0, "matrix", key), err
+	}
 	for _, pattern := range d.HostLibraries {
 		if _, err := path.Match(string(pattern), ""); err != nil {
 			return lineOf(data, 0, "host-libraries"), fmt.Errorf("%q is not a valid pattern", pattern)

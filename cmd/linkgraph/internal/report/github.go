@@ -31,7 +31,11 @@ func (r *Result) WriteGitHub(w io.Writer) error {
 		properties = append(properties, "title="+property.Replace("linkgraph: "+found.Rule))
 		p.text("::" + githubCommand[found.Severity] + " " + strings.Join(properties, ",") + "::" + data.Replace(annotation(found, files)))
 	}
-	if len(r.NotJudged) > 0 {
+	if r.Matrix != nil {
+		for _, omission := range r.NotJudged {
+			p.text("::notice title=linkgraph::" + data.Replace(NotJudged(omission, 5)))
+		}
+	} else if len(r.NotJudged) > 0 {
 		p.text("::notice title=linkgraph::" + data.Replace(NotJudgedBriefly(r.NotJudged)))
 	}
 	p.text(r.summary())

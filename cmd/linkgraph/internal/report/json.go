@@ -14,14 +14,16 @@ import (
 const jsonVersion = 1
 
 type resultDocument struct {
-	Version   int                        `json:"version"`
-	Findings  []finding.Finding          `json:"findings"`
-	Targets   []linkcheck.Verdict        `json:"targets"`
-	NotJudged []linkcheck.Omission       `json:"notJudged,omitzero"`
-	Caveats   []string                   `json:"caveats"`
-	Ignored   int                        `json:"ignored,omitempty"`
-	Baselined int                        `json:"baselined,omitempty"`
-	Linkers   []linkcheck.LinkerVerdicts `json:"linkers,omitempty"`
+	Version        int                        `json:"version"`
+	Findings       []finding.Finding          `json:"findings"`
+	Targets        []linkcheck.Verdict        `json:"targets"`
+	NotJudged      []linkcheck.Omission       `json:"notJudged,omitzero"`
+	Caveats        []string                   `json:"caveats"`
+	Ignored        int                        `json:"ignored,omitempty"`
+	Baselined      int                        `json:"baselined,omitempty"`
+	Linkers        []linkcheck.LinkerVerdicts `json:"linkers,omitempty"`
+	Configurations []*linkcheck.Configuration `json:"configurations,omitzero"`
+	Pruned         int                        `json:"pruned,omitempty"`
 	*Subject
 	*Audit
 }
@@ -37,10 +39,14 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	if r.Audit != nil {
 		notJudged = nil // an audit has findings for what it could not read
 	}
-	return writeJSON(w, resultDocument{
+	document := resultDocument{
 		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), NotJudged: notJudged,
 		Caveats: list(r.Caveats), Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject, Audit: r.Audit,
-	})
+	}
+	if r.Matrix != nil {
+		document.Configurations, document.Pruned = r.Matrix.Configurations, r.Matrix.Pruned
+	}
+	return writeJSON(w, document)
 }
 
 // WriteJSON prints the graph as one JSON object.

@@ -77,6 +77,12 @@ var omittedPart = map[linkcheck.OmissionKind]string{
 
 // NotJudged puts an omission in one line, with at most so many names.
 func NotJudged(o linkcheck.Omission, mostNames int) string {
+	if o.Kind == linkcheck.OmittedConfiguration {
+		return fmt.Sprintf("not judged: %s (%s)", someNames(o.Configurations, mostNames), o.Reason)
+	}
+	if len(o.Configurations) > 0 {
+		o.Reason += "; in " + someNames(o.Configurations, mostNames)
+	}
 	return fmt.Sprintf("not judged: %s %s (%s)", omittedPart[o.Kind], someNames(namesOf(o), mostNames), o.Reason)
 }
 

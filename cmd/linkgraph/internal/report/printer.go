@@ -32,6 +32,8 @@ type span struct {
 type printer struct {
 	Style
 	out strings.Builder
+	// continues is set when something was printed before out.
+	continues bool
 }
 
 func (p *printer) line(spans ...span) {
@@ -49,7 +51,7 @@ func (p *printer) text(text string) { p.line(span{plain, text}) }
 
 // gap separates what follows from what went before, if anything did.
 func (p *printer) gap() {
-	if p.out.Len() > 0 {
+	if p.out.Len() > 0 || p.continues {
 		p.line()
 	}
 }

@@ -18,6 +18,8 @@ type Result struct {
 	Subject *Subject
 	// Audit is nil unless shipped files were judged in place of targets.
 	Audit *Audit
+	// Matrix is nil unless configurations were judged. Its own Report is disregarded.
+	Matrix *linkcheck.Matrix
 }
 
 // Subject is the target being explained.

@@ -48,7 +48,7 @@ func (r *Result) sarifInvocation() sarifInvocation {
 func (s *sources) sarifResult(found *finding.Finding) sarifResult {
 	result := sarifResult{
 		RuleID: found.Rule, Level: string(found.Severity),
-		Properties: sarifProperties{string(found.Phase), list(found.Targets), list(found.Files), list(found.Libraries), list(found.Symbols)},
+		Properties: sarifProperties{string(found.Phase), list(found.Targets), list(found.Files), list(found.Libraries), list(found.Symbols), found.Configurations},
 	}
 	// Code scanning refuses a result with no location.
 	switch {

@@ -60,11 +60,12 @@ type sarifResult struct {
 }
 
 type sarifProperties struct {
-	Phase     string   `json:"phase"`
-	Targets   []string `json:"targets"`
-	Files     []string `json:"files"`
-	Libraries []string `json:"libraries"`
-	Symbols   []string `json:"symbols"`
+	Phase          string   `json:"phase"`
+	Targets        []string `json:"targets"`
+	Files          []string `json:"files"`
+	Libraries      []string `json:"libraries"`
+	Symbols        []string `json:"symbols"`
+	Configurations []string `json:"configurations,omitempty"`
 }
 
 type sarifText struct {

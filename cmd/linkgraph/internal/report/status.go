@@ -46,7 +46,13 @@ func (s *Status) Progress(done, total int, target string) {
 
 // Show puts any text on the progress line.
 func (s *Status) Show(text string) {
-	if s.columns == 0 || time.Since(s.drawn) < redrawInterval {
+	if time.Since(s.drawn) >= redrawInterval {
+		s.draw(text)
+	}
+}
+
+func (s *Status) draw(text string) {
+	if s.columns == 0 {
 		return
 	}
 	s.drawn, s.showing = time.Now(), true

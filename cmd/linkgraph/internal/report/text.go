@@ -8,6 +8,9 @@ import (
 // WriteText prints the result for a person. The findings come late, where the eye is when output ends.
 func (r *Result) WriteText(w io.Writer, style Style) error {
 	p := &printer{Style: style}
+	if r.Matrix != nil && len(r.Matrix.Configurations) > 0 {
+		p.continues = true
+	}
 	if r.Subject != nil {
 		p.closure(r.Subject.Closure, r.Subject.Verdict)
 		p.modules(r.Subject.Modules)

@@ -69,6 +69,9 @@ func (p *printer) details(f *finding.Finding) {
 	if len(f.Targets) > 1 {
 		p.text("  targets: " + strings.Join(f.Targets, ", "))
 	}
+	if len(f.Configurations) > 1 {
+		p.text("  configurations: " + strings.Join(f.Configurations, ", "))
+	}
 	if len(f.Targets) == 0 && len(f.Files) > 3 {
 		p.text("  files: " + strings.Join(f.Files, ", "))
 	}

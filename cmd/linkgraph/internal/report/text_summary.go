@@ -14,6 +14,9 @@ func (r *Result) summary() string {
 	if r.Audit != nil {
 		text = r.Audit.summary(r.Findings)
 	}
+	if r.Matrix != nil {
+		text = matrixSummary(r.Matrix, r.Findings)
+	}
 	var hidden []string
 	if r.Ignored > 0 {
 		hidden = append(hidden, fmt.Sprintf("%d ignored", r.Ignored))

@@ -1,0 +1,159 @@
+package linkcheck
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"linkgraph/cmakeparse"
+	"linkgraph/graph/build"
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/matrix"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+// rowJudge configures and judges single rows of one state of the listfiles. It is safe for concurrent use.
+type rowJudge struct {
+	checker  *Checker
+	variants *cmakeparse.Variants
+	// texts are those of the files that a patch has changed.
+	texts    map[string]string
+	verdicts memo.Results[[sha256.Size]byte, rowVerdict]
+	replays  lock
+}
+
+// rowVerdict is shared by the rows whose plans are equal.
+type rowVerdict struct {
+	report  *Report
+	objects ObjectCounts
+	status  Status
+}
+
+func newRowJudge(c *Checker, variants *cmakeparse.Variants, texts map[string]string) *rowJudge {
+	return &rowJudge{checker: c, variants: variants, texts: texts, replays: make(lock, mostReplays)}
+}
+
+func (j *rowJudge) configure(ctx context.Context, settings matrix.Row) (*cmakeparse.Tree, error) {
+	if len(settings) == 0 && j.texts == nil {
+		return j.checker.tree, nil
+	}
+	variant := settings.Variant()
+	variant.Listfiles = j.texts
+	return j.variants.Configure(ctx, variant)
+}
+
+// open returns a Checker for a row's tree, which the caller must close.
+func (j *rowJudge) open(settings matrix.Row, tree *cmakeparse.Tree) *Checker {
+	c := j.checker.forRow(tree)
+	for path, text := range j.texts {
+		_, _ = c.listfiles.texts.Get(path, func() (string, error) { return text, nil })
+	}
+	if len(settings) == 0 {
+		return c
+	}
+	// A target that an option removes has nothing to fail on.
+	if targets := c.options.Targets; len(targets) > 0 {
+		c.options.Targets = slices.DeleteFunc(slices.Clone(targets), func(name string) bool { return tree.Graph.Find(name) == nil })
+	}
+	c.externals = []*external{}
+	for _, defined := range c.plan.Externals {
+		c.externals = append(c.externals, &external{External: defined, path: defined.Name, owner: c, reason: "it is configured only for this tree"})
+	}
+	return c
+}
+
+func (j *rowJudge) judge(ctx context.Context, r *row, tree *cmakeparse.Tree) error {
+	c := j.open(r.settings, tree)
+	defer c.Close()
+	if len(c.options.Targets) == 0 && len(j.checker.options.Targets) > 0 {
+		r.Status = Judged
+		return nil
+	}
+	first := false
+	verdict, err := j.verdicts.Get(rowDigest(c.plan, len(r.settings) == 0), func() (rowVerdict, error) {
+		first = true
+		return j.replay(ctx, c)
+	})
+	if err != nil {
+		return err
+	}
+	r.Status, r.Report, r.Objects = verdict.status, *verdict.report, verdict.objects
+	if !first {
+		r.Objects.Reused, r.Objects.Compiled = r.Objects.Reused+r.Objects.Compiled, 0
+	}
+	return nil
+}
+
+func (j *rowJudge) replay(ctx context.Context, c *Checker) (verdict rowVerdict, err error) {
+	if err := j.replays.acquire(ctx); err != nil {
+		return verdict, err
+	}
+	defer j.replays.release()
+	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
+		verdict = rowVerdict{report: a.report(), objects: ObjectCounts(a.Objects.Counts()), status: Judged}
+		if failsToCompile(a.Result, a.selected) {
+			verdict.status = DoesNotCompile
+		}
+		return nil
+	})
+	if err != nil {
+		return verdict, err
+	}
+	return verdict, c.finish(ctx, verdict.report, c.options.Targets, checkOwnTargets, c.listfiles.read)
+}
+
+func failsToCompile(result *replay.Result, selected map[string]bool) bool {
+	return slices.ContainsFunc(result.Plan.Products, func(product *build.Product) bool {
+		return (selected == nil || selected[product.Target.Name]) &&
+			slices.ContainsFunc(product.Units, func(unit *build.Unit) bool { return result.Objects.CompileError(unit) != nil })
+	})
+}
+
+// rowDigest leaves out the cache, in which all rows differ, and takes in the commands that it decides.
+func rowDigest(plan *build.Plan, own bool) [sha256.Size]byte {
+	hash, read := sha256.New(), map[string]bool{}
+	bare := *plan
+	bare.Cache = nil
+	fmt.Fprint(hash, digest(&bare), own && len(plan.Externals) > 0)
+	for _, edge := range plan.Graph.Edges() {
+		fmt.Fprintln(hash, edge.From.Name, edge.To.Name, edge.Visibility, edge.Stack)
+	}
+	for _, product := range plan.Products {
+		for _, unit := range product.Units {
+			command, _ := plan.History.Command(unit)
+			fmt.Fprintf(hash, "%q", command)
+			headers, _ := plan.History.Headers(unit)
+			for _, path := range append(slices.Clip(headers), unit.Source) {
+				read[path] = true
+			}
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(read)) {
+		if made, ok := plan.History.Generated(path); ok {
+			fmt.Fprintln(hash, path, made.Changed, made.Inputs)
+		}
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+// refuse records why a row has no verdicts.
+func (j *rowJudge) refuse(r *row, err error) {
+	refusal, refused := errors.AsType[*cmakeparse.ConfigureError](err)
+	if !refused {
+		r.Status, r.Reason = NotJudged, firstLine(err)
+		return
+	}
+	reason, at := matrix.Refusal(refusal.Output)
+	if at != nil {
+		at.File = j.checker.tree.Relative(at.File)
+	}
+	r.Status, r.Reason = DoesNotConfigure, reason
+	r.Findings = append(r.Findings, matrix.DoesNotConfigure.Finding(finding.Finding{
+		Severity: finding.Note, Phase: finding.Link, Message: "CMake refuses a configuration: " + reason, Location: at,
+	}))
+	j.checker.project.applySettings(&r.Report, j.checker.tree.SourceDir, j.checker.listfiles.read)
+}
