@@ -24,6 +24,7 @@ type pass struct {
 	misses   map[[2]string][]nearMiss
 	pulls    map[[3]string]bool
 	unlisted []string
+	mentions map[string]map[mention]finding.Location // by file
 }
 
 // Diagnosis is a finding with what a caller needs to fix it. The finding holds no mapped memory.

@@ -30,7 +30,7 @@ func (p *pass) write(rule *diag.Rule, g group, d diagnostic) Diagnosis {
 		d.at = definitionOf(first.Link.Target)
 	}
 	p.locate(&found, d)
-	found.Related = append(found.Related, mentionedAt(g)...)
+	found.Related = slices.Concat(found.Related, mentionedAt(g), p.sourceLines(g))
 	found.Fixes = p.writeFixes(d.fixes)
 	return Diagnosis{Finding: rule.Finding(found), Failures: lists.Distinct(g, identify), Underlinked: found.Phase == finding.Load && first.Link.Target.Type != graph.Executable}
 }

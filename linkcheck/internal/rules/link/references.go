@@ -1,0 +1,82 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/cxxname"
+	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/replay"
+)
+
+// These keep a finding short, and the search cheap when it has thousands of symbols.
+const (
+	mostPlaces   = 3
+	mostSearches = 12
+)
+
+// sourceLines points at the code behind the failures of compiled objects: the first use in each
+// object, or both definitions of a duplicate.
+func (p *pass) sourceLines(g group) (places []finding.Related) {
+	if f := g[0]; f.How == replay.ByLinker && f.Kind == linker.Duplicate {
+		for _, object := range []*objfile.Object{p.UserAt(f.Other).Object, f.User.Object} {
+			if at := p.findName(object, f.Symbol, definition); at != nil {
+				places = append(places, finding.Related{Message: "defines " + readable([]string{f.Symbol}), Location: *at})
+			}
+		}
+		return slices.Compact(places)
+	}
+	placed, searches := map[*objfile.Object]bool{}, 0
+	for _, f := range g {
+		object := f.Origin.Object
+		if f.Symbol == "" || f.Mention != nil || object == nil || placed[object] {
+			continue
+		}
+		at := p.findName(object, f.Symbol, use)
+		placed[object] = at != nil
+		if at != nil && !slices.ContainsFunc(places, func(other finding.Related) bool { return other.Location == *at }) {
+			places = append(places, finding.Related{Message: "uses " + readable([]string{f.Symbol}), Location: *at})
+		}
+		searches++
+		if len(places) == mostPlaces || searches == mostSearches {
+			break
+		}
+	}
+	return places
+}
+
+// findName looks in an object's source, then in the project's headers that it includes. Where no mention
+// has the role, as when a macro writes the code, it gives the first of any kind. It may return nil.
+func (p *pass) findName(object *objfile.Object, symbol string, wanted role) (fallback *finding.Location) {
+	if object == nil {
+		return nil
+	}
+	compiled, ok := p.ObjectAt(object.Path)
+	if !ok {
+		return nil
+	}
+	name := cxxname.Base(symbol)
+	headers, _ := p.Plan.History.Headers(compiled.Unit)
+	for i, file := range append([]string{compiled.Unit.Source}, headers...) {
+		if i > 0 && !fspath.Within(p.Plan.SourceDir, file) {
+			continue
+		}
+		text := p.Objects.Text(file)
+		if !strings.Contains(text, name) {
+			continue
+		}
+		mentions := memo.Get(&p.mentions, file, func() map[mention]finding.Location { return firstMentions(p.Plan.Relative(file), text) })
+		if at, found := mentions[mention{name, wanted}]; found {
+			return &at
+		}
+		if at, found := mentions[mention{name, anyRole}]; found {
+			fallback = cmp.Or(fallback, &at)
+		}
+	}
+	return fallback
+}
