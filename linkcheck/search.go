@@ -204,7 +204,7 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 	if err := s.judge(tree, next); err != nil {
 		return nil, "", err
 	}
-	if from.cutShort == "" && next.cutShort != "" {
+	if next.cutShort != "" {
 		return nil, "the compile budget ran out before " + next.cutShort + " was compiled with it; raise --compile-budget", nil
 	}
 	if name := lostVerdict(from, next); name != "" {
