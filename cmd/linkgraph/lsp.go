@@ -16,8 +16,10 @@ func newLSPCommand(con *console) *cobra.Command {
 		Use:   "lsp",
 		Short: "Serve findings and fixes to an editor",
 		Long: `Serve the Language Server Protocol on stdin and stdout: diagnostics on the CMake
-line at fault, quick fixes, hover on a link item, and go-to-definition of a target.
-It refreshes on save and when the build tree changes. An editor starts this command.`,
+line at fault and on the source line that makes the reference, quick fixes, hover on
+a link item, and go-to-definition of a target. It refreshes on save and when the build
+tree changes, and compiles changed sources into linkgraph's own cache. When the budget
+runs out it shows what it has and goes on. An editor starts this command.`,
 		Example: `  linkgraph lsp
   linkgraph lsp -B build/debug`,
 		Args:              cobra.NoArgs,
@@ -33,6 +35,7 @@ It refreshes on save and when the build tree changes. An editor starts this comm
 			return err
 		},
 	}
+	options.Compile = addCompileFlags(command)
 	flags := command.Flags()
 	flags.StringVarP(&options.BuildDir, "build-dir", "B", "", "the build tree's `DIR`, from the workspace (default: the only one nearby)")
 	flags.StringVar(&options.Config, "config", "", "the `NAME` of a configuration of a multi-config tree")

@@ -82,6 +82,7 @@ type editor struct {
 	mu          sync.Mutex
 	diagnostics map[documentURI][]diagnostic
 	alerts, log []string
+	progress    []string
 }
 
 func connect(t *testing.T, options Options) *editor {
@@ -104,10 +105,11 @@ func startEditor(t *testing.T, root string, options Options, chosen initializati
 	return e
 }
 
-func (e *editor) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) {
+func (e *editor) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	var params struct {
 		publishDiagnosticsParams
 		messageParams
+		progressParams
 	}
 	if err := json.Unmarshal(*request.Params, &params); err != nil {
 		e.t.Error(err)
@@ -119,6 +121,11 @@ func (e *editor) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 		if e.diagnostics[params.URI] = params.Diagnostics; params.Diagnostics == nil {
 			e.t.Error("a list of diagnostics is null")
 		}
+	case "window/workDoneProgress/create":
+		e.progress = append(e.progress, "create")
+		go func() { _ = conn.Reply(ctx, request.ID, nil) }()
+	case "$/progress":
+		e.progress = append(e.progress, params.Value.Kind)
 	case "window/showMessage":
 		e.alerts = append(e.alerts, params.Message)
 	default:

@@ -11,7 +11,7 @@ import (
 func (s *server) definition(params positionParams) []location {
 	locations := []location{}
 	b := s.workspace.buffers[params.TextDocument.URI]
-	if b == nil || s.project == nil {
+	if b == nil || s.project == nil || !s.project.sources.hasListfile(b.file) {
 		return locations
 	}
 	for _, target := range s.project.targetsAt(b, offsetAt(b.Text, params.Position)) {

@@ -21,6 +21,7 @@ const maxLoads = 3
 type loader struct {
 	options Options
 	say     func(message string)
+	compile linkcheck.CompileOptions
 	// listfiles are those of the last tree that CMake accepted.
 	listfiles []string
 }
@@ -59,12 +60,14 @@ func (l *loader) loadOnce(ctx context.Context) *loaded {
 		in.err = err
 		return in
 	}
-	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{})
+	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{Compile: l.compile})
 	if in.err == nil {
 		in.tree = in.checker.Tree()
+		// An external project may finish configuring while it is being read.
+		in.watch.add(inputsOf(in.tree)...)
 		in.externals, in.err = in.checker.ExternalTrees(ctx)
-		in.sourceDir, l.listfiles = in.tree.SourceDir, nil
-		for _, tree := range append(in.externals, in.tree) {
+		in.sourceDir, l.listfiles = in.tree.SourceDir, listfilesOf(in.tree)
+		for _, tree := range in.externals {
 			l.listfiles = append(l.listfiles, listfilesOf(tree)...)
 			in.watch.add(inputsOf(tree)...)
 		}
@@ -110,11 +113,12 @@ func inputsOf(tree *cmakeparse.Tree) []string {
 		paths = append(paths, target.File)
 	}
 	for _, external := range tree.Plan().Externals {
-		paths = append(paths, filepath.Join(external.BuildDir, "CMakeCache.txt"))
+		paths = append(paths, filepath.Join(external.BuildDir, "CMakeCache.txt"), filepath.Join(external.StampDir, external.Name+"-configure"))
 	}
 	for _, product := range tree.Products {
 		for _, unit := range product.Units {
-			paths = append(paths, unit.Source, unit.Object)
+			headers, _ := tree.Headers(unit)
+			paths = append(append(paths, unit.Source, unit.Object), headers...)
 		}
 	}
 	return paths

@@ -44,9 +44,19 @@ func (s sources) projectProblem(sourceDir string, severity level, code, message 
 }
 
 func (s sources) problems(sourceDir string, findings []finding.Finding) []problem {
-	problems := make([]problem, len(findings))
+	var problems []problem
 	for i := range findings {
-		problems[i] = s.problem(sourceDir, &findings[i])
+		p := s.problem(sourceDir, &findings[i])
+		problems = append(problems, p)
+		// Whoever edits a source does not have the listfile open, so the problem is shown there too.
+		for _, related := range p.related {
+			if !s.hasListfile(related.at.file) {
+				inSource := p
+				inSource.at, inSource.firstLine = related.at, positionAt(related.at.text, related.at.start).Line
+				inSource.related = append([]relatedPlace{{p.at, "the cause in CMake"}}, keep(p.related, func(r relatedPlace) bool { return r != related })...)
+				problems = append(problems, inSource)
+			}
+		}
 	}
 	return problems
 }

@@ -31,6 +31,9 @@ type initializeParams struct {
 				ContentFormat []string `json:"contentFormat"`
 			} `json:"hover"`
 		} `json:"textDocument"`
+		Window struct {
+			WorkDoneProgress bool `json:"workDoneProgress"`
+		} `json:"window"`
 	} `json:"capabilities"`
 }
 
@@ -102,6 +105,17 @@ const (
 type messageParams struct {
 	Type    level  `json:"type"`
 	Message string `json:"message"`
+}
+
+type progressParams struct {
+	Token string    `json:"token"`
+	Value *workDone `json:"value,omitempty"` // nil in the request that creates the token
+}
+
+type workDone struct {
+	Kind    string `json:"kind"`
+	Title   string `json:"title,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 type diagnostic struct {

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +19,7 @@ const saveDelay = 150 * time.Millisecond
 // keepFresh analyses the project again after each save and each change to its build tree.
 func (s *server) keepFresh(ctx context.Context) {
 	l := &loader{options: s.options, say: func(message string) { s.log(levelInfo, message) }}
+	unfinished := false
 	for ctx.Err() == nil {
 		current, supersede := context.WithCancel(ctx)
 		var helpers sync.WaitGroup
@@ -28,32 +30,53 @@ func (s *server) keepFresh(ctx context.Context) {
 			case <-current.Done():
 			}
 		})
-		s.refresh(current, l.load(current), &helpers)
+		shown := &progress{server: s, off: !s.showsProgress}
+		l.compile = *cmp.Or(s.options.Compile, &linkcheck.CompileOptions{})
+		l.compile.Progress = func(done, total int, source string) { shown.report(current, done, total, source) }
+		// With the same budget again, a source that takes longer than that would never be judged.
+		if unfinished {
+			l.compile.Budget = linkcheck.NoBudget
+		}
+		unfinished = s.refresh(current, l.load(current), shown, &helpers)
 		supersede()
 		helpers.Wait()
 		pause(ctx, saveDelay)
 		select {
 		case <-s.saved:
+			unfinished = false
 		default:
 		}
 	}
 }
 
-// refresh publishes what it can, the quickest first, and returns when that is out of date.
-func (s *server) refresh(ctx context.Context, in *loaded, helpers *sync.WaitGroup) {
+// refresh publishes what it can, the quickest first. It returns when that is out of date, or at once
+// if the compile budget left it unfinished.
+func (s *server) refresh(ctx context.Context, in *loaded, shown *progress, helpers *sync.WaitGroup) (unfinished bool) {
 	if in.err != nil {
 		in.close()
 		s.update(ctx, func() { s.showFailure(in) })
-	} else if findings, ok := s.check(ctx, in); ok {
-		helpers.Go(func() {
-			defer in.close()
+		in.watch.wait(ctx)
+		return false
+	}
+	checking, stop := in.watch.untilChange(ctx)
+	findings, ok := s.check(checking, in)
+	outdated := checking.Err() != nil
+	stop()
+	shown.end()
+	if outdated || in.checker.OutOfBudget() {
+		in.close()
+		return !outdated
+	}
+	helpers.Go(func() {
+		defer in.close()
+		defer shown.end()
+		if ok {
 			s.readCrossings(ctx, in.checker)
 			s.verify(ctx, in, findings)
-		})
-	} else {
-		in.close()
-	}
+		}
+	})
 	in.watch.wait(ctx)
+	return false
 }
 
 // update drops the results of a run that has been superseded.

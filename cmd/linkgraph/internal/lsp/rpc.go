@@ -36,7 +36,7 @@ func (s *server) refuse(request *jsonrpc2.Request, code int64, message string) {
 	}
 }
 
-func notify[Params messageParams | publishDiagnosticsParams](s *server, method string, params Params) {
+func notify[Params messageParams | progressParams | publishDiagnosticsParams](s *server, method string, params Params) {
 	_ = s.conn.Notify(context.Background(), method, params)
 }
 

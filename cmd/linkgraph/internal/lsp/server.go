@@ -14,6 +14,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck"
 )
 
 // Options are the defaults for what the editor does not say.
@@ -23,6 +24,8 @@ type Options struct {
 	// BuildDir, if relative, starts at the workspace. It and Config override the project's settings.
 	BuildDir, Config string
 	Version          string
+	// Compile may be nil. Its budget only bounds the wait for the first result.
+	Compile *linkcheck.CompileOptions
 }
 
 // ErrNoShutdown says that the editor sent exit without shutdown, for which the protocol asks exit code 1.
@@ -37,12 +40,13 @@ type server struct {
 	saved      chan struct{}
 	background sync.WaitGroup
 
-	mu        sync.Mutex
-	workspace *workspace // nil until the editor's first request
-	markup    markup
-	stop      context.CancelFunc // nil until the analyses start
-	shutDown  bool
-	exitErr   error
+	mu            sync.Mutex
+	workspace     *workspace // nil until the editor's first request
+	markup        markup
+	showsProgress bool
+	stop          context.CancelFunc // nil until the analyses start
+	shutDown      bool
+	exitErr       error
 
 	problems  []problem
 	project   *project                 // the last that CMake accepted, or nil
@@ -134,7 +138,8 @@ func (s *server) start(ctx context.Context) {
 }
 
 func (s *server) shutdown() {
-	if s.shutDown = true; s.stop != nil {
+	s.shutDown = true
+	if s.stop != nil {
 		s.stop()
 	}
 }

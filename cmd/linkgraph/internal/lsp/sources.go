@@ -29,6 +29,16 @@ func isListfile(path string) bool {
 	return (filepath.Base(path) == "CMakeLists.txt" || filepath.Ext(path) == ".cmake") && !strings.Contains(path, "/CMakeFiles/")
 }
 
+// hasListfile tells CMake's files, whatever their names, from C and C++ files.
+func (s sources) hasListfile(file realPath) bool {
+	for _, read := range s {
+		if read.file == file {
+			return true
+		}
+	}
+	return isListfile(string(file))
+}
+
 func readSources(paths []string) sources {
 	read := sources{}
 	for _, path := range paths {

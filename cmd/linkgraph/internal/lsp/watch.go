@@ -71,6 +71,17 @@ func (w *watch) wait(ctx context.Context) {
 	}
 }
 
+// untilChange returns a context that also ends when wait would return.
+func (w *watch) untilChange(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	own := &watch{states: maps.Clone(w.states)}
+	go func() {
+		own.wait(ctx)
+		cancel()
+	}()
+	return ctx, cancel
+}
+
 // pause returns false if ctx ends first.
 func pause(ctx context.Context, duration time.Duration) bool {
 	select {
