@@ -17,6 +17,9 @@ type Options struct {
 	NoConfigure bool
 	// Notify receives one line when CMake is about to run. It may be nil.
 	Notify func(message string)
+	// Texts holds the staged text of files, which is read in place of the disk. The paths are absolute,
+	// with no symbolic links.
+	Texts map[string]string
 }
 
 // Tree is what the next build of a tree will do. All paths are absolute. Plan gives the rest of what was read.
@@ -96,7 +99,11 @@ func Load(ctx context.Context, options Options) (*Tree, error) {
 	if err := tree.chooseConfig(options.Config); err != nil {
 		return nil, err
 	}
-	return treeOf((&loader{tree: tree, options: options}).load(ctx))
+	l := &loader{tree: tree, options: options}
+	if len(options.Texts) > 0 {
+		return treeOf(l.loadReplaced(ctx))
+	}
+	return treeOf(l.load(ctx))
 }
 
 // Relative is build.Plan.Relative.

@@ -71,7 +71,7 @@ func NewChecker(tree *cmakeparse.Tree, options Options) *Checker {
 
 func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checker {
 	return &Checker{
-		project: project, tree: tree, plan: tree.Plan(), options: options, created: time.Now(),
+		project: project, tree: tree, plan: tree.Plan(), options: options, created: time.Now(), listfiles: listfiles{readFile: project.readFile},
 		compileSettings: cmp.Or(project.settings, &settings.Settings{}).Compile,
 		externalsLock:   make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
 	}

@@ -97,7 +97,7 @@ func (c *Checker) openExternal(ctx context.Context, e *external) {
 	if e.reason != "" {
 		return
 	}
-	load := cmakeparse.Options{BuildDir: e.BuildDir, NoConfigure: c.project.NoConfigure, Notify: c.project.Notify}
+	load := cmakeparse.Options{BuildDir: e.BuildDir, NoConfigure: c.project.NoConfigure, Notify: c.project.Notify, Texts: c.project.stagedTexts()}
 	if cache["CMAKE_GENERATOR"] == "Ninja Multi-Config" {
 		load.Config = e.owner.tree.Config
 	}
@@ -109,7 +109,8 @@ func (c *Checker) openExternal(ctx context.Context, e *external) {
 	options := c.options
 	options.Targets = nil
 	e.checker = NewChecker(tree, options)
-	e.checker.compileSettings = c.compileSettings
+	e.checker.compileSettings, e.checker.listfiles.readFile = c.compileSettings, c.project.readFile
+	c.project.warnOfUntracked(e.checker.plan)
 	e.checker.plan.Env = slices.Concat(e.owner.plan.Env, e.checker.plan.Env) // the outer build runs this one
 }
 

@@ -27,8 +27,11 @@ func (l Locator) Locate(stack graph.Stack) []finding.Location {
 }
 
 // listfiles holds each listfile as first read. Edits refer to that text, and a later change is noticed.
-type listfiles struct{ texts memo.Results[string, string] }
+type listfiles struct {
+	readFile func(path string) (string, error)
+	texts    memo.Results[string, string]
+}
 
 func (l *listfiles) read(path string) (string, error) {
-	return l.texts.Get(path, func() (string, error) { return listfile.ReadFile(path) })
+	return l.texts.Get(path, func() (string, error) { return l.readFile(path) })
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/linkcheck/internal/gitindex"
 	"linkgraph/linkcheck/internal/settings"
 )
 
@@ -27,6 +28,7 @@ type Project struct {
 	Notify func(message string)
 
 	settings *settings.Settings // nil until they are read
+	commit   *gitindex.Commit   // nil unless the project is Staged
 }
 
 // Open reads a project's tree, and returns a Checker that obeys its settings and ignore comments. The
@@ -46,12 +48,15 @@ func Open(ctx context.Context, project Project, options Options) (*Checker, erro
 		return nil, err
 	}
 	options.HostLibraries = slices.Concat(project.settings.HostLibraries, options.HostLibraries)
-	return newChecker(project, tree, options), nil
+	checker := newChecker(project, tree, options)
+	project.warnOfUntracked(checker.plan)
+	return checker, nil
 }
 
 func (p Project) load(ctx context.Context, buildDir string) (*cmakeparse.Tree, error) {
 	return cmakeparse.Load(ctx, cmakeparse.Options{
 		BuildDir: buildDir, Config: cmp.Or(p.Config, p.settings.ConfigFor(buildDir)), NoConfigure: p.NoConfigure, Notify: p.Notify,
+		Texts: p.stagedTexts(),
 	})
 }
 

@@ -24,9 +24,11 @@ func newHookCommand(con *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "hook",
 		Short: "Check the project's build trees before a commit",
-		Long: `Check the project's build trees before a commit. Exit with 1 on an error, or on a
-link failure that uncompiled sources predict; other warnings are only printed.
-With no build tree, say so and exit with 0.`,
+		Long: `Check the project's build trees before a commit. It judges what is staged, or the
+working tree if run by hand with nothing staged. Sources that changed since the last
+build are compiled into linkgraph's own cache.
+Exit with 1 on an error, or on a link failure that uncompiled sources predict; other
+warnings are only printed. With no build tree, say so and exit with 0.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -36,7 +38,12 @@ With no build tree, say so and exit with 0.`,
 }
 
 func (h hook) run(ctx context.Context) error {
-	trees, err := h.source.Trees()
+	h.source.Notify = h.con.status.Say
+	staged, err := h.source.Staged(ctx)
+	if err != nil {
+		return err
+	}
+	trees, err := staged.Trees()
 	if errors.Is(err, cmakeparse.ErrNoTree) {
 		// Hooks are shared with people who have not configured a tree.
 		h.con.status.Say(err.Error() + ", so nothing was checked; `cmake -B build` makes one")
