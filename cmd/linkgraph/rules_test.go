@@ -61,8 +61,8 @@ type exampleBook struct {
 }
 
 var (
-	placeCount  = regexp.MustCompile(`\d+ places`)
-	anyCompiler = regexp.MustCompile(` -DCMAKE_\w+_COMPILER\S+`)
+	placeCount     = regexp.MustCompile(`\d+ places`)
+	cmakeArguments = regexp.MustCompile(`(To reproduce: cmake) .*`)
 )
 
 // record holds the last output against the example of the rule that the script is named after.
@@ -73,7 +73,7 @@ func (b *exampleBook) record(ts *testscript.TestScript, _ bool, _ []string) {
 	if !strings.Contains(output, "["+strings.TrimPrefix(ts.Name(), auditPrefix)+"]") {
 		output, _, _ = strings.Cut(rest, "\n\n")
 	}
-	output = anyCompiler.ReplaceAllString(output, "")
+	output = cmakeArguments.ReplaceAllString(output, "$1 ...")
 	output = placeCount.ReplaceAllString(strings.ReplaceAll(output, ts.MkAbs("."), "/src"), "N places") + "\n"
 	name, isAudit := strings.CutPrefix(ts.Name(), auditPrefix)
 	var input string
@@ -116,7 +116,7 @@ const rulesIntro = `# Rules
 
 Each finding ends with the name of its rule. ` + "`linkgraph rules RULE`" + ` prints that rule's section of this page.
 
-Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled; for a rule of [audit](audit.md) it is a script, and what it makes is audited. The output is real, except that the project's folder is shown as /src and the number of places searched as N. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
+Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled; for a rule of [audit](audit.md) it is a script, and what it makes is audited. The output is real, except that the project's folder is shown as /src, the number of places searched as N, and the arguments of cmake as dots. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
 
 This page is generated. To renew it, ` + howToUpdate + `.
 
