@@ -238,6 +238,8 @@ func TestConfiguredHeader(t *testing.T) {
 		p.build()
 		p.edit("CMakeLists.txt", "UNSEEN OFF", "UNSEEN ON")
 		p.expect(byDefault, "ok", "")
+		p.edit("config.h.in", "#cmakedefine NO_READ", "#define SPARE 1\n#cmakedefine NO_READ")
+		p.expect(byDefault, "ok", "")
 		p.edit("CMakeLists.txt", "NO_READ OFF", "NO_READ ON")
 		p.expect(byDefault, "undefined-symbol", "2 preprocess, 1 compile")
 		p.builds(false)

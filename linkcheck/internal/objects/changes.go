@@ -1,6 +1,8 @@
 package objects
 
 import (
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,62 +11,59 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 )
 
-// change is how two versions of a file differ, if that is by comments or by #define and #undef lines alone.
+// change is how two versions of a file differ, if that is by comments and by #define and #undef lines alone.
 type change struct {
 	macros []string
 	// mentions holds the identifiers in the rest of the file. It is nil if anything else differs.
 	mentions map[string]bool
-	// moved holds the identifiers that may now be expanded on another line.
+	// moved holds the identifiers that may now be expanded on another line. It is nil if no code has moved.
 	moved map[string]bool
 }
 
-var definition = regexp.MustCompile(`^\s*#\s*(?:define|undef)\s+(\w+)`)
+var definition = regexp.MustCompile(`^\s*#\s*(define|undef)\s+(\w+)`)
 
-func compare(old, now *text) change {
-	if c := compareDefinitions(old, now); c.mentions != nil {
-		return c
-	}
-	lines := codeLines(now)
-	if !slices.Equal(codeLines(old), lines) {
-		return change{}
-	}
-	return change{mentions: now.identifiers(), moved: identifiersOf(strings.Join(slices.DeleteFunc(lines, definition.MatchString), "\n"))}
+// outline is a file without its comments, with the definitions set apart from the rest.
+type outline struct {
+	code  []string
+	lines []int
+	// definitions holds each macro's lines, each with how many lines of code come before it.
+	definitions map[string][]string
 }
 
-func codeLines(t *text) (lines []string) {
+func outlineOf(t *text) outline {
+	o, number := outline{definitions: map[string][]string{}}, 0
 	for line := range strings.Lines(t.code()) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
+		number += 1 + strings.Count(line, "\v")
+		line = strings.TrimSpace(line)
+		if m := definition.FindStringSubmatch(line); m != nil {
+			o.definitions[m[2]] = append(o.definitions[m[2]], fmt.Sprint(len(o.code), " ", m[1], " ", line[len(m[0]):]))
+		} else if line != "" {
+			o.code, o.lines = append(o.code, line), append(o.lines, number)
 		}
 	}
-	return lines
+	return o
 }
 
-// compareDefinitions requires that the other lines keep their numbers, since __LINE__ may be used in them. So
-// it holds for a configured header, in which a definition and the comment that stands for none take one line.
-func compareDefinitions(old, now *text) (c change) {
-	before, after := strings.Split(old.code(), "\n"), strings.Split(now.code(), "\n")
-	if len(before) != len(after) || strings.Count(old.content, "\n") != strings.Count(now.content, "\n") || strings.Contains(old.code(), `R"`) {
+func compare(old, now *text) (c change) {
+	before, after := outlineOf(old), outlineOf(now)
+	if !slices.Equal(before.code, after.code) {
 		return c
 	}
-	var rest []string
-	for i := range before {
-		if strings.Count(before[i], "\v") != strings.Count(after[i], "\v") {
-			return c
-		}
-		for _, line := range []string{before[i], after[i]} {
-			m := definition.FindStringSubmatch(line)
-			switch same := strings.TrimSpace(before[i]) == strings.TrimSpace(after[i]); {
-			case m != nil && !same:
-				c.macros, rest = append(c.macros, m[1]), append(rest, line[len(m[0]):])
-			case same || strings.TrimSpace(line) == "":
-				rest = append(rest, line)
-			default:
-				return c
-			}
-		}
+	code := strings.Join(after.code, "\n")
+	// The numbers do not count continued lines.
+	if !slices.Equal(before.lines, after.lines) || strings.Contains(old.content+now.content, "\\\n") || strings.Contains(old.content+now.content, "\\\r") {
+		c.moved = identifiersOf(code)
 	}
-	c.macros, c.mentions = lists.Unique(c.macros), identifiersOf(strings.Join(rest, "\n"))
+	rest := []string{code}
+	for _, name := range lists.Sorted(slices.AppendSeq(slices.Collect(maps.Keys(before.definitions)), maps.Keys(after.definitions))) {
+		if slices.Equal(before.definitions[name], after.definitions[name]) {
+			rest = append(rest, name)
+		} else {
+			c.macros = append(c.macros, name)
+		}
+		rest = append(append(rest, before.definitions[name]...), after.definitions[name]...)
+	}
+	c.mentions = identifiersOf(strings.Join(rest, "\n"))
 	return c
 }
 
@@ -77,7 +76,7 @@ func macroUsers(code string) map[string][]string {
 		}
 		if m := definition.FindStringSubmatch(strings.ReplaceAll(line, "\v", " ")); m != nil {
 			for name := range compiler.Identifiers(line[len(m[0]):]) {
-				users[name] = append(users[name], m[1])
+				users[name] = append(users[name], m[2])
 			}
 		}
 	}
