@@ -84,12 +84,11 @@ const deviceLinkObject = "/cmake_device_link.o"
 
 // openObject returns nil for an object that is not made yet.
 func (f *Files) openObject(path string) (*objfile.Object, error) {
-	unit := f.units[f.store.Canonical(path)].Unit
-	object, err := f.objects.Open(cmp.Or(unit, &build.Unit{Object: path}))
-	if object == nil && err == nil && strings.HasSuffix(path, deviceLinkObject) {
+	// The tree's device link names each CUDA object by a hash, which changes when that is compiled again.
+	if strings.HasSuffix(path, deviceLinkObject) {
 		return f.deviceLink(), nil
 	}
-	return object, err
+	return f.objects.Open(cmp.Or(f.units[f.store.Canonical(path)].Unit, &build.Unit{Object: path}))
 }
 
 // predictDeviceLink stands in for the object that `nvcc -dlink` makes just before a link. Its one job
@@ -98,6 +97,9 @@ func (f *Files) predictDeviceLink() *objfile.Object {
 	stand := &objfile.Object{Path: deviceLinkObject[1:]}
 	for _, product := range f.plan.Products {
 		for _, unit := range product.Units {
+			if unit.Language != "CUDA" && unit.Language != "" {
+				continue
+			}
 			object := f.objects.Peek(unit)
 			if object == nil {
 				continue
