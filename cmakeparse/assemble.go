@@ -8,8 +8,8 @@ import (
 	"linkgraph/graph/build"
 )
 
-// assemble joins a build system's commands, a reply's targets and a trace's edges. The last two may be nil.
-func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*build.Plan, error) {
+// assemble joins a build system's commands, a reply's targets and a record's edges. The last two may be nil.
+func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan, error) {
 	tree, history := system.tree, newHistory(system)
 	t := &build.Plan{
 		SourceDir: tree.sourceDir, BuildDir: tree.buildDir, Config: tree.config, CMakeVersion: tree.cache.version(),
@@ -19,7 +19,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*b
 	compilers, _, err := tree.compilers(reply)
 	model := &fileapi.Codemodel{}
 	if reply != nil && err == nil {
-		model, err = reply.Codemodel(t.Config, calls == nil)
+		model, err = reply.Codemodel(t.Config, r == nil)
 	}
 	if err != nil {
 		return nil, err
@@ -27,10 +27,12 @@ func assemble(system *buildSystem, reply *fileapi.Reply, calls *trace.Trace) (*b
 	model.Targets = slices.DeleteFunc(model.Targets, func(target *fileapi.Target) bool { return system.lacks[target.Name] })
 	built := describeProducts(t, model)
 	history.linkPrecompiled()
-	if calls == nil {
+	if r == nil {
 		t.Graph, t.Externals = inferGraph(t, model), inferredExternals(system)
 		return t, nil
 	}
+	calls := r.Trace
+	t.Options = r.Options
 	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built})
 	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})

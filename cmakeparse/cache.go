@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -14,17 +15,37 @@ type cache map[string]string
 
 func parseCache(text string) cache {
 	entries := cache{}
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		key, value, ok := strings.Cut(strings.TrimSpace(line), "=")
-		if !ok || strings.HasPrefix(key, "#") || strings.HasPrefix(key, "//") {
-			continue
-		}
-		if at := strings.LastIndexByte(key, ':'); at >= 0 {
-			key = key[:at]
-		}
-		entries[strings.Trim(key, `"`)] = value
+	for entry := range cacheEntries(text) {
+		entries[entry.name] = entry.value
 	}
 	return entries
+}
+
+type cacheEntry struct {
+	name, kind, value string
+	// undeclared is set if only the command line has given the entry.
+	undeclared bool
+}
+
+func cacheEntries(text string) iter.Seq[cacheEntry] {
+	return func(yield func(cacheEntry) bool) {
+		previous := ""
+		for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+			entry := cacheEntry{undeclared: strings.HasPrefix(previous, "//No help, variable specified on the command line")}
+			previous = line
+			key, value, ok := strings.Cut(strings.TrimSpace(line), "=")
+			if !ok || strings.HasPrefix(key, "#") || strings.HasPrefix(key, "//") {
+				continue
+			}
+			if at := strings.LastIndexByte(key, ':'); at >= 0 {
+				key, entry.kind = key[:at], key[at+1:]
+			}
+			entry.name, entry.value = strings.Trim(key, `"`), value
+			if !yield(entry) {
+				return
+			}
+		}
+	}
 }
 
 func (c cache) ninja() bool       { return strings.HasPrefix(c["CMAKE_GENERATOR"], "Ninja") }

@@ -30,14 +30,17 @@ func (e *ConfigureError) Error() string {
 var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
 
 // runTraced runs CMake in the copy and returns its trace, which after a *ConfigureError goes as far as CMake did.
-func (c *privateCopy) runTraced(ctx context.Context, v variant) (*liveTrace, error) {
+func (c *privateCopy) runTraced(ctx context.Context) (*liveTrace, error) {
 	traceFile := filepath.Join(c.root, "trace")
 	defer os.Remove(traceFile)
 	traced, err := c.followTrace(traceFile)
 	if err != nil {
 		return nil, fmt.Errorf("CMake could not write in %s: %w", filepath.Dir(c.root), err)
 	}
-	args := convert(v.args, c.mover())
+	var args []string
+	if c.fresh != nil {
+		args = convert(c.fresh.args, c.mover())
+	}
 	flags := append([]string{"--trace-expand", "--trace-redirect=" + traceFile}, args...)
 	if c.tree.cache.atLeast("3.17") {
 		flags = append(flags, "--trace-format=json-v1")

@@ -18,11 +18,13 @@ var (
 	// The build system's own files that a plan is read from.
 	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|link\.txt|objects\d+|DependInfo\.cmake|` +
 		`TargetDirectories\.txt|VerifyGlobs\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
+	// What CMake found out about the system and the compilers, which a variant cannot take from the tree.
+	detectionFile = regexp.MustCompile(`^CMake(System|\w+Compiler)\.cmake$`)
 	// Its other files outside the folders named CMakeFiles.
 	ownFile = regexp.MustCompile(`^(Makefile|CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json|.*\.ninja|\.ninja_.*)$`)
 )
 
-// collect makes the record of a run that has just succeeded in the copy, but for its trace.
+// collect makes the record of a run that has just succeeded in the copy, but for its trace and cache.
 func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error) {
 	t := c.tree
 	r := &record{Seed: t.cache, Overlay: map[string]string{}, Made: started, files: snapshot{}}
@@ -41,7 +43,7 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 	if err != nil {
 		return nil, err
 	}
-	r.StartsEarly = len(now) >= leastPostponed && copied.selfContained(c.beside)
+	r.StartsEarly = len(now) >= leastPostponed && copied.selfContained()
 	for path, present := range now {
 		size += present.Size
 		if present == copied.placed[path] {
@@ -58,20 +60,15 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 		}
 	}
 	c.noteSize(size)
-	if r.Cache, err = c.resultingCache(); err != nil {
-		return nil, err
-	}
-	install, _ := c.read(t.path("cmake_install.cmake"))
-	r.Config = r.Cache["CMAKE_BUILD_TYPE"]
-	if m := installConfig.FindSubmatch(install); m != nil {
-		r.Config = string(m[1])
-	}
 	reply, err := r.reply(t)
 	if err != nil {
 		return nil, err
 	}
 	inputs, err := reply.Inputs()
 	for _, in := range inputs {
+		if in.Path == t.path(checksFile) {
+			continue
+		}
 		noted := input{Path: in.Path, Stamp: stampOf(t.files.stat(in.Path)), Own: !in.IsCMake && !in.IsGenerated}
 		// CMake may have missed an edit that was saved while it ran.
 		if placed := copied.placed[in.Path]; placed != (stamp{}) {
@@ -95,7 +92,7 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	compiled := strings.HasPrefix(name, "cmake_pch") || strings.HasPrefix(name, "unity_")
 	own := !compiled && (inTargetDir || strings.Contains(path, "/CMakeFiles/") || ownFile.MatchString(name))
 	isReply := filepath.Dir(path) == c.tree.path(fileapi.ReplyDir)
-	if own && !planFile.MatchString(name) {
+	if own && !planFile.MatchString(name) && (c.fresh == nil || !detectionFile.MatchString(name)) {
 		return nil
 	}
 	data, err := c.read(path)
@@ -107,6 +104,9 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 		if isReply && strings.HasPrefix(name, "index-") {
 			r.Index = max(r.Index, path)
 		}
+	case bytes.IndexByte(data, 0) < 0 && c.fresh != nil:
+		// The record of a variant outlives changes to the user's files.
+		r.Overlay[path] = string(data)
 	case bytes.IndexByte(data, 0) < 0:
 		if present, err := c.tree.files.read(path); err != nil || !bytes.Equal(present, data) {
 			r.Overlay[path] = string(data)

@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -109,7 +110,7 @@ func (h *history) readOwn() *history {
 	if h.system.files == h.tree.files {
 		return h
 	}
-	system, err := readBuildSystem(h.tree, h.tree.files, nil)
+	system, err := readBuildSystem(cmp.Or(h.tree.user, h.tree), h.tree.files, nil)
 	if err != nil {
 		return nil
 	}

@@ -28,8 +28,8 @@ type privateCopy struct {
 	dirs, beside []string
 	// skipped holds what the build made, and linkgraph's own folders.
 	skipped map[string]bool
-	// fresh leaves out all of the build tree but its downloads.
-	fresh bool
+	// fresh is set for runs from nothing.
+	fresh *freshRun
 	// last is what the tree's last run left for this one, or nil.
 	last *record
 	// outputs is what the user's build system links.
@@ -46,8 +46,6 @@ type outputs struct {
 type variant struct {
 	// texts replace files, by absolute path.
 	texts map[string]string
-	// args are set for a run from nothing. They name the user's paths.
-	args []string
 }
 
 // obstacleError says why a copy cannot stand for the tree. The listfiles are not at fault.
@@ -58,9 +56,15 @@ func (e obstacleError) Error() string { return string(e) }
 // Each round can uncover more that lies beside the project.
 const mostRounds = 8
 
-// openCopy takes what lies beside the project from an earlier record, which may be nil. The caller must close the copy.
-func openCopy(tree *buildTree, earlier *record) (*privateCopy, error) {
-	c := &privateCopy{tree: tree, dirs: []string{tree.sourceDir, tree.buildDir}, skipped: map[string]bool{}}
+// openCopy takes what lies beside the project from an earlier record. That and fresh may be nil. The caller must
+// close the copy.
+func openCopy(tree *buildTree, earlier *record, fresh *freshRun) (*privateCopy, error) {
+	c := &privateCopy{tree: tree, dirs: []string{tree.sourceDir, tree.buildDir}, skipped: map[string]bool{}, fresh: fresh}
+	// Variants have copies of their own, since they empty the build folder.
+	name := tree.buildDir
+	if fresh != nil {
+		name += "\x00variants"
+	}
 	if earlier != nil {
 		c.last, c.beside, c.outputs = earlier, slices.Clone(earlier.Beside), earlier.Outputs
 	}
@@ -68,7 +72,7 @@ func openCopy(tree *buildTree, earlier *record) (*privateCopy, error) {
 		return nil, err
 	}
 	var err error
-	if c.scratch, err = openScratch(tree.buildDir); err != nil {
+	if c.scratch, err = openScratch(name); err != nil {
 		return nil, fmt.Errorf("CMake was not run, since there is no place to copy the project to (--no-configure reads the tree without it): %w", err)
 	}
 	c.skipped[c.root], c.skipped[fspath.Resolved(filepath.Dir(filepath.Dir(cachePath(tree.buildDir))))] = true, true
@@ -139,7 +143,7 @@ func (c *privateCopy) readOutputs() {
 func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
 	isOther := func(dir string) bool { return exists(filepath.Join(dir, cacheFile)) && !sameFile(dir, c.tree.buildDir) }
 	switch {
-	case c.fresh && c.leftByUser(path), c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
+	case c.fresh != nil && c.fresh.leavesOut(path), c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
 		return true
 	case entry.Name() == cacheFile || entry.Name() == "CMakeFiles":
 		// Its cache would send a nested run of CMake back to the original.
@@ -175,7 +179,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot copy the project to %s: %w", filepath.Dir(c.root), err))
 	}
-	traced, err := c.runWhileSyncing(ctx, copied, v)
+	traced, err := c.runWhileSyncing(ctx, copied)
 	failure, rejected := errors.AsType[*ConfigureError](err)
 	if err != nil && !rejected {
 		return nil, err
@@ -189,6 +193,10 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	calls, unread := traced.calls, traced.err
 	collecting.Wait()
 	missing := ""
+	if unread == nil && c.fresh != nil {
+		data, _ := c.read(c.tree.path(cacheFile))
+		c.fresh.reached = reached{cache: parseCache(string(data)), definitions: calls.Definitions, files: calls.Files}
+	}
 	if unread == nil {
 		missing = c.unfetched(calls)
 	}
@@ -201,14 +209,18 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 		return nil, fmt.Errorf("cannot read CMake's trace: %w", unread)
 	}
 	r.Trace, r.Globs, r.Beside, r.Outputs = calls, c.tree.globSum(calls), c.beside, c.outputs
-	return r, nil
+	err = c.noteCache(r, calls.Definitions)
+	calls.Definitions, calls.Files = nil, nil
+	return r, err
 }
 
 func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 	m := &mirror{ctx: ctx, root: c.root, skip: c.skip}
 	// CMake is quicker where its own files are there already, but trusts some of them, so only a finished run's stay.
-	if !c.fresh && exists(filepath.Join(c.root, sizeFile)) {
-		m.spared = c.skipped
+	if exists(filepath.Join(c.root, sizeFile)) {
+		if c.fresh == nil {
+			m.spared = c.skipped
+		}
 		if c.last != nil && c.last.StartsEarly && v.texts == nil {
 			m.postpone = c.postponable()
 		}
@@ -229,7 +241,9 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 		c.excuseUncopied(ctx, top)
 	}
 	err := m.write(c.tree.path(fileapi.QueryFile), fileapi.Query)
-	if !c.fresh {
+	if c.fresh != nil {
+		err = errors.Join(err, m.write(c.tree.path(checksFile), c.fresh.checksScript(c.root)))
+	} else {
 		settings, unread := c.movedCache()
 		err = errors.Join(err, unread, m.write(c.tree.path(cacheFile), settings))
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"linkgraph/cmakeparse/internal/trace"
 )
 
 // Tools keep their real paths, even inside the project: CMake starts afresh if a compiler moves.
@@ -58,6 +60,9 @@ func (c *privateCopy) movedCache() (string, error) {
 // this process's PATH, and drop the whole cache on finding another.
 func (c *privateCopy) overrides() cache {
 	entries := maps.Clone(isolation)
+	if c.fresh != nil {
+		return entries
+	}
 	for name, value := range c.tree.cache {
 		if filepath.IsAbs(value) || !strings.HasSuffix(name, "_COMPILER") {
 			continue
@@ -71,15 +76,23 @@ func (c *privateCopy) overrides() cache {
 	return entries
 }
 
-// resultingCache returns the cache as the same run of CMake would leave it in the user's tree.
-func (c *privateCopy) resultingCache() (cache, error) {
+// noteCache records the cache as the same run of CMake would leave it in the user's tree, and its options.
+func (c *privateCopy) noteCache(r *record, definitions []trace.Definition) error {
 	data, err := c.read(c.tree.path(cacheFile))
-	result := parseCache(string(data))
+	r.Cache, r.Options = parseCache(string(data)), c.tree.offeredOptions(string(data), definitions)
 	for name := range c.overrides() {
-		delete(result, name)
+		delete(r.Cache, name)
 		if value, set := c.tree.cache[name]; set {
-			result[name] = value
+			r.Cache[name] = value
 		}
 	}
-	return result, err
+	if r.Cache[checksVariable] == c.tree.path(checksFile) {
+		delete(r.Cache, checksVariable)
+	}
+	install, _ := c.read(c.tree.path("cmake_install.cmake"))
+	r.Config = r.Cache["CMAKE_BUILD_TYPE"]
+	if m := installConfig.FindSubmatch(install); m != nil {
+		r.Config = string(m[1])
+	}
+	return err
 }

@@ -15,7 +15,7 @@ func (t *buildTree) detected(name string) map[string]string {
 	values := map[string]string{}
 	// A release candidate's folder has a suffix.
 	for _, folder := range t.files.entries(t.path("CMakeFiles"), t.cache.version()) {
-		text, _ := t.files.text(filepath.Join(folder, name))
+		text, _ := t.files.with(t.detection).text(filepath.Join(folder, name))
 		for _, m := range simpleSet.FindAllStringSubmatch(text, -1) {
 			values[m[1]] = m[2]
 		}

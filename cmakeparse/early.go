@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"linkgraph/cmakeparse/internal/fspath"
 )
@@ -26,10 +25,7 @@ func (c *privateCopy) postponable() func(dir string) bool {
 }
 
 // selfContained reports whether the copy is right without a look at the postponed folders' links and large files.
-func (m *mirror) selfContained(beside []string) bool {
-	needsLink := func(path string) bool { return !slices.Contains(beside, path) && filepath.Base(path) != ".git" }
-	return !m.linked.Load() && !slices.ContainsFunc(m.pending, needsLink)
-}
+func (m *mirror) selfContained() bool { return !m.linked.Load() && !m.linksOut }
 
 // syncInputs copies CMake's inputs in the postponed folders. What it cannot copy, syncPostponed finds.
 func (m *mirror) syncInputs(inputs []input) {
@@ -53,9 +49,9 @@ func (m *mirror) syncPostponed() bool {
 }
 
 // runWhileSyncing is runTraced, which it ends with errStartedEarly if a postponed folder was not right.
-func (c *privateCopy) runWhileSyncing(ctx context.Context, copied *mirror, v variant) (*liveTrace, error) {
+func (c *privateCopy) runWhileSyncing(ctx context.Context, copied *mirror) (*liveTrace, error) {
 	if copied.postponed == nil {
-		return c.runTraced(ctx, v)
+		return c.runTraced(ctx)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -67,7 +63,7 @@ func (c *privateCopy) runWhileSyncing(ctx context.Context, copied *mirror, v var
 		}
 		right <- same
 	}()
-	traced, err := c.runTraced(ctx, v)
+	traced, err := c.runTraced(ctx)
 	if !<-right {
 		return nil, errStartedEarly
 	}

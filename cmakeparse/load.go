@@ -24,7 +24,7 @@ type loader struct {
 var errRunAgain = errors.New("the record does not fit the tree")
 
 func (l *loader) load(ctx context.Context) (*build.Plan, error) {
-	recordFile := cachePath(l.tree.buildDir) + recordSuffix
+	recordFile := recordPath(l.tree.buildDir)
 	seen := stampOf(os.Stat(recordFile))
 	saved, plan, err := l.fromSaved()
 	if !errors.Is(err, errRunAgain) {
@@ -48,7 +48,7 @@ func (l *loader) load(ctx context.Context) (*build.Plan, error) {
 }
 
 func (l *loader) fromSaved() (*record, *build.Plan, error) {
-	r := loadRecord(l.tree.buildDir)
+	r := loadRecord(recordPath(l.tree.buildDir))
 	if r == nil || !r.current(l.tree) {
 		return r, nil, errRunAgain
 	}
@@ -69,7 +69,7 @@ func (l *loader) refresh(ctx context.Context, earlier *record) (*build.Plan, err
 	if earlier != nil {
 		why = "because its inputs changed"
 	}
-	copied, err := openCopy(t, earlier)
+	copied, err := openCopy(t, earlier, nil)
 	var r *record
 	if err == nil {
 		defer func() { _ = copied.close() }()
@@ -148,7 +148,7 @@ func (l *loader) fromRecord(r *record, fresh bool) (*build.Plan, error) {
 	for _, name := range m.Differing {
 		system.lacks[name] = !slices.ContainsFunc(system.products, func(p *build.Product) bool { return p.Target.Name == name })
 	}
-	plan, err := assemble(system, reply, r.Trace)
+	plan, err := assemble(system, reply, r)
 	if err == nil && len(m.Differing) > 0 {
 		plan.Caveats = append(plan.Caveats, mismatch(m.Differing)+": the tree's commands are used, and their edges may be wrong")
 	}
@@ -187,7 +187,7 @@ func (r *record) plan(t *buildTree, fresh bool) (*build.Plan, error) {
 		m.Differing = slices.Compact(slices.Sorted(slices.Values(append(differing(system, present), m.Differing...))))
 		r.Matches[config] = m
 	}
-	plan, err := assemble(system, reply, r.Trace)
+	plan, err := assemble(system, reply, r)
 	if err != nil {
 		return nil, err
 	}

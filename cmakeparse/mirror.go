@@ -38,8 +38,9 @@ type mirror struct {
 	// copied holds the folders whose entries are placed.
 	copied map[string]bool
 	// pending are the paths outside dirs that links lead to.
-	pending []string
-	brought int
+	pending  []string
+	brought  int
+	linksOut bool
 	// large are those of them that are linked, which comes after all that is copied from inside them.
 	large []string
 	// files are the regular files, which are compared and copied last, on every core.
@@ -272,7 +273,7 @@ func (m *mirror) copyLink(path string) error {
 	}
 	resolved := fspath.Resolved(path)
 	if resolved != path && !fspath.InAny(resolved, m.dirs...) {
-		m.pending = append(m.pending, resolved)
+		m.pending, m.linksOut = append(m.pending, resolved), true
 	}
 	// The links on the way to the end of a chain may not be in the copy.
 	direct := filepath.Clean(fspath.Absolute(filepath.Dir(path), target))

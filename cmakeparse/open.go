@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 )
 
 // buildTree is the user's build tree, before its commands are read.
@@ -14,6 +15,9 @@ type buildTree struct {
 	cache               cache
 	preset              preset
 	files               *files
+	// For a variant, user is the tree in whose place it stands, and detection holds what its own run found out.
+	user      *buildTree
+	detection snapshot
 }
 
 // openTree reads the cache and refuses a tree that cannot be analysed.
@@ -71,20 +75,31 @@ var foreignFormats = map[string]string{
 	"Emscripten": "WebAssembly", "WASI": "WebAssembly", "AIX": "XCOFF",
 }
 
+func checkGenerator(subject, generator string) error {
+	if !strings.HasPrefix(generator, "Ninja") && generator != "Unix Makefiles" {
+		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", subject, generator)
+	}
+	return nil
+}
+
 func (t *buildTree) checkSupported() error {
-	if generator := t.cache["CMAKE_GENERATOR"]; !t.cache.ninja() && generator != "Unix Makefiles" {
-		return fmt.Errorf("%s uses the generator %q; linkgraph reads Ninja, Ninja Multi-Config and Unix Makefiles", t.buildDir, generator)
+	if err := checkGenerator(t.buildDir, t.cache["CMAKE_GENERATOR"]); err != nil {
+		return err
 	}
 	if !t.cache.atLeast("3.16") {
 		return fmt.Errorf("%s was made by CMake %s; linkgraph needs 3.16 or later", t.buildDir, t.cache.version())
 	}
+	return t.checkPlatform(t.buildDir)
+}
+
+func (t *buildTree) checkPlatform(subject string) error {
 	platform := t.platform()
 	format := foreignFormats[platform]
 	if t.cache["CMAKE_EXECUTABLE_FORMAT"] == "MACHO" {
 		format = "Mach-O"
 	}
 	if format != "" {
-		return fmt.Errorf("%s builds %s files for %s; linkgraph reads ELF only", t.buildDir, format, platform)
+		return fmt.Errorf("%s builds %s files for %s; linkgraph reads ELF only", subject, format, platform)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,11 +18,15 @@ import (
 // A tree does not record the preset that made it, and CMake does not print a preset's binaryDir, so
 // the preset files are read here.
 
-// preset is what matters of the configure preset that made a tree.
+// preset is what matters of the configure preset that made a tree, or that a variant names.
 type preset struct {
 	env []string
 	// files are the preset files that were looked for.
 	files []string
+
+	name, generator string
+	// settings are its cache variables, with its toolchain file and install folder.
+	settings settings
 }
 
 func (p preset) getenv(name string) string {
@@ -35,6 +40,7 @@ func (p preset) getenv(name string) string {
 
 type configurePreset struct {
 	Name, BinaryDir, Generator string
+	ToolchainFile, InstallDir  string
 	Hidden                     bool
 	Inherits                   json.RawMessage // a name, or a list of them
 	Environment                map[string]*string
@@ -48,11 +54,65 @@ type presetFiles struct {
 	presets []configurePreset
 }
 
-// findPreset picks, among the presets with this binaryDir, the one whose cache variables fit best.
-func findPreset(t *buildTree) preset {
+func readPresets(t *buildTree) *presetFiles {
 	all := &presetFiles{tree: t}
 	all.read(filepath.Join(t.sourceDir, "CMakeUserPresets.json"))
 	all.read(filepath.Join(t.sourceDir, "CMakePresets.json"))
+	return all
+}
+
+func (f *presetFiles) named(name string) (preset, error) {
+	for _, p := range f.presets {
+		if p.Name == name && !p.Hidden {
+			return f.resolve(f.inherit(p, map[string]bool{})), nil
+		}
+	}
+	return preset{}, fmt.Errorf("%s has no configure preset %q that can be read", f.tree.sourceDir, name)
+}
+
+// resolve expands a preset that has inherited.
+func (f *presetFiles) resolve(p configurePreset) preset {
+	found := preset{files: f.paths, name: p.Name, generator: p.Generator, settings: settings{}}
+	for _, name := range slices.Sorted(maps.Keys(p.Environment)) {
+		if p.Environment[name] != nil {
+			found.env = append(found.env, name+"="+f.expand(p, "$env{"+name+"}"))
+		}
+	}
+	for name, raw := range p.CacheVariables {
+		if string(raw) != "null" {
+			found.settings[name] = f.variable(p, raw)
+		}
+	}
+	if p.ToolchainFile != "" {
+		path := f.expand(p, p.ToolchainFile)
+		if inBuild := fspath.Absolute(f.tree.buildDir, path); exists(inBuild) {
+			path = inBuild
+		}
+		found.settings[toolchainVariable] = setting{"FILEPATH", fspath.Absolute(f.tree.sourceDir, path)}
+	}
+	if p.InstallDir != "" {
+		found.settings["CMAKE_INSTALL_PREFIX"] = setting{"PATH", fspath.Absolute(f.tree.sourceDir, f.expand(p, p.InstallDir))}
+	}
+	return found
+}
+
+// variable reads a cache variable, which is a string, a Boolean, or one of those with a type.
+func (f *presetFiles) variable(p configurePreset, raw json.RawMessage) setting {
+	typed := struct {
+		Type  string
+		Value json.RawMessage
+	}{Value: raw}
+	_ = json.Unmarshal(raw, &typed)
+	var text string
+	if json.Unmarshal(typed.Value, &text) != nil {
+		return setting{cmp.Or(typed.Type, "BOOL"), strings.ToUpper(string(typed.Value))}
+	}
+	return setting{typed.Type, f.expand(p, text)}
+}
+
+// findPreset picks, among the presets with this binaryDir, the one whose cache variables fit best.
+func findPreset(t *buildTree) preset {
+	all := readPresets(t)
 	found, best := preset{files: all.paths}, -1
 	for _, p := range all.presets {
 		if p.Hidden {
@@ -63,12 +123,7 @@ func findPreset(t *buildTree) preset {
 			continue
 		}
 		if fit := all.fit(p); fit > best {
-			best, found.env = fit, nil
-			for _, name := range slices.Sorted(maps.Keys(p.Environment)) {
-				if p.Environment[name] != nil {
-					found.env = append(found.env, name+"="+all.expand(p, "$env{"+name+"}"))
-				}
-			}
+			best, found = fit, all.resolve(p)
 		}
 	}
 	return found
@@ -112,6 +167,7 @@ func (f *presetFiles) inherit(p configurePreset, seen map[string]bool) configure
 		seen[name] = true
 		parent := f.inherit(f.presets[at], seen)
 		p.BinaryDir, p.Generator = cmp.Or(p.BinaryDir, parent.BinaryDir), cmp.Or(p.Generator, parent.Generator)
+		p.ToolchainFile, p.InstallDir = cmp.Or(p.ToolchainFile, parent.ToolchainFile), cmp.Or(p.InstallDir, parent.InstallDir)
 		p.Environment, p.CacheVariables = merged(parent.Environment, p.Environment), merged(parent.CacheVariables, p.CacheVariables)
 	}
 	return p
@@ -132,11 +188,7 @@ func (f *presetFiles) fit(p configurePreset) int {
 		if !set && string(raw) != "null" {
 			return -1
 		}
-		typed := struct{ Value json.RawMessage }{raw}
-		_ = json.Unmarshal(raw, &typed)
-		wanted := strings.ToUpper(string(typed.Value)) // a Boolean, unless it is a string
-		_ = json.Unmarshal(typed.Value, &wanted)
-		if f.expand(p, wanted) == value {
+		if f.variable(p, raw).Value == value {
 			count++
 		}
 	}

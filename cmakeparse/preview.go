@@ -21,8 +21,8 @@ func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 		return nil, err
 	}
 	opened.config = tree.Config
-	p := &Preview{saved: loadRecord(opened.buildDir)}
-	if p.copied, err = openCopy(opened, p.saved); err != nil {
+	p := &Preview{saved: loadRecord(recordPath(opened.buildDir))}
+	if p.copied, err = openCopy(opened, p.saved, nil); err != nil {
 		return nil, trialError(err)
 	}
 	return p, nil

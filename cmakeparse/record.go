@@ -17,11 +17,12 @@ import (
 
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/trace"
+	"linkgraph/graph/build"
 )
 
 // The number changes with the layout of record and with what a trace keeps.
 const (
-	recordSuffix = ".record-1"
+	recordSuffix = ".record-2"
 	recordEntry  = "record"
 )
 
@@ -45,7 +46,12 @@ type record struct {
 	// Config is the build type, unless the tree has several.
 	Config  string
 	Overlay map[string]string
+	Options []build.Option
 	files   snapshot
+
+	// Only variants have these: the user's choices, and a sum of each variable that the listfiles mention.
+	Choices   settings
+	Variables map[string][sha256.Size]byte
 
 	// Environment sums up that of the run. Only a run that did not match the tree is repeated in another.
 	Environment [sha256.Size]byte
@@ -116,9 +122,10 @@ func (r *record) planned(t *buildTree) *files {
 
 var errDamagedRecord = errors.New("linkgraph's record of the tree is damaged")
 
+func recordPath(buildDir string) string { return cachePath(buildDir) + recordSuffix }
+
 // loadRecord returns nil if the record is missing or damaged. The file stays open while its entries are in use.
-func loadRecord(buildDir string) *record {
-	path := cachePath(buildDir) + recordSuffix
+func loadRecord(path string) *record {
 	if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -150,23 +157,28 @@ func unzip(entry *zip.File) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-// save ignores failure: without a record the next run configures again.
 func (r *record) save(buildDir string) {
-	path := cachePath(buildDir) + recordSuffix
-	if !filepath.IsAbs(path) {
+	if path := recordPath(buildDir); filepath.IsAbs(path) {
+		r.saveAs(path, zip.Store)
+		trimCache(filepath.Dir(path))
+	}
+}
+
+// saveAs ignores failure: without a record the next run configures again.
+func (r *record) saveAs(path string, method uint16) {
+	if path == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), "new.")
 	if err != nil {
 		return
 	}
-	if errors.Join(r.write(file), file.Close()) != nil || os.Rename(file.Name(), path) != nil {
+	if errors.Join(r.write(file, method), file.Close()) != nil || os.Rename(file.Name(), path) != nil {
 		_ = os.Remove(file.Name())
 	}
-	trimCache(filepath.Dir(path))
 }
 
-func (r *record) write(to io.Writer) error {
+func (r *record) write(to io.Writer, method uint16) error {
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
 		return err
@@ -176,7 +188,7 @@ func (r *record) write(to io.Writer) error {
 	archive := zip.NewWriter(to)
 	for name, read := range entries {
 		data, unread := read()
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
 		if err == nil {
 			_, err = entry.Write(data)
 		}

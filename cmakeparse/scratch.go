@@ -62,6 +62,11 @@ func openScratch(buildDir string) (*scratch, error) {
 			}
 		}
 	}
+	return openTemporary()
+}
+
+// openTemporary also removes the folders of runs that were killed.
+func openTemporary() (*scratch, error) {
 	dir := fspath.Resolved(os.TempDir())
 	if !plainPath.MatchString(dir) {
 		dir = fspath.Resolved("/tmp")

@@ -43,6 +43,7 @@ func (s *scopes) readLine(line []byte, files map[string]string) error {
 			return fmt.Errorf("no file name: %w", err)
 		}
 		files[string(quotedFile)] = file
+		s.trace.Files = append(s.trace.Files, file)
 	}
 	frame := graph.Frame{File: file, Line: number(tail, `"line":`), Command: strings.ToLower(string(between(tail, `"cmd":"`, `"`)))}
 	switch frame.Command {
@@ -57,14 +58,18 @@ func (s *scopes) readLine(line []byte, files map[string]string) error {
 		s.trace.Calls = s.trace.Calls[:len(s.trace.Calls)-1]
 	}
 	s.recorded = nil
-	if scope.scratch || !mayMatter(frame.Command, line) {
+	isCall, isDefinition := mayMatter(frame.Command, line), mayDefine(frame.Command, line)
+	if scope.scratch || !isCall && !isDefinition {
 		return nil
 	}
 	var record struct{ Args []string }
 	if err := json.Unmarshal(line, &record); err != nil {
 		return err
 	}
-	if matters(frame.Command, record.Args) {
+	if isDefinition {
+		s.trace.define(record.Args, scope.callStack())
+	}
+	if isCall && matters(frame.Command, record.Args) {
 		s.trace.Calls = append(s.trace.Calls, Call{Args: record.Args, Stack: scope.callStack(), Dir: scope.dir})
 		s.recorded = scope
 	}

@@ -73,7 +73,7 @@ func (s *scopes) push(frame graph.Frame, base int) {
 	next, parent := &scope{base: base, dir: len(s.trace.Dirs)}, -1
 	if len(s.open) > 0 {
 		top := s.top()
-		parent, next.scratch = top.dir, top.scratch || top.last() == "try_compile" || top.last() == "try_run"
+		parent, next.scratch = top.dir, top.scratch || builtin(top.last()) == "try_compile" || top.last() == "try_run"
 	}
 	s.trace.Dirs = append(s.trace.Dirs, Dir{Path: filepath.Dir(frame.File), Parent: parent, Start: len(s.trace.Calls)})
 	s.open = append(s.open, next)
@@ -105,7 +105,7 @@ func (s *scopes) follows(next, previous graph.Frame) bool {
 // when a function adds a subdirectory; then the line number decides.
 func (s *scopes) leaveByFile(frame graph.Frame, depth int) {
 	top := s.top()
-	if depth < 1 || depth == len(top.stack)+1 && (s.defined[builtin(top.last())] || slices.Contains(includers, top.last())) {
+	if depth < 1 || depth == len(top.stack)+1 && (s.defined[builtin(top.last())] || slices.Contains(includers, builtin(top.last()))) {
 		return
 	}
 	best := -1

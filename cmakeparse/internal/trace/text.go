@@ -27,6 +27,9 @@ func ReadText(r io.Reader) (*Trace, error) {
 		if len(scopes.open) == 0 || filepath.Base(frame.File) == "CMakeLists.txt" {
 			scopes.enter(frame, 1, 0)
 		}
+		if mayDefine(frame.Command, []byte(m[4])) {
+			scopes.trace.define(strings.Fields(strings.TrimSuffix(m[4], ")")), graph.Stack{frame})
+		}
 		if strings.Contains(frame.File, "/CMakeFiles/CMakeTmp/") || !mayMatter(frame.Command, []byte(m[4])) {
 			continue
 		}

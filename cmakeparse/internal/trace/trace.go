@@ -31,6 +31,10 @@ type Dir struct {
 type Trace struct {
 	Calls []Call
 	Dirs  []Dir
+	// Definitions are the commands that make cache entries, in the order in which they ran.
+	Definitions []Definition
+	// Files are the listfiles that ran.
+	Files []string
 	// Rough is set for the text trace of CMake 3.16, which has no stacks and no argument boundaries.
 	Rough bool
 }
