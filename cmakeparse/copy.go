@@ -221,7 +221,7 @@ func (c *privateCopy) prepare(ctx context.Context, v variant) (*mirror, error) {
 		if c.fresh == nil {
 			m.spared = c.skipped
 		}
-		if c.last != nil && c.last.StartsEarly && v.texts == nil {
+		if c.last != nil && c.last.StartsEarly && len(v.texts) == 0 {
 			m.postpone = c.postponable()
 		}
 	}

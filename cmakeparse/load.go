@@ -48,7 +48,7 @@ func (l *loader) load(ctx context.Context) (*build.Plan, error) {
 }
 
 func (l *loader) fromSaved() (*record, *build.Plan, error) {
-	r := loadRecord(recordPath(l.tree.buildDir))
+	r := loadRecord(l.tree.buildDir)
 	if r == nil || !r.current(l.tree) {
 		return r, nil, errRunAgain
 	}

@@ -21,7 +21,7 @@ func NewPreview(ctx context.Context, tree *Tree) (*Preview, error) {
 		return nil, err
 	}
 	opened.config = tree.Config
-	p := &Preview{saved: loadRecord(recordPath(opened.buildDir))}
+	p := &Preview{saved: loadRecord(opened.buildDir)}
 	if p.copied, err = openCopy(opened, p.saved, nil); err != nil {
 		return nil, trialError(err)
 	}

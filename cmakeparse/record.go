@@ -124,8 +124,10 @@ var errDamagedRecord = errors.New("linkgraph's record of the tree is damaged")
 
 func recordPath(buildDir string) string { return cachePath(buildDir) + recordSuffix }
 
-// loadRecord returns nil if the record is missing or damaged. The file stays open while its entries are in use.
-func loadRecord(path string) *record {
+func loadRecord(buildDir string) *record { return readRecord(recordPath(buildDir)) }
+
+// readRecord returns nil if the record is missing or damaged. The file stays open while its entries are in use.
+func readRecord(path string) *record {
 	if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() {
 		return nil
 	}

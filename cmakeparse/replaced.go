@@ -63,7 +63,7 @@ func (l *loader) configureReplaced(ctx context.Context) (*build.Plan, error) {
 		return l.withoutReplacing(ctx, "--no-configure was given")
 	}
 	earlier := loadRecord(t.buildDir)
-	copied, err := openCopy(t, earlier)
+	copied, err := openCopy(t, earlier, nil)
 	var r *record
 	if err == nil {
 		defer func() { _ = copied.close() }()

@@ -50,7 +50,7 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 		return nil, err
 	}
 	t.config = tree.Config
-	v := &Variants{tree: t, presets: readPresets(t), timeout: timeout, saved: loadRecord(recordPath(t.buildDir))}
+	v := &Variants{tree: t, presets: readPresets(t), timeout: timeout, saved: loadRecord(t.buildDir)}
 	v.latest.Store(v.saved)
 	if v.results, err = openTemporary(); err != nil {
 		return nil, fmt.Errorf("there is no place to configure variants in: %w", err)
@@ -219,7 +219,7 @@ func (v *Variants) recordPath(subject string) string {
 }
 
 func (v *Variants) loadCurrent(path string, t *buildTree) *record {
-	r := loadRecord(path)
+	r := readRecord(path)
 	if r == nil || !maps.Equal(r.Seed, t.cache) || !r.current(t) || (match{Variables: r.Variables}).variablesChanged(t) {
 		return nil
 	}
