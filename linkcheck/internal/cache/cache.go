@@ -13,8 +13,8 @@ import (
 	"sync"
 )
 
-// Another build of linkgraph may answer differently, so entries are its own.
-var program = sync.OnceValue(func() string {
+// Program identifies this build of linkgraph. Another may answer differently, so entries are its own.
+var Program = sync.OnceValue(func() string {
 	path, _ := os.Executable()
 	info, _ := os.Stat(path)
 	return Stamp(info)
@@ -27,7 +27,7 @@ func locate(key []string) (string, bool) {
 }
 
 func checksum(body []byte) []byte {
-	sum := sha256.Sum256(append([]byte(program()), body...))
+	sum := sha256.Sum256(append([]byte(Program()), body...))
 	return sum[:]
 }
 

@@ -96,6 +96,7 @@ func (c *collector) drain() {
 	for len(c.queue) > 0 {
 		next := c.queue[len(c.queue)-1]
 		c.queue = c.queue[:len(c.queue)-1]
+		c.ReadDebugInfo = c.ReadDebugInfo || next.object.Sections[next.section].Flags&elf.SHF_ALLOC == 0
 		for r := range next.object.Relocations(int(next.section)) {
 			c.follow(next.object, r)
 		}

@@ -127,4 +127,6 @@ type Result struct {
 	// ChecksLibraries is set when an input library's undefined symbols fail the link.
 	ChecksLibraries bool
 	SearchDirs      []string
+	// ReadDebugInfo is set when the outcome rests on more of an object than its Digest covers.
+	ReadDebugInfo bool
 }

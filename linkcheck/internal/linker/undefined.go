@@ -179,12 +179,17 @@ func (l *Link) checkLibraryReferences() {
 	}
 }
 
+func (l *Link) isDescribed(s *symbol) bool {
+	l.ReadDebugInfo = true
+	return s.owner.describes(s)
+}
+
 func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (Problem, bool) {
 	s := l.importedSymbol(imported)
 	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
 	if s.owner != nil {
 		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
-		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !s.owner.describes(s) {
+		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !l.isDescribed(s) {
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()

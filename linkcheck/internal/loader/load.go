@@ -44,12 +44,12 @@ func (l *load) finish() (*Process, error) {
 		}
 	}
 	l.checkVersions()
-	if !l.Partial {
+	l.state, l.NoLoader = l, l.self == nil
+	if !l.Partial && (l.options.KnownToBind == nil || !l.options.KnownToBind(l.Process)) {
 		l.checkSymbols()
 	}
 	// The state outlives the load, and there may be thousands.
 	l.loaded, l.scope = nil, nil
-	l.state, l.NoLoader = l, l.self == nil
 	return l.Process, nil
 }
 

@@ -32,6 +32,9 @@ type Options struct {
 	// StandIn may offer a file for a library that is missing, so that the load goes on through that
 	// file's own needs. The library is still listed as missing. It may be nil.
 	StandIn func(name string, by *Object) (path string, shared *objfile.Module)
+	// KnownToBind may vouch that every import resolves in a process whose objects are loaded, which spares
+	// looking them up. It may be nil.
+	KnownToBind func(*Process) bool
 }
 
 // Loader shares work between loads. It is safe for concurrent use.

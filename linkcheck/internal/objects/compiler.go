@@ -58,6 +58,9 @@ func NewCompiler(limits Limits) *Compiler {
 	return &Compiler{limits: limits, blobs: cache.NewBlobs(limits.CacheBytes), made: time.Now(), slots: make(chan struct{}, limits.Jobs)}
 }
 
+// Cache is the store that Close trims.
+func (c *Compiler) Cache() *cache.Blobs { return c.blobs }
+
 // Close removes the scratch files and trims the cache.
 func (c *Compiler) Close() { c.blobs.Close() }
 

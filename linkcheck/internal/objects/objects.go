@@ -144,6 +144,12 @@ func (s *Set) Open(unit *build.Unit) (*objfile.Object, error) {
 	return object, err
 }
 
+// FromTree reports whether Open reads the file that the build made, and not what linkgraph compiled.
+func (s *Set) FromTree(unit *build.Unit) bool {
+	better := s.refreshed[unit]
+	return better.object == nil && better.err == nil
+}
+
 // Peek is Open for scans of the whole project, which pass over what they cannot read.
 func (s *Set) Peek(unit *build.Unit) *objfile.Object {
 	object, _ := s.Open(unit)

@@ -12,6 +12,8 @@ type Archive struct {
 	Path string
 	// Names lists the members of an archive on disk.
 	Names []string
+	// Thin is set for an archive on disk whose members are files of their own.
+	Thin bool
 	// NoIndex is set for an archive that has members but was never given an index.
 	NoIndex bool
 	// Partial is set for a predicted archive of which some members are not compiled yet.

@@ -22,7 +22,8 @@ const (
 
 func readArchive(path string, data []byte, external func(path string) (*Object, error)) (*Archive, error) {
 	const headerSize = 60
-	a, thin := &Archive{Path: path}, bytes.HasPrefix(data, []byte(thinMagic))
+	thin := bytes.HasPrefix(data, []byte(thinMagic))
+	a := &Archive{Path: path, Thin: thin}
 	var table, longNames []byte
 	width, memberAt := 0, map[uint64]int32{}
 	for at := uint64(len(archiveMagic)); at < uint64(len(data)); at += at % 2 {

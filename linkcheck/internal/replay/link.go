@@ -3,10 +3,12 @@ package replay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
@@ -34,6 +36,8 @@ type Link struct {
 	rejected []string
 	inputs   []string
 	wave     int
+	// command and output sum up the linker's command and Module. Each is zero if it cannot be compared between runs.
+	command, output cache.Key
 	// problems is the replay if it met any problem or doubt.
 	problems, replay *linker.Link
 	err              error
@@ -45,6 +49,8 @@ type linkSetting struct {
 	driver  Driver
 	linker  linker.Kind
 	exports objfile.Index
+	// kept is nil if nothing is kept between runs.
+	kept *kept
 }
 
 func (l *Link) readCommand(ctx context.Context) error {
@@ -61,6 +67,7 @@ func (l *Link) readCommand(ctx context.Context) error {
 		l.Line, l.Linker = linker.ParseLine(expansion.Args, l.Link.Dir), expansion.Linker
 		l.getenv, l.rejected = expansion.Getenv, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
 		l.inputs = append(linker.Plan(l.Line, l.setting()), l.ResponseFiles...)
+		l.command = cache.NewKey(append([]string{l.Link.Dir, fmt.Sprintf("%#v %q", *l.Linker, l.rejected)}, expansion.Args...)...)
 	}
 	return ctx.Err()
 }
@@ -80,8 +87,12 @@ func (l *Link) predict() error {
 			return nil
 		}
 	}
+	if l.shared.kept.restore(l) {
+		return nil
+	}
 	l.shared.files.readAhead(l)
-	ld, err := linker.Replay(l.Line, l.setting())
+	asked := &recorder{setting: l.setting()}
+	ld, err := linker.Replay(l.Line, asked.wrap())
 	if err != nil {
 		return err
 	}
@@ -92,6 +103,7 @@ func (l *Link) predict() error {
 		// Keeping every symbol table would take gigabytes on a large tree.
 		ld.Release()
 	}
+	l.shared.kept.keep(l, asked.questions, l.problems == nil && !ld.ReadDebugInfo)
 	return nil
 }
 

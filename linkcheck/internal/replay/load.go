@@ -23,6 +23,7 @@ func (r *Result) loadAll(ctx context.Context) error {
 		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
 		ASanOptions: os.Getenv("ASAN_OPTIONS"),
 		WorkDir:     r.Plan.BuildDir,
+		KnownToBind: r.shared.kept.knownToBind,
 	})
 	return inParallel(ctx, r.Links, func(link *Link) error {
 		if link.Line == nil || !link.Module.Program && link.Module.Partial {
@@ -32,6 +33,7 @@ func (r *Result) loadAll(ctx context.Context) error {
 		// A missing loader with its usual name marks a program for another C library or CPU.
 		if err == nil && (process.MissingInterpreter == "" || !loader.IsUsualInterpreter(process.MissingInterpreter, link.Module.Arch)) {
 			link.Process = process
+			r.shared.kept.keepLoad(process)
 		}
 		return err
 	})

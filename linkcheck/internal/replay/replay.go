@@ -5,6 +5,7 @@ package replay
 import (
 	"context"
 	"sync"
+	"time"
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
@@ -57,6 +58,8 @@ type Result struct {
 	Sources   *Sources
 
 	options       Options
+	shared        *linkSetting
+	started       time.Time
 	prerequisites map[*graph.Target][]*build.Product
 }
 
@@ -98,12 +101,14 @@ func run(ctx context.Context, r *Result) (*Result, error) {
 	if err := r.Objects.Refresh(ctx); err != nil {
 		return nil, err
 	}
+	r.shared.kept = loadKept(r)
 	if err := r.linkAll(ctx); err != nil {
 		return nil, err
 	}
 	if err := r.loadAll(ctx); err != nil {
 		return nil, err
 	}
+	r.shared.kept.save()
 	r.Failures = collector{r}.failures()
 	if err := judge(ctx, r); err != nil {
 		return nil, err
@@ -121,12 +126,12 @@ func newResult(plan *build.Plan, store *objfile.Store, options Options, exact ma
 		Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched, Base: options.Base, Exact: exact,
 		Wanted: options.Wanted, Compiler: options.Compiler,
 	})
-	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options}
+	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options, started: time.Now()}
 	r.Libraries, r.Sources = &Libraries{files: files}, &Sources{files: files}
-	shared := &linkSetting{files: files, driver: options.Driver, linker: options.Linker}
+	r.shared = &linkSetting{files: files, driver: options.Driver, linker: options.Linker}
 	for _, product := range plan.Products {
 		if link := files.LinkOf(product.Target); link != nil {
-			link.shared, r.Links = shared, append(r.Links, link)
+			link.shared, r.Links = r.shared, append(r.Links, link)
 		}
 	}
 	return r
