@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"linkgraph/cmakeparse/internal/fileapi"
@@ -100,7 +101,7 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	case err != nil:
 		return err
 	case own || isReply:
-		r.files.put(path, c.renameDepfiles(data))
+		r.files[path] = sync.OnceValues(func() ([]byte, error) { return fileapi.Slim(name, c.renameDepfiles(data)), nil })
 		if isReply && strings.HasPrefix(name, "index-") {
 			r.Index = max(r.Index, path)
 		}

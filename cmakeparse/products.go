@@ -3,7 +3,6 @@ package cmakeparse
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/fspath"
@@ -38,7 +37,7 @@ func describeProducts(t *build.Plan, model *fileapi.Codemodel) map[string]trace.
 		}
 		p.Target.Type, p.Target.Dir = kind, fspath.Absolute(t.SourceDir, target.Paths.Source)
 		p.Target.Defined = target.Stack(t.SourceDir, target.Backtrace)
-		p.AfterCustomStep = slices.ContainsFunc(target.Dependencies, func(d fileapi.Item) bool { return custom[d.ID] })
+		p.AfterCustomStep = target.Dependencies.Any(custom)
 		if len(target.Artifacts) > 0 && p.Output != "" {
 			if artifact := fspath.Absolute(t.BuildDir, target.Artifacts[0].Path); artifact != p.Output {
 				p.NameLink = artifact

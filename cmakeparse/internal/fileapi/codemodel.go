@@ -1,9 +1,12 @@
 package fileapi
 
 import (
+	"bytes"
 	"runtime"
 	"slices"
+	"strings"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"linkgraph/cmakeparse/internal/fspath"
@@ -15,6 +18,50 @@ type Item struct {
 	ID, Fragment   string
 	FromDependency *struct{ ID string }
 	Backtrace      *int
+}
+
+// IDs lists targets, one a line. CMake writes an object for each target that is built earlier, which on a large
+// project is most of the reply. Slim writes this string.
+type IDs string
+
+// UnmarshalJSON takes either form.
+func (ids *IDs) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*string)(ids), lenient)
+	}
+	var items []struct {
+		ID string `json:"id"`
+	}
+	err := json.Unmarshal(data, &items, lenient)
+	var lines strings.Builder
+	for _, item := range items {
+		lines.WriteString(item.ID + "\n")
+	}
+	*ids = IDs(lines.String())
+	return err
+}
+
+// Any reports whether a set holds one of them.
+func (ids IDs) Any(in map[string]bool) bool {
+	for line := range strings.Lines(string(ids)) {
+		if in[strings.TrimSuffix(line, "\n")] {
+			return true
+		}
+	}
+	return false
+}
+
+// Slim drops from a file of the reply what this package does not read, so that a copy that is kept is quick to decode.
+func Slim(name string, data []byte) []byte {
+	var target Target
+	if !strings.HasPrefix(name, "target-") || json.Unmarshal(data, &target, lenient) != nil {
+		return data
+	}
+	slim, err := json.Marshal(&target, json.OmitZeroStructFields(true))
+	if err != nil || !hasKeys(slim) {
+		return data
+	}
+	return slim
 }
 
 // CompileGroup holds the settings that some of a target's sources share.
@@ -32,7 +79,7 @@ type Target struct {
 	Backtrace      *int
 	Paths          struct{ Source, Build string }
 	Artifacts      []struct{ Path string }
-	Dependencies   []Item
+	Dependencies   IDs
 	Link           struct{ Language string }
 	Install        struct{ Destinations []struct{ Path string } }
 	Sources        []struct {

@@ -90,9 +90,9 @@ func suits(library, by *objfile.Module) bool {
 // importsFrom lists the imports of by that a library satisfies.
 func importsFrom(by, library *objfile.Module) []string {
 	var names []string
-	for i := range by.Imports {
-		if load.Defines(library, &by.Imports[i]) {
-			names = append(names, by.Imports[i].Name)
+	for i := range by.Imports() {
+		if load.Defines(library, &by.Imports()[i]) {
+			names = append(names, by.Imports()[i].Name)
 		}
 	}
 	return names

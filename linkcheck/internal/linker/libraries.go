@@ -112,7 +112,7 @@ func (l *Link) importedSymbol(imported *objfile.Symbol) *symbol {
 }
 
 func (l *Link) addLibraryReferences(in *Input) {
-	imports := in.Module().Imports
+	imports := in.Module().Imports()
 	for i := range imports {
 		s := l.importedSymbol(&imports[i])
 		l.mergeLibraryReference(s, &imports[i])

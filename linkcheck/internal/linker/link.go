@@ -42,6 +42,8 @@ type Link struct {
 	bySONAME  map[string]*Input
 	needs     map[string]bool // DT_NEEDED entries of the libraries kept so far
 	scratch   []objfile.Symbol
+	// imports gathers those of the output.
+	imports []objfile.Symbol
 }
 
 // Replay predicts the link. An error means that an input could not be read, not that the link fails.

@@ -232,8 +232,8 @@ func spell(s objfile.Symbol) string {
 var linkerMarks = strings.Fields("_end end _edata edata _etext etext __etext __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ __executable_start __gnu_lto_slim")
 
 func importOf(s *objfile.Module, name string) *objfile.Symbol {
-	if at := slices.IndexFunc(s.Imports, func(imported objfile.Symbol) bool { return imported.Name == name }); at >= 0 {
-		return &s.Imports[at]
+	if at := slices.IndexFunc(s.Imports(), func(imported objfile.Symbol) bool { return imported.Name == name }); at >= 0 {
+		return &s.Imports()[at]
 	}
 	return nil
 }
@@ -266,7 +266,7 @@ func hasSymver(link *linker.Link, name string) bool {
 
 func imports(s, other *objfile.Module) []string {
 	var list []string
-	for _, imported := range s.Imports {
+	for _, imported := range s.Imports() {
 		if twin := importOf(other, imported.Name); imported.Doubtful || twin != nil && twin.Doubtful {
 			continue
 		}

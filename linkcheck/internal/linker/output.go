@@ -30,7 +30,7 @@ func (l *Link) predictOutput() {
 
 	// The output lives on, so it gets lists of just the size that they turn out to need.
 	exports := l.symbols.spareExports[:0]
-	out.Imports = l.symbols.spareImports[:0]
+	l.imports = l.symbols.spareImports[:0]
 	for s := range l.symbols.all() {
 		switch {
 		case s.defined():
@@ -42,9 +42,10 @@ func (l *Link) predictOutput() {
 			l.addImport(out, s)
 		}
 	}
-	l.importIdleWraps(out)
-	l.symbols.spareExports, l.symbols.spareImports = exports, out.Imports
-	out.Imports = slices.Clone(out.Imports)
+	l.importIdleWraps()
+	l.symbols.spareExports, l.symbols.spareImports = exports, l.imports
+	out.SetImports(slices.Clone(l.imports))
+	l.imports = nil
 	out.SetExports(slices.Clone(exports))
 	l.Output = out
 }
@@ -81,13 +82,13 @@ func (l *Link) importsForced(s *symbol) bool {
 }
 
 // importIdleWraps adds what a --wrap leaves behind when nothing refers to its symbol.
-func (l *Link) importIdleWraps(out *objfile.Module) {
+func (l *Link) importIdleWraps() {
 	if l.line.gcSections || l.line.IsProgram() {
 		return
 	}
 	add := func(s *symbol, weak bool) {
 		if !s.defined() && s.referrer == nil && l.provider(s) == nil {
-			out.Imports = append(out.Imports, objfile.Symbol{Name: s.name, Hash: s.hash, Weak: weak, Unused: true, Untyped: true})
+			l.imports = append(l.imports, objfile.Symbol{Name: s.name, Hash: s.hash, Weak: weak, Unused: true, Untyped: true})
 		}
 	}
 	for _, name := range l.line.wrapped {
@@ -148,20 +149,20 @@ func (l *Link) addImport(out *objfile.Module, s *symbol) {
 			out.VersionNeeds = append(out.VersionNeeds, need)
 		}
 		if definition.Weak && !definition.Type.IsCode() && l.does.has(importsStrongAliases) {
-			l.importAlias(out, &imported, provider)
+			l.importAlias(&imported, provider)
 		}
 	}
-	out.Imports = append(out.Imports, imported)
+	l.imports = append(l.imports, imported)
 }
 
 // importAlias adds an import that the loader ignores, but that later links must resolve.
-func (l *Link) importAlias(out *objfile.Module, weak *objfile.Symbol, provider *Input) {
+func (l *Link) importAlias(weak *objfile.Symbol, provider *Input) {
 	alias, ok := provider.Module().StrongAlias(weak.Name)
-	if !ok || slices.ContainsFunc(out.Imports, func(other objfile.Symbol) bool { return other.Name == alias.Name }) {
+	if !ok || slices.ContainsFunc(l.imports, func(other objfile.Symbol) bool { return other.Name == alias.Name }) {
 		return
 	}
 	if s := l.symbols.named(alias.Name); !s.defined() && s.referrer == nil && l.provider(s) == provider {
-		out.Imports = append(out.Imports, objfile.Symbol{
+		l.imports = append(l.imports, objfile.Symbol{
 			Name: alias.Name, Hash: alias.Hash, Version: alias.Version, Type: alias.Type, Weak: weak.Weak, Unused: true, Doubtful: weak.Doubtful,
 		})
 	}

@@ -57,7 +57,7 @@ func (l *Link) References() iter.Seq[Reference] {
 			}
 		}
 		for _, in := range l.libraries {
-			imports := in.Module().Imports
+			imports := in.Module().Imports()
 			for i := range imports {
 				if !emit(&imports[i], l.importedSymbol(&imports[i]), Place{Input: in}) {
 					return

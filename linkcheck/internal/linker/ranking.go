@@ -170,13 +170,14 @@ func (r *ranking) reach(to source, reason *symbol) {
 
 func (r *ranking) follow(from source) {
 	if shared := from.input.Module(); shared != nil {
-		for i := range shared.Imports {
-			s := r.importedSymbol(&shared.Imports[i])
+		imports := shared.Imports()
+		for i := range imports {
+			s := r.importedSymbol(&imports[i])
 			if s.lazy == nil && !r.ChecksLibraries {
 				continue // it could reach only a member
 			}
 			best := r.bestOffer(s)
-			if best.input == nil || shared.Imports[i].Weak && !r.does.has(weakImportPullsMember) {
+			if best.input == nil || imports[i].Weak && !r.does.has(weakImportPullsMember) {
 				continue
 			}
 			if best.input.Module() == nil || r.ChecksLibraries {

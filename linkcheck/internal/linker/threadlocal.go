@@ -35,7 +35,7 @@ func (l *Link) checkThreadLocals() {
 		}
 	}
 	for _, in := range l.libraries {
-		imports := in.Module().Imports
+		imports := in.Module().Imports()
 		for i := range imports {
 			suspect := len(l.wrapped) > 0 || suspects.mayHold(imports[i].Hash)
 			if !imports[i].Untyped && (suspect && l.does.has(rejectsTLSMismatch) || imports[i].Type.IsThreadLocal()) {

@@ -164,7 +164,7 @@ func (l *Link) checkLibraryReferences() {
 	}
 	for _, in := range libraries {
 		checked := checks && l.checksLibrary(in)
-		imports := in.Module().Imports
+		imports := in.Module().Imports()
 		for i := range imports {
 			if imports[i].Weak {
 				continue

@@ -84,7 +84,8 @@ func TestPredictions(t *testing.T) {
 	files := newDisk(t, t.TempDir())
 	imports := symbols(objfile.Undefined, "used", "unused")
 	imports[1].Unused = true
-	files.predicted["/app"] = &objfile.Module{Program: true, Needed: []string{"liba"}, Imports: imports}
+	files.predicted["/app"] = &objfile.Module{Program: true, Needed: []string{"liba"}}
+	files.predicted["/app"].SetImports(imports)
 	for library, partial := range map[objfile.File]bool{&objfile.Module{}: false, &objfile.Module{Partial: true}: true, objfile.Pending{}: true} {
 		files.predicted["/lib/liba"] = library
 		p, err := loader.New(files, loader.Options{}).Load("/app")
@@ -104,7 +105,7 @@ func project(t testing.TB, size int) disk {
 			provider := below - 1 - random.IntN(min(below, 1+10*i))
 			shared.Needed = append(shared.Needed, fmt.Sprint("lib", provider))
 			for range width / 5 {
-				shared.Imports = append(shared.Imports, symbols(objfile.Undefined, fmt.Sprint("f", provider, "_", random.IntN(width)))...)
+				shared.SetImports(append(shared.Imports(), symbols(objfile.Undefined, fmt.Sprint("f", provider, "_", random.IntN(width)))...))
 			}
 		}
 		return shared
@@ -129,7 +130,8 @@ func TestLoadsStayApart(t *testing.T) {
 	extra := &objfile.Module{}
 	extra.SetExports(symbols(objfile.Defined, "extra"))
 	files.predicted["/out/libextra"] = extra
-	files.predicted["/out/libuser"] = &objfile.Module{Imports: symbols(objfile.Undefined, "extra")}
+	files.predicted["/out/libuser"] = &objfile.Module{}
+	files.predicted["/out/libuser"].SetImports(symbols(objfile.Undefined, "extra"))
 	for i := range size {
 		program, _ := files.predicted[fmt.Sprint("/app", i)].(*objfile.Module)
 		if program.Needed = append(program.Needed, "libuser"); i%2 == 0 {

@@ -42,8 +42,9 @@ func (l *load) bindAll(object *Object) {
 	var groups []binding
 	position := map[*library]int{}
 	own := object.file.library
-	for i := range own.shared.Imports {
-		imported := &own.shared.Imports[i]
+	imports := own.shared.Imports()
+	for i := range imports {
+		imported := &imports[i]
 		if imported.Weak {
 			continue
 		}

@@ -14,7 +14,7 @@ func (l *load) checkVersions() {
 				continue
 			}
 			missing := MissingVersion{By: by, In: in, Version: need.Version}
-			for _, imported := range by.Module.Imports {
+			for _, imported := range by.Module.Imports() {
 				if imported.Version == need.Version {
 					missing.Symbols = append(missing.Symbols, imported.Name)
 				}
@@ -44,7 +44,7 @@ func (g *glibc) lacks(l *load, by, in *Object, need objfile.VersionNeed) bool {
 	if len(in.Module.VersionNeeds) > 0 || in.Module.Predicted() || l.Partial || g.minor > lastKnownToAssert {
 		return false
 	}
-	return slices.ContainsFunc(by.Module.Imports, func(imported objfile.Symbol) bool {
+	return slices.ContainsFunc(by.Module.Imports(), func(imported objfile.Symbol) bool {
 		if imported.Version != need.Version || !by.Module.Binds(&imported) {
 			return false
 		}

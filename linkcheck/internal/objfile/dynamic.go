@@ -165,7 +165,7 @@ func (d *dynamicFile) readImports(s *Module) error {
 	}
 	numbers = append(numbers, slices.DeleteFunc(copied, func(i int) bool { return i >= d.count() })...)
 	slices.Sort(numbers)
-	s.Imports = make([]Symbol, 0, len(numbers))
+	s.imports = make([]Symbol, 0, len(numbers))
 	for _, i := range slices.Compact(numbers) {
 		if i == 0 || d.binding(i) == elf.STB_LOCAL {
 			continue
@@ -175,7 +175,7 @@ func (d *dynamicFile) readImports(s *Module) error {
 			return d.damaged(fmt.Sprintf("dynamic symbol %d has no valid name", i))
 		}
 		imported.Section, imported.NonDefault = uint32(i), false
-		s.Imports = append(s.Imports, imported)
+		s.imports = append(s.imports, imported)
 	}
 	return nil
 }

@@ -7,17 +7,32 @@ import (
 // Encode returns all that is known of a predicted module. Equal modules give equal bytes.
 func (s *Module) Encode() []byte {
 	const usualSymbolSize = 32
-	c := coder{data: make([]byte, 0, usualSymbolSize*(len(s.Imports)+len(s.exports)))}
-	c.module(s)
+	s.decode()
+	c := coder{data: make([]byte, 0, usualSymbolSize*(len(s.imports)+len(s.exports)))}
+	c.header(s)
+	c.symbols(s)
 	return c.data
 }
 
 // DecodeModule takes what Encode returned in this build of the program, and nothing else. Names point into it.
 func DecodeModule(data []byte) *Module {
 	c, module := coder{data: data, reading: true}, &Module{}
-	c.module(module)
-	module.SetExports(module.exports)
+	c.header(module)
+	module.encoded = c.data
 	return module
+}
+
+// decode comes before any use of a prediction's symbols.
+func (s *Module) decode() {
+	if s.encoded != nil {
+		s.decodeOnce.Do(s.decodeSymbols)
+	}
+}
+
+func (s *Module) decodeSymbols() {
+	c := coder{data: s.encoded, reading: true}
+	c.symbols(s)
+	s.SetExports(s.exports)
 }
 
 // coder writes values or reads them back, so that one list of fields serves both ways.
@@ -26,7 +41,7 @@ type coder struct {
 	reading bool
 }
 
-func (c *coder) module(m *Module) {
+func (c *coder) header(m *Module) {
 	c.arch(&m.Arch)
 	for _, value := range []*string{&m.Path, &m.SONAME, &m.Interpreter, &m.Unloadable} {
 		c.text(value)
@@ -40,7 +55,10 @@ func (c *coder) module(m *Module) {
 		c.text(&need.Version)
 		c.flags(&need.Weak)
 	})
-	codeList(c, &m.Imports, c.symbol)
+}
+
+func (c *coder) symbols(m *Module) {
+	codeList(c, &m.imports, c.symbol)
 	codeList(c, &m.exports, c.symbol)
 }
 

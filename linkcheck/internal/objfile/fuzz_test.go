@@ -142,9 +142,9 @@ func checkDynamic(t *testing.T, s *objfile.Module) {
 			t.Fatalf("the strong alias of %q is weak", export.Name)
 		}
 	}
-	for i := range s.Imports {
-		s.Binds(&s.Imports[i])
-		s.Defines(s.Imports[i].Name)
+	for i := range s.Imports() {
+		s.Binds(&s.Imports()[i])
+		s.Defines(s.Imports()[i].Name)
 	}
 	s.DefinesLocally("hidden")
 	s.ThreadLocalHashes()

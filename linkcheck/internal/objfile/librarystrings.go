@@ -11,7 +11,7 @@ import (
 
 // ImportsDlopen reports whether the file can open libraries at run time.
 func (s *Module) ImportsDlopen() bool {
-	return slices.ContainsFunc(s.Imports, func(imported Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
+	return slices.ContainsFunc(s.Imports(), func(imported Symbol) bool { return imported.Name == "dlopen" || imported.Name == "dlmopen" })
 }
 
 // LibraryStrings returns, sorted, the library names and paths in the read-only data of a file that

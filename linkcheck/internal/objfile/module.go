@@ -22,7 +22,6 @@ type Module struct {
 	Static bool
 	// NoDefaultLibs is DF_1_NODEFLIB.
 	NoDefaultLibs bool
-	Imports       []Symbol
 	// Versions lists the version nodes that the file defines.
 	Versions     []string
 	VersionNeeds []VersionNeed
@@ -35,6 +34,10 @@ type Module struct {
 	dynamic *dynamicFile // nil for a prediction
 	exports []Symbol     // of a prediction
 	byHash  *chainedHashes
+	imports []Symbol
+	// encoded holds the symbols of a prediction from an earlier run, which few links need.
+	encoded    []byte
+	decodeOnce sync.Once
 
 	threadLocalsOnce sync.Once
 	threadLocals     []uint32
@@ -51,6 +54,15 @@ func (s *Module) SetExports(exports []Symbol) {
 	s.exports, s.byHash = exports, hashList(len(exports), func(i int) uint32 { return exports[i].Hash })
 }
 
+// SetImports gives a prediction its imports, and takes ownership of the slice.
+func (s *Module) SetImports(imports []Symbol) { s.imports = imports }
+
+// Imports returns the module's own list, which must not be changed.
+func (s *Module) Imports() []Symbol {
+	s.decode()
+	return s.imports
+}
+
 // Predicted reports whether the description comes from a link that was only replayed.
 func (s *Module) Predicted() bool { return s.dynamic == nil }
 
@@ -59,6 +71,7 @@ func (s *Module) Definitions(found []Symbol, name string, hash uint32) []Symbol 
 	if s.dynamic != nil {
 		return s.dynamic.lookUp(found, name, hash)
 	}
+	s.decode()
 	for i := range s.byHash.numbers(hash) {
 		if s.exports[i].Name == name {
 			found = append(found, s.exports[i])
@@ -75,6 +88,7 @@ func (s *Module) Exports() iter.Seq[Symbol] {
 	if s.dynamic != nil {
 		return s.dynamic.exports
 	}
+	s.decode()
 	return slices.Values(s.exports)
 }
 
@@ -84,6 +98,7 @@ func (s *Module) ExportHashes() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		switch d := s.dynamic; {
 		case d == nil:
+			s.decode()
 			for at := len(s.exports); at > 0; at-- {
 				if !yield(s.byHash.entries[at].hash) {
 					return
@@ -104,6 +119,7 @@ func (s *Module) ExportHashes() iter.Seq[uint32] {
 // ThreadLocalHashes returns the hash of each thread-local variable that is exported.
 func (s *Module) ThreadLocalHashes() []uint32 {
 	s.threadLocalsOnce.Do(func() {
+		s.decode()
 		for i := range s.exports {
 			if s.exports[i].Type.IsThreadLocal() {
 				s.threadLocals = append(s.threadLocals, s.exports[i].Hash)
@@ -124,6 +140,7 @@ func (s *Module) exportCount() int {
 	if s.dynamic != nil {
 		return s.dynamic.count()
 	}
+	s.decode()
 	return len(s.exports)
 }
 

@@ -141,14 +141,14 @@ func checkShared(t *testing.T, shared *objfile.Module, data []byte) {
 		}
 	}
 	exports := slices.Collect(shared.Exports())
-	same(t, "dynamic symbols", describe(slices.Concat(exports, shared.Imports)), reference(must(truth.DynamicSymbols())))
+	same(t, "dynamic symbols", describe(slices.Concat(exports, shared.Imports())), reference(must(truth.DynamicSymbols())))
 	for _, export := range exports {
 		if !slices.Contains(shared.Definitions(nil, export.Name, export.Hash), export) {
 			t.Errorf("the hash table does not lead to %+v", export)
 		}
 	}
-	for i, imported := range shared.Imports {
-		if shared.Defines(imported.Name) || !shared.Binds(&shared.Imports[i]) {
+	for i, imported := range shared.Imports() {
+		if shared.Defines(imported.Name) || !shared.Binds(&shared.Imports()[i]) {
 			t.Errorf("%s should be undefined, and used by a relocation", imported.Name)
 		}
 	}

@@ -50,7 +50,7 @@ func Modules(project lookup.Project, link *replay.Link) []Module {
 		}
 		listed[in.Path] = true
 		module := Module{Name: q.FileName(in.Path), Target: u.Target, FromSources: u.Module.Partial, Uses: q.usesInSources(u.Target, link)}
-		for _, imported := range u.Module.Imports {
+		for _, imported := range u.Module.Imports() {
 			use := q.use(imported.Name, imported.Weak, ld.Resolve(imported.Name, imported.Version).Place, link)
 			if use.Provider == "" {
 				q.findIndirectly(&use, u, ld)

@@ -149,7 +149,7 @@ func (c collector) likelyFailures(link *Link) []*Failure {
 				continue
 			}
 			provider := c.Libraries.WithSONAME(missing.Name, u)
-			for _, imported := range shared.Imports {
+			for _, imported := range shared.Imports() {
 				if !imported.Weak && (provider == nil && !shared.Partial || provider != nil && provider.Defines(imported.Name)) {
 					add(imported.Name, imported.Version, nil)
 				}

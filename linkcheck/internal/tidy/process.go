@@ -126,7 +126,7 @@ func (s *survey) isWanted(facts *linkFacts, library *objfile.Module, staying map
 		return true
 	}
 	for _, user := range staying {
-		for _, imported := range user.Imports {
+		for _, imported := range user.Imports() {
 			if slices.Contains(lookUps, imported.Name) || library.Defines(imported.Name) && !definedByAny(staying, imported.Name) {
 				return true
 			}

@@ -56,8 +56,8 @@ func (f File) module() *objfile.Module {
 	if f.RunPath != "" {
 		m.RunPath = strings.Fields(f.RunPath)
 	}
-	m.Imports = symbols(f.Uses, objfile.Undefined)
-	for _, imported := range m.Imports {
+	m.SetImports(symbols(f.Uses, objfile.Undefined))
+	for _, imported := range m.Imports() {
 		if imported.Version != "" {
 			m.VersionNeeds = append(m.VersionNeeds, objfile.VersionNeed{Library: m.Needed[0], Version: imported.Version})
 		}
