@@ -26,6 +26,8 @@ type comparison struct {
 
 var comparisons = []comparison{
 	{"targets", (*bench).manyTargets},
+	{"hook", (*bench).hookRows},
+	{"configure", (*bench).listfileRows},
 	{"scale", (*bench).scaling},
 	{"audit", (*bench).auditPrograms},
 	{"program", (*bench).oneProgram},
@@ -94,7 +96,19 @@ func (b *bench) validate(chosen []string) error {
 
 func (b *bench) cacheDir() string { return filepath.Join(b.dir, "cache") }
 
-func (b *bench) emptyCache(context.Context) error { return os.RemoveAll(b.cacheDir()) }
+func (b *bench) forgetAll(context.Context) error { return os.RemoveAll(b.cacheDir()) }
+
+// emptyCache leaves the trees' records and private copies, without which CMake would run.
+func (b *bench) emptyCache(context.Context) (err error) {
+	dir := filepath.Join(b.cacheDir(), "linkgraph")
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || entry.Name() == "objects" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
 
 // check is a job that counts findings as an answer.
 func (b *bench) check(tree string, prepare func(context.Context) error) job {

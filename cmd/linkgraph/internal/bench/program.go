@@ -74,7 +74,8 @@ func (b *bench) listfileEdit(ctx context.Context) ([]row, error) {
 		return os.Chtimes(filepath.Join(tree.SourceDir, "CMakeLists.txt"), time.Time{}, time.Now())
 	}
 	rerun := job{args: []string{tree.CacheValue("CMAKE_COMMAND"), tree.BuildDir}, prepare: touch}
-	costs, err := b.race(ctx, rerun, b.check(tree.BuildDir, touch))
+	// CMake comes last, and so leaves the tree up to date.
+	costs, err := b.race(ctx, b.check(tree.BuildDir, touch), rerun)
 	if err != nil {
 		return nil, err
 	}
@@ -83,5 +84,5 @@ func (b *bench) listfileEdit(ctx context.Context) ([]row, error) {
 	if b.tree == "" {
 		goal = 0
 	}
-	return []row{slower("check after a listfile edit, "+label, costs[1], "cmake", costs[0], goal)}, nil
+	return []row{slower("check after a listfile edit, "+label, costs[0], "cmake", costs[1], goal)}, nil
 }

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // compiled is a layered project's tree, with every object and no output.
@@ -52,11 +51,6 @@ func (c *compiled) removeOutputs(context.Context) error {
 	return nil
 }
 
-// changeObject alters an object's change time alone, so that Ninja has no reason to compile it again.
-func (c *compiled) changeObject(context.Context) error {
-	return os.Chmod(filepath.Join(c.tree, c.objects[0]), 0o644)
-}
-
 // lineLength counts the bytes of all link and archive commands.
 func (c *compiled) lineLength(ctx context.Context) (float64, error) {
 	commands, err := output(ctx, append([]string{"ninja", "-C", c.tree, "-t", "commands", "-s"}, c.outputs...)...)
@@ -70,20 +64,41 @@ func (b *bench) manyTargets(ctx context.Context) ([]row, error) {
 	}
 	link := job{args: []string{"ninja", "-C", c.tree, "-j", strconv.Itoa(runtime.NumCPU())}}
 	startOver := func(ctx context.Context) error {
-		err := errors.Join(c.removeOutputs(ctx), b.emptyCache(ctx))
-		// A verdict on files that changed an instant ago is not kept.
-		time.Sleep(100 * time.Millisecond)
-		return err
+		defer settle()
+		return errors.Join(c.removeOutputs(ctx), b.emptyCache(ctx))
 	}
-	costs, err := b.race(ctx, link, b.check(c.tree, startOver), b.check(c.tree, nil), b.check(c.tree, c.changeObject))
-	if err != nil {
+	shared, sharedErr := c.bottomLibrary("SHARED")
+	static, staticErr := c.bottomLibrary("STATIC")
+	if err := errors.Join(sharedErr, staticErr); err != nil {
 		return nil, err
 	}
-	return []row{
-		faster("check, 300 targets", costs[2], "mold", costs[0], 50),
-		faster("  with an object changed", costs[3], "mold", costs[0], 0),
-		faster("  with the cache empty", costs[1], "mold", costs[0], 15),
-	}, nil
+	checks := []struct {
+		work    string
+		prepare func(context.Context) error
+		goal    float64
+	}{
+		{"check, 300 targets, cache empty", startOver, 15},
+		{"  nothing changed", nil, 130},
+		{"  a new body in a shared library", shared.edit(&shared.body), 100},
+		{"  a new call there", shared.edit(&shared.call), 0},
+		{"  a new function there", shared.edit(&shared.function), 0},
+		{"  a new body in a static library", static.edit(&static.body), 100},
+		{"  a new call there", static.edit(&static.call), 0},
+		{"  a new function there", static.edit(&static.function), 0},
+	}
+	jobs := []job{link}
+	for _, check := range checks {
+		jobs = append(jobs, b.check(c.tree, check.prepare))
+	}
+	costs, err := b.race(ctx, jobs...)
+	if err = errors.Join(err, shared.restore(), static.restore()); err != nil {
+		return nil, err
+	}
+	var rows []row
+	for i, check := range checks {
+		rows = append(rows, faster(check.work, costs[i+1], "mold", costs[0], check.goal))
+	}
+	return rows, nil
 }
 
 func (b *bench) scaling(ctx context.Context) ([]row, error) {
