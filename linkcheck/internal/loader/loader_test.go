@@ -85,7 +85,7 @@ func TestPredictions(t *testing.T) {
 	imports := symbols(objfile.Undefined, "used", "unused")
 	imports[1].Unused = true
 	files.predicted["/app"] = &objfile.Module{Program: true, Needed: []string{"liba"}}
-	files.predicted["/app"].SetImports(imports)
+	files.predicted["/app"].(*objfile.Module).SetImports(imports)
 	for library, partial := range map[objfile.File]bool{&objfile.Module{}: false, &objfile.Module{Partial: true}: true, objfile.Pending{}: true} {
 		files.predicted["/lib/liba"] = library
 		p, err := loader.New(files, loader.Options{}).Load("/app")
@@ -131,7 +131,7 @@ func TestLoadsStayApart(t *testing.T) {
 	extra.SetExports(symbols(objfile.Defined, "extra"))
 	files.predicted["/out/libextra"] = extra
 	files.predicted["/out/libuser"] = &objfile.Module{}
-	files.predicted["/out/libuser"].SetImports(symbols(objfile.Undefined, "extra"))
+	files.predicted["/out/libuser"].(*objfile.Module).SetImports(symbols(objfile.Undefined, "extra"))
 	for i := range size {
 		program, _ := files.predicted[fmt.Sprint("/app", i)].(*objfile.Module)
 		if program.Needed = append(program.Needed, "libuser"); i%2 == 0 {
