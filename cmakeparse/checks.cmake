@@ -78,6 +78,8 @@ function(try_compile)
         if(_lg_before MATCHES "VAR$")
           string(APPEND _lg_key "\n${${ARGV${_lg_next}}}")
         endif()
+      elseif(_lg_before MATCHES "^SOURCE_FROM_FILE$")
+        # The name that the next argument's file gets.
       elseif(_lg_word MATCHES "^NO_CACHE$")
         set(_lg_NO_CACHE 1)
       elseif(_lg_word MATCHES "^[^\n =]*\\.[chS][cpxu]*$|\\.\\./")

@@ -213,7 +213,7 @@ func TestVariantsReuseChecks(t *testing.T) {
 		p.needs("3.21")
 		dir := p.TempDir()
 		must(p, os.WriteFile(dir+"/cc", []byte("#!/bin/sh\necho \"$@\" >> '"+dir+"/log'\nexec cc \"$@\"\n"), 0o755))
-		p.start("include(CheckSymbolExists)\ncheck_symbol_exists(puts stdio.h HAVE_PUTS)\n"+libraryAndProgram, "-DCMAKE_C_COMPILER="+dir+"/cc")
+		p.start("include(CheckFunctionExists)\ncheck_function_exists(puts HAVE_PUTS)\ninclude(CheckTypeSize)\ncheck_type_size(int INT)\n"+libraryAndProgram, "-DCMAKE_C_COMPILER="+dir+"/cc")
 		v := p.variants()
 		before := strings.Count(p.read(dir+"/log"), "cmTC_")
 		equal(p, "result", p.row(v, setting("X=1")).Cache["HAVE_PUTS"], "1")
