@@ -82,7 +82,7 @@ func (c *privateCopy) command(ctx context.Context, dir, program string, args ...
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = dir, time.Second
 	command.Cancel = func() error {
-		endDescendants(command.Process.Pid)
+		c.ending = endDescendants(command.Process.Pid)
 		return nil
 	}
 	command.Env = slices.DeleteFunc(append(command.Environ(), c.tree.preset.env...), func(entry string) bool {
@@ -103,6 +103,9 @@ func (c *privateCopy) runCMake(ctx context.Context, flags ...string) error {
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	err := command.Run()
+	for _, process := range c.ending {
+		_ = process.Kill() // it may ignore the request to end
+	}
 	output := strings.ReplaceAll(stderr.String(), c.root, "")
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {

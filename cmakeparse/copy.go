@@ -34,6 +34,8 @@ type privateCopy struct {
 	last *record
 	// outputs is what the user's build system links.
 	outputs outputs
+	// ending are the processes that were asked to end when a run was cancelled.
+	ending []*os.Process
 }
 
 // outputs spares reading a build system again while its main file has the same stamp.

@@ -8,15 +8,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// endDescendants asks a process and all that it started to end. A process group of their own would
+// endDescendants asks a process and all that it started to end, and returns them. A process group of their own would
 // be simpler, but would cut them off from the terminal, where FetchContent's git may ask for a password.
-func endDescendants(pid int) {
+func endDescendants(pid int) (asked []*os.Process) {
 	// Once stopped, it starts no more children, and cannot end and disown those it has.
 	_ = unix.Kill(pid, unix.SIGSTOP)
 	for _, child := range childrenOf(pid) {
-		endDescendants(child)
+		asked = append(asked, endDescendants(child)...)
 	}
+	process, _ := os.FindProcess(pid)
 	_, _ = unix.Kill(pid, unix.SIGTERM), unix.Kill(pid, unix.SIGCONT)
+	return append(asked, process)
 }
 
 func childrenOf(parent int) []int {

@@ -37,7 +37,10 @@ func (v *Variants) planRow(variant Variant, choices settings) (row, error) {
 		if r.preset, err = v.presets.named(variant.Preset); err != nil {
 			return r, err
 		}
-		r.generator = cmp.Or(r.preset.generator, r.generator)
+		if other := r.preset.generator; other != "" && other != r.generator {
+			r.generator = other
+			delete(r.given, "CMAKE_MAKE_PROGRAM")
+		}
 		maps.DeleteFunc(r.given, func(name string, _ setting) bool { _, set := r.preset.settings[name]; return set })
 	}
 	// The tree's compilers stay whatever PATH is now, unless the variant or the preset it replaces picks them.

@@ -71,7 +71,7 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 	return v, nil
 }
 
-// Close removes the scratch folder, and the oldest records of variants if there are too many.
+// Close removes the scratch folder, and the oldest records and copies if there are too many.
 func (v *Variants) Close() error {
 	if path := v.recordPath(""); path != "" {
 		stamps := map[string]stamp{}
@@ -81,6 +81,7 @@ func (v *Variants) Close() error {
 		for _, file := range beyond(stamps, mostRows, rowsSize) {
 			_ = os.Remove(file)
 		}
+		trimCache(filepath.Dir(cachePath(v.tree.buildDir)))
 	}
 	return v.results.close()
 }

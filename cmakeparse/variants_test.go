@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -208,6 +209,24 @@ endif()
 	}, ninja, makefiles)
 }
 
+func TestVariantsAtOnce(t *testing.T) {
+	each(t, func(p *project) {
+		p.start(optionsProject)
+		v := p.variants()
+		var rows sync.WaitGroup
+		for row, want := range map[string]string{"GNU=ON": "1", "GNU=ON A=ON": "1", "GNU=ON CMAKE_C_COMPILER=gcc": "1", "A=ON": ""} {
+			rows.Go(func() {
+				if tree, err := v.Configure(p.Context(), setting(row)); err != nil {
+					p.Error(err)
+				} else {
+					equal(p, row, tree.CacheValue("HAVE_MEMMEM"), want)
+				}
+			})
+		}
+		rows.Wait()
+	}, ninja)
+}
+
 func TestVariantsReuseChecks(t *testing.T) {
 	each(t, func(p *project) {
 		p.needs("3.21")
@@ -218,6 +237,30 @@ func TestVariantsReuseChecks(t *testing.T) {
 		before := strings.Count(p.read(dir+"/log"), "cmTC_")
 		equal(p, "result", p.row(v, setting("X=1")).Cache["HAVE_PUTS"], "1")
 		equal(p, "checks run", strings.Count(p.read(dir+"/log"), "cmTC_"), before)
+	}, ninja)
+}
+
+// A check runs under the policies of its caller, and the project may replace try_compile too.
+func TestVariantChecksKeepTheirMeaning(t *testing.T) {
+	each(t, func(p *project) {
+		p.write("old.c", "#if __STDC_VERSION__ > 199901L\n#error\n#endif\nint main(void) { return 0; }\n")
+		p.start(`if(OWN)
+  macro(try_compile)
+    _try_compile(${ARGV})
+  endmacro()
+endif()
+set(CMAKE_C_STANDARD 99)
+if(OLD AND CMAKE_VERSION VERSION_LESS 4)
+  cmake_policy(SET CMP0067 OLD)
+endif()
+set(IS_99 stale)
+try_compile(IS_99 ${CMAKE_BINARY_DIR} ${CMAKE_SOURCE_DIR}/old.c)
+file(WRITE ${CMAKE_BINARY_DIR}/config.h "${IS_99}")
+` + libraryAndProgram)
+		v := p.variants()
+		for _, row := range []string{"OLD=ON", "OWN=ON"} {
+			p.holdAgainstFresh(v, setting(row), "-D"+row)
+		}
 	}, ninja)
 }
 
