@@ -2,7 +2,6 @@ package linkcheck_test
 
 import (
 	"bytes"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -94,25 +92,14 @@ func TestAnEditReplaysOnlyTheLinksThatItReaches(t *testing.T) {
 	p := chain(t, "STATIC", "SHARED")
 	// replayed counts the links whose entries a check writes.
 	replayed := func() (links int) {
-		entries := func() map[uint64]string {
-			found := map[uint64]string{}
-			paths, _ := filepath.Glob(os.Getenv("XDG_CACHE_HOME") + "/linkgraph/objects/*")
-			for _, path := range paths {
-				key, _ := hex.DecodeString(filepath.Base(path))
-				var padded cache.Key
-				copy(padded[:], key)
-				data, _ := cache.NewBlobs(0).Get(padded)
-				if info, err := os.Stat(path); err == nil && bytes.Contains(data, []byte("crti.o\x00")) {
-					found[info.Sys().(*syscall.Stat_t).Ino] = path
-				}
-			}
-			return found
-		}
 		settle()
-		before := entries()
+		started := time.Now().Add(-cache.Tick)
 		p.finds("", "a harmless edit")
-		for inode, path := range entries() {
-			if before[inode] != path {
+		paths, _ := filepath.Glob(os.Getenv("XDG_CACHE_HOME") + "/linkgraph/objects/*")
+		for _, path := range paths {
+			info, _ := os.Stat(path)
+			data, _ := os.ReadFile(path)
+			if cache.ChangedSince(info, started) && bytes.Contains(data, []byte("crti.o\x00")) {
 				links++
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -56,6 +57,9 @@ func loadKept(r *Result) *kept {
 		key: cache.NewKey("links 1", r.Plan.BuildDir, r.Plan.Config, string(o.Linker)),
 		now: ledger{Program: cache.Program(), Passed: map[cache.Key]bool{}, Digests: map[string]cache.Key{}},
 	}
+	if dir := filepath.Dir(k.blobs.Path(k.key)); !filepath.IsAbs(dir) || os.MkdirAll(dir, 0o700) != nil {
+		return nil
+	}
 	if saved, ok := cache.GetValue[ledger](k.blobs, k.key); ok && saved.Program == k.now.Program {
 		k.before = saved
 	}
@@ -78,7 +82,10 @@ func (k *kept) pass(sum cache.Key) {
 	k.now.Passed[sum] = true
 }
 
-func (k *kept) entryKey(link *Link) cache.Key { return cache.NewKey(string(k.key[:]), link.Output) }
+// entryPath holds plain bytes, since compressing them would add a tenth to a replay. The ledger guards against damage.
+func (k *kept) entryPath(link *Link) string {
+	return k.blobs.Path(cache.NewKey(string(k.key[:]), link.Output))
+}
 
 // linkSum covers a link's entry and today's answers to the questions in it.
 func (k *kept) linkSum(link *Link, questions []byte, output cache.Key) (cache.Key, bool) {
@@ -92,7 +99,7 @@ func (k *kept) restore(link *Link) bool {
 	if k == nil || len(k.before.Passed) == 0 {
 		return false
 	}
-	entry, _ := k.blobs.Get(k.entryKey(link))
+	entry, _ := os.ReadFile(k.entryPath(link))
 	questions, module, found := bytes.Cut(entry, []byte{0, 0})
 	if !found {
 		return false
@@ -118,8 +125,8 @@ func (k *kept) keep(link *Link, questions []byte, clean bool) {
 		return
 	}
 	questions = bytes.TrimSuffix(questions, []byte{0})
-	if sum, ok := k.linkSum(link, questions, link.output); ok {
-		k.blobs.Put(k.entryKey(link), slices.Concat(questions, []byte{0, 0}, module))
+	sum, ok := k.linkSum(link, questions, link.output)
+	if ok && os.WriteFile(k.entryPath(link), slices.Concat(questions, []byte{0, 0}, module), 0o600) == nil {
 		k.pass(sum)
 	}
 }
