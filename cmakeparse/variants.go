@@ -175,8 +175,8 @@ func (v *Variants) run(ctx context.Context, w row, texts map[string]string) (*re
 	}
 	fresh := newFreshRun(&t, v.saved, given)
 	fresh.results = fmt.Sprintf("%s/%.8x-", v.results.root, sha256.Sum256(fmt.Appendf(nil, "%q %q", w.preset.env, given[toolchainVariable].Value)))
-	plain := append(fresh.args, "-G"+w.generator)
-	fresh.args = plain
+	fresh.args = append(fresh.args, "-G"+w.generator)
+	plain := fresh.args
 	if _, taken := given[checksVariable]; !taken && t.cache.atLeast("3.21") {
 		fresh.args = append(slices.Clone(plain), "-D"+checksVariable+"="+t.path(checksFile))
 	}

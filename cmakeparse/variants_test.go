@@ -200,7 +200,7 @@ endif()
 
 		hasty, err := cmakeparse.NewVariants(p.Context(), p.load(), time.Second)
 		must(p, err)
-		defer hasty.Close()
+		defer func() { must(p, hasty.Close()) }()
 		_, err = hasty.Configure(p.Context(), setting("MODE=hang"))
 		equal(p, "time limit", fmt.Sprint(err), "CMake did not finish within 1s")
 
