@@ -32,7 +32,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 		return t, nil
 	}
 	calls := r.Trace
-	t.Options = r.Options
+	t.Options, t.Unused = r.Options, r.Unused
 	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built})
 	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})

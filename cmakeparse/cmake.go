@@ -107,6 +107,10 @@ func (c *privateCopy) runCMake(ctx context.Context, flags ...string) error {
 		_ = process.Kill() // it may ignore the request to end
 	}
 	output := strings.ReplaceAll(stderr.String(), c.root, "")
+	if _, list, warned := strings.Cut(output, "variables were not used by the project:\n\n"); warned && c.fresh != nil {
+		list, _, _ = strings.Cut(list, "\n\n")
+		c.fresh.reached.unused = strings.Fields(list)
+	}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:

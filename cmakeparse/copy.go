@@ -197,7 +197,7 @@ func (c *privateCopy) attempt(ctx context.Context, v variant) (*record, error) {
 	missing := ""
 	if unread == nil && c.fresh != nil {
 		data, _ := c.read(c.tree.path(cacheFile))
-		c.fresh.reached = reached{cache: parseCache(string(data)), definitions: calls.Definitions, files: calls.Files}
+		c.fresh.reached = reached{cache: parseCache(string(data)), definitions: calls.Definitions, files: calls.Files, unused: c.fresh.reached.unused}
 	}
 	if unread == nil {
 		missing = c.unfetched(calls)

@@ -41,6 +41,8 @@ type reached struct {
 	cache       cache
 	definitions []trace.Definition
 	files       []string
+	// unused are the given variables that CMake warns it never read.
+	unused []string
 }
 
 // newFreshRun learns of downloads from the tree's record, which may be nil.

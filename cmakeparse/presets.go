@@ -61,6 +61,16 @@ func readPresets(t *buildTree) *presetFiles {
 	return all
 }
 
+// Presets returns the names of the project's configure presets that are not hidden.
+func (t *Tree) Presets() (names []string) {
+	for _, p := range readPresets(&buildTree{sourceDir: t.SourceDir, files: newFiles()}).presets {
+		if !p.Hidden {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
 func (f *presetFiles) named(name string) (preset, error) {
 	for _, p := range f.presets {
 		if p.Name == name && !p.Hidden {

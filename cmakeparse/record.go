@@ -47,6 +47,7 @@ type record struct {
 	Config  string
 	Overlay map[string]string
 	Options []build.Option
+	Unused  []string
 	files   snapshot
 
 	// Only variants have these: the user's choices, and a sum of each variable that the listfiles mention.

@@ -196,7 +196,7 @@ func (v *Variants) run(ctx context.Context, w row, texts map[string]string) (*re
 	} else if err != nil {
 		return nil, fresh.reached, err
 	}
-	r.Variables = r.variables(&t)
+	r.Variables, r.Unused = r.variables(&t), fresh.reached.unused
 	v.latest.Store(&record{Beside: r.Beside, Outputs: r.Outputs, StartsEarly: r.StartsEarly, Inputs: r.Inputs})
 	return r, fresh.reached, nil
 }

@@ -32,7 +32,7 @@ func (c *Checker) withAnalysis(ctx context.Context, targets []string, use func(*
 		key := strings.Join(targets, "\x00")
 		diagnoses, known := c.diagnoses[key]
 		if !known {
-			if diagnoses, err = diagnose(ctx, result, c.listfiles.read, selected); err != nil {
+			if diagnoses, err = c.diagnose(ctx, result, c.listfiles.read, selected); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(c.store) {
@@ -44,11 +44,13 @@ func (c *Checker) withAnalysis(ctx context.Context, targets []string, use func(*
 	})
 }
 
-func diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) ([]rules.Diagnosis, error) {
+func (c *Checker) diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) ([]rules.Diagnosis, error) {
 	if err := anyAnalysed(result); err != nil {
 		return nil, err
 	}
-	return rules.Diagnose(ctx, lookup.New(result), patch.NewEditor(result.Plan, read), selected)
+	editor := patch.NewEditor(result.Plan, read)
+	editor.Condition = c.condition
+	return rules.Diagnose(ctx, lookup.New(result), editor, selected)
 }
 
 // anyAnalysed returns an error if the tree has links and none could be replayed.

@@ -51,6 +51,8 @@ type Checker struct {
 
 	// base is set for another configuration of a tree. Its compiler is then that of the tree's Checker.
 	base *build.Plan
+	// condition is the test of an if() that its fixes go under. It may be empty.
+	condition string
 	// rowCompiler serves all such configurations. It is made on first use.
 	rowCompiler atomic.Pointer[objects.Compiler]
 

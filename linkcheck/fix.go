@@ -19,12 +19,17 @@ type TrialOptions struct {
 	FailOn finding.Severity
 	// Trying is called before each trial run of CMake. It may be nil.
 	Trying func(title string)
+	// Matrix gives Fix more configurations to mend and not to break. If it names none, those of the settings do, if any.
+	Matrix MatrixOptions
 }
 
 // Fix finds one patch that fixes every finding it can. Each step is verified: CMake has generated
 // link lines from the patched files, on which the failure is gone and nothing new fails. No file of
 // the project or its build tree changes.
 func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error) {
+	if c.base == nil && options.Matrix.over(c.project.settings).IsSet() {
+		return c.fixMatrix(ctx, options)
+	}
 	s, start, err := newSearch(ctx, c, options)
 	if err != nil {
 		return nil, err
@@ -45,11 +50,7 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		clear(givenUp)
 		s.rejected = nil
 	}
-	result := &Patch{Steps: best.steps, Before: start.report, After: best.report, Rejected: s.rejected}
-	for _, path := range slices.Sorted(maps.Keys(best.texts)) {
-		before, _ := c.listfiles.read(path) // it was read to be edited
-		result.Files = append(result.Files, FileChange{Path: path, Name: diffName(c.tree, path), Before: before, After: best.texts[path]})
-	}
+	result := &Patch{Steps: best.steps, Before: start.report, After: best.report, Rejected: s.rejected, Files: c.changes(best.texts)}
 	for _, t := range slices.Compact([]*trial{start, best}) {
 		if err := c.finish(ctx, t.report, c.options.Targets, checkOwnTargets, t.read); err != nil {
 			return nil, err
@@ -62,6 +63,14 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		}
 	}
 	return result, nil
+}
+
+func (c *Checker) changes(texts map[string]string) (files []FileChange) {
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
+		before, _ := c.listfiles.read(path) // it was read to be edited
+		files = append(files, FileChange{Path: path, Name: diffName(c.tree, path), Before: before, After: texts[path]})
+	}
+	return files
 }
 
 // Verify is Check, but tries the fixes of each finding on its own. The first that passes moves to the

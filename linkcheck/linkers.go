@@ -36,6 +36,9 @@ func (c *Checker) CompareLinkers(ctx context.Context) ([]LinkerVerdicts, error) 
 			options.Progress = func(done, total int, target string) { c.options.Progress(done, total, target+" ("+name+")") }
 		}
 		other := newChecker(c.project, c.tree, options)
+		if c.base != nil {
+			other.base, other.compiler, other.externals = c.base, c.compiler, c.externals
+		}
 		report, err := other.Check(ctx)
 		other.Close()
 		if err != nil {

@@ -2,6 +2,8 @@ package linkcheck
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"linkgraph/linkcheck/internal/matrix"
@@ -91,12 +93,15 @@ func (c *Checker) Matrix(ctx context.Context, options MatrixOptions) (*Matrix, e
 	if err := m.explore(ctx); err != nil {
 		return nil, err
 	}
+	if err := m.requireTargets(); err != nil {
+		return nil, err
+	}
 	causes, err := m.causes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, cause := range causes {
-		m.locateCondition(ctx, cause)
+		m.locateConditions(ctx, cause)
 	}
 	return m.result(causes), ctx.Err()
 }
@@ -113,7 +118,33 @@ func (c *Checker) ListMatrix(ctx context.Context, options MatrixOptions) (*Matri
 	if err := m.explore(ctx); err != nil {
 		return nil, err
 	}
+	for _, r := range m.rows {
+		if r.hasVerdicts() {
+			r.Configuration = newConfiguration(r.settings)
+		}
+	}
 	return m.result(nil), nil
+}
+
+// Configure returns a Checker for the one configuration that the options name. The caller must close it before c.
+func (c *Checker) Configure(ctx context.Context, options MatrixOptions) (*Checker, error) {
+	rows, _, err := options.choice().Rows()
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) > 1 || options.Depth > 0 {
+		return nil, errors.New("that names several configurations, and only one can be shown; give each variable one value, as in --vary NAME=ON")
+	}
+	m, err := newMatrixRun(ctx, c, options)
+	if err != nil {
+		return nil, err
+	}
+	defer m.close()
+	tree, err := m.configure(ctx, rows[0])
+	if err != nil {
+		return nil, fmt.Errorf("with %s: %w", rows[0], err)
+	}
+	return m.open(rows[0], tree), nil
 }
 
 func newConfiguration(row matrix.Row) Configuration {

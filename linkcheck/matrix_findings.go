@@ -24,14 +24,17 @@ func (m *matrixRun) causes(ctx context.Context) ([]*matrix.Cause, error) {
 			m.refuse(m.own, err)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b *row) int { return m.departures(a.settings) - m.departures(b.settings) })
+	return m.group(rows), ctx.Err()
+}
+
+func (m *matrixRun) group(rows []*row) []*matrix.Cause {
 	var causes matrix.Causes
-	for _, r := range rows {
+	for _, r := range slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return m.departures(a.settings) - m.departures(b.settings) }) {
 		for _, found := range r.Findings {
 			causes.Add(r.settings, found)
 		}
 	}
-	return slices.DeleteFunc(causes.List, func(cause *matrix.Cause) bool { return len(m.brokenBy(cause)) == 0 }), ctx.Err()
+	return slices.DeleteFunc(causes.List, func(cause *matrix.Cause) bool { return len(m.brokenBy(cause)) == 0 })
 }
 
 // departures ranks a row by how far it is from the tree's own, which comes before all.
@@ -56,10 +59,10 @@ func (m *matrixRun) brokenBy(cause *matrix.Cause) []*row {
 }
 
 // spared returns the rows that were judged and lack a fault.
-func (m *matrixRun) spared(cause *matrix.Cause) (spared []matrix.Row) {
+func (m *matrixRun) spared(cause *matrix.Cause) (spared []*row) {
 	for _, r := range slices.Concat([]*row{m.own}, m.rows) {
 		if r != nil && r.hasVerdicts() && !cause.Breaks(r.settings) {
-			spared = append(spared, r.settings)
+			spared = append(spared, r)
 		}
 	}
 	return spared
@@ -70,7 +73,11 @@ func (m *matrixRun) triggers(cause *matrix.Cause) []matrix.Row {
 	if cause.IsOwn() {
 		return nil
 	}
-	return matrix.Least(cause.Rows, m.spared(cause))
+	var sound []matrix.Row
+	for _, r := range m.spared(cause) {
+		sound = append(sound, r.settings)
+	}
+	return matrix.Least(cause.Rows, sound)
 }
 
 func (m *matrixRun) result(causes []*matrix.Cause) *Matrix {
@@ -121,7 +128,7 @@ var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // command spells for any shell how to configure a row, in a folder beside the user's.
 func (m *matrixRun) command(settings matrix.Row) string {
-	words := slices.Concat([]string{"cmake"}, m.variants.Command(settings.Variant()), []string{"-B" + m.checker.tree.BuildDir + "-matrix"})
+	words := slices.Concat([]string{"cmake"}, m.variants.Command(settings.Variant()), []string{"-B", m.checker.tree.BuildDir + "-matrix"})
 	for i, word := range words {
 		if !needsNoQuotes.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -129,6 +136,3 @@ func (m *matrixRun) command(settings matrix.Row) string {
 	}
 	return strings.Join(words, " ")
 }
-
-func (m *matrixRun) locateCondition(context.Context, *matrix.Cause) {}
-func (j *rowJudge) validate(context.Context, []matrix.Row) error    { return nil }

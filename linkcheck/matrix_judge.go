@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"linkgraph/cmakeparse"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/contrast"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/matrix"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/replay"
@@ -21,9 +24,14 @@ type rowJudge struct {
 	checker  *Checker
 	variants *cmakeparse.Variants
 	// texts are those of the files that a patch has changed.
-	texts    map[string]string
-	verdicts memo.Results[[sha256.Size]byte, rowVerdict]
-	replays  lock
+	texts map[string]string
+	// targets are those that are judged. Empty means all.
+	targets []string
+	// outlines asks for the outline of each row.
+	outlines  bool
+	listfiles func() *contrast.Listfiles
+	verdicts  memo.Results[[sha256.Size]byte, rowVerdict]
+	replays   lock
 }
 
 // rowVerdict is shared by the rows whose plans are equal.
@@ -31,10 +39,27 @@ type rowVerdict struct {
 	report  *Report
 	objects ObjectCounts
 	status  Status
+	rowTraits
+}
+
+// rowTraits serve to compare rows.
+type rowTraits struct {
+	outline *contrast.Outline
+	// linkInputs sums up which words each link line has, in whatever order.
+	linkInputs [sha256.Size]byte
 }
 
 func newRowJudge(c *Checker, variants *cmakeparse.Variants, texts map[string]string) *rowJudge {
-	return &rowJudge{checker: c, variants: variants, texts: texts, replays: make(lock, mostReplays)}
+	j := &rowJudge{checker: c, variants: variants, texts: texts, targets: c.options.Targets, replays: make(lock, mostReplays)}
+	j.listfiles = sync.OnceValue(func() *contrast.Listfiles { return contrast.ReadListfiles(c.tree.SourceDir, j.read) })
+	return j
+}
+
+func (j *rowJudge) read(listfile string) (string, error) {
+	if text, patched := j.texts[listfile]; patched {
+		return text, nil
+	}
+	return j.checker.listfiles.read(listfile)
 }
 
 func (j *rowJudge) configure(ctx context.Context, settings matrix.Row) (*cmakeparse.Tree, error) {
@@ -52,12 +77,10 @@ func (j *rowJudge) open(settings matrix.Row, tree *cmakeparse.Tree) *Checker {
 	for path, text := range j.texts {
 		_, _ = c.listfiles.texts.Get(path, func() (string, error) { return text, nil })
 	}
+	// A target that an option removes has nothing to fail on.
+	c.options.Targets = slices.DeleteFunc(slices.Clone(j.targets), func(name string) bool { return tree.Graph.Find(name) == nil })
 	if len(settings) == 0 {
 		return c
-	}
-	// A target that an option removes has nothing to fail on.
-	if targets := c.options.Targets; len(targets) > 0 {
-		c.options.Targets = slices.DeleteFunc(slices.Clone(targets), func(name string) bool { return tree.Graph.Find(name) == nil })
 	}
 	c.externals = []*external{}
 	for _, defined := range c.plan.Externals {
@@ -69,7 +92,8 @@ func (j *rowJudge) open(settings matrix.Row, tree *cmakeparse.Tree) *Checker {
 func (j *rowJudge) judge(ctx context.Context, r *row, tree *cmakeparse.Tree) error {
 	c := j.open(r.settings, tree)
 	defer c.Close()
-	if len(c.options.Targets) == 0 && len(j.checker.options.Targets) > 0 {
+	r.selected = c.options.Targets
+	if len(r.selected) == 0 && len(j.targets) > 0 {
 		r.Status = Judged
 		return nil
 	}
@@ -81,7 +105,7 @@ func (j *rowJudge) judge(ctx context.Context, r *row, tree *cmakeparse.Tree) err
 	if err != nil {
 		return err
 	}
-	r.Status, r.Report, r.Objects = verdict.status, *verdict.report, verdict.objects
+	r.Status, r.Report, r.Objects, r.rowTraits = verdict.status, *verdict.report, verdict.objects, verdict.rowTraits
 	if !first {
 		r.Objects.Reused, r.Objects.Compiled = r.Objects.Reused+r.Objects.Compiled, 0
 	}
@@ -95,6 +119,10 @@ func (j *rowJudge) replay(ctx context.Context, c *Checker) (verdict rowVerdict, 
 	defer j.replays.release()
 	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		verdict = rowVerdict{report: a.report(), objects: ObjectCounts(a.Objects.Counts()), status: Judged}
+		verdict.linkInputs = linkInputs(a.Plan)
+		if j.outlines {
+			verdict.outline = contrast.NewOutline(a.Result)
+		}
 		if failsToCompile(a.Result, a.selected) {
 			verdict.status = DoesNotCompile
 		}
@@ -111,6 +139,16 @@ func failsToCompile(result *replay.Result, selected map[string]bool) bool {
 		return (selected == nil || selected[product.Target.Name]) &&
 			slices.ContainsFunc(product.Units, func(unit *build.Unit) bool { return result.Objects.CompileError(unit) != nil })
 	})
+}
+
+func linkInputs(plan *build.Plan) [sha256.Size]byte {
+	hash := sha256.New()
+	for _, product := range plan.Products {
+		if product.Link != nil {
+			fmt.Fprintf(hash, "%q", lists.Sorted(product.Link.Args))
+		}
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 // rowDigest leaves out the cache, in which all rows differ, and takes in the commands that it decides.
@@ -155,5 +193,5 @@ func (j *rowJudge) refuse(r *row, err error) {
 	r.Findings = append(r.Findings, matrix.DoesNotConfigure.Finding(finding.Finding{
 		Severity: finding.Note, Phase: finding.Link, Message: "CMake refuses a configuration: " + reason, Location: at,
 	}))
-	j.checker.project.applySettings(&r.Report, j.checker.tree.SourceDir, j.checker.listfiles.read)
+	j.checker.project.applySettings(&r.Report, j.checker.tree.SourceDir, j.read)
 }

@@ -55,6 +55,9 @@ type row struct {
 	// flips are those that it offers, if options are flipped on top of it.
 	flips   matrix.Row
 	flipped bool
+	// selected are those of the named targets that it has.
+	selected []string
+	rowTraits
 }
 
 func newMatrixRun(ctx context.Context, c *Checker, options MatrixOptions) (*matrixRun, error) {
@@ -72,12 +75,15 @@ func newMatrixRun(ctx context.Context, c *Checker, options MatrixOptions) (*matr
 	if m.named, _, err = m.choice.Rows(); err != nil {
 		return nil, err
 	}
+	if err := matrix.Validate(c.plan, c.tree.Presets, m.named); err != nil {
+		return nil, err
+	}
 	variants, err := cmakeparse.NewVariants(ctx, c.tree, max(cmp.Or(m.choice.Timeout, defaultConfigureTimeout), 0))
 	if err != nil {
 		return nil, err
 	}
 	m.rowJudge = newRowJudge(c, variants, nil)
-	if err := m.validate(ctx, m.named); err != nil {
+	if err := m.requireUsed(ctx); err != nil {
 		m.close()
 		return nil, err
 	}
@@ -98,10 +104,31 @@ func (o MatrixOptions) over(set *settings.Settings) matrix.Choice {
 	return choice
 }
 
+// requireUsed refuses a variable that no row reads, since CMake would give the same project under another name.
+func (m *matrixRun) requireUsed(ctx context.Context) error {
+	for _, setting := range m.named[0] {
+		if _, cached := m.checker.plan.Cache[setting.Name]; cached || !setting.IsVariable() || setting.Name == matrix.SharedLibs {
+			continue
+		}
+		mayUse := func(settings matrix.Row) bool {
+			if !slices.Contains(settings, setting) {
+				return false
+			}
+			tree, err := m.configure(ctx, settings)
+			return err != nil || !slices.Contains(tree.Plan().Unused, setting.Name)
+		}
+		if !slices.ContainsFunc(m.named, mayUse) {
+			return matrix.Unused(m.checker.plan, setting.Name)
+		}
+	}
+	return nil
+}
+
 func (m *matrixRun) close() { _ = m.variants.Close() }
 
 // explore visits the named rows, their flips, what those reveal, and last the flips that can interact.
 func (m *matrixRun) explore(ctx context.Context) error {
+	m.outlines = m.choice.Flips() > 1
 	var wave []*row
 	for _, settings := range m.named {
 		wave = append(wave, m.add(settings, m.deal(), nil))
@@ -116,13 +143,39 @@ func (m *matrixRun) explore(ctx context.Context) error {
 		}
 		visited, wave = append(visited, wave...), m.flipsOf(wave)
 	}
+	if !m.outlines {
+		return nil
+	}
+	for _, base := range visited[:len(m.named)] {
+		joined, err := m.combinations(base, visited)
+		if err != nil {
+			return err
+		}
+		wave = append(wave, joined...)
+	}
+	m.outlines = false
+	return m.visitAll(ctx, wave)
+}
+
+// requireTargets refuses a name that neither the tree nor any row has. An option may add the target.
+func (m *matrixRun) requireTargets() error {
+	for _, name := range m.targets {
+		_, err := FindTarget(m.checker.tree, name)
+		if err != nil && !slices.ContainsFunc(m.rows, func(r *row) bool { return slices.Contains(r.selected, name) }) {
+			return err
+		}
+	}
 	return nil
 }
 
 // deal gives the next row to a shard, and reports whether that is this one.
 func (m *matrixRun) deal() bool {
 	m.dealt++
-	return m.options.Shards == 0 || (m.dealt-1)%m.options.Shards == m.options.Shard-1
+	return m.isMine(m.dealt - 1)
+}
+
+func (m *matrixRun) isMine(number int) bool {
+	return m.options.Shards == 0 || number%m.options.Shards == m.options.Shard-1
 }
 
 func (m *matrixRun) add(settings matrix.Row, mine bool, from *row) *row {
@@ -148,7 +201,7 @@ func (m *matrixRun) flipsOf(wave []*row) (next []*row) {
 			if r.from == nil {
 				mine = m.deal()
 			}
-			if mine || m.choice.Flips() > 1 {
+			if mine || m.outlines {
 				next = append(next, m.add(append(slices.Clip(r.settings), flip), mine, r))
 			}
 		}
@@ -163,7 +216,8 @@ func (r *row) offers(option string) bool {
 // visitAll has more rows in hand than are replayed, so that CMake works ahead.
 func (m *matrixRun) visitAll(ctx context.Context, wave []*row) error {
 	wave = slices.DeleteFunc(slices.Clone(wave), func(r *row) bool { return r.index < 0 && !r.flipped })
-	if m.total += len(wave); m.total > matrix.MostRows {
+	m.total += len(wave)
+	if m.total > matrix.MostRows {
 		return matrix.ErrTooMany
 	}
 	m.progress(nil)
@@ -191,14 +245,15 @@ func (m *matrixRun) progress(finished *row) {
 	if finished != nil && finished.index >= 0 {
 		step.Configuration, step.Index = &finished.Configuration, finished.index
 	}
-	if step.Done, step.Total = m.done, m.total; m.options.Progress != nil {
+	step.Done, step.Total = m.done, m.total
+	if m.options.Progress != nil {
 		m.options.Progress(step)
 	}
 }
 
 // visit does as little as is asked of a row.
 func (m *matrixRun) visit(ctx context.Context, r *row) error {
-	judged := r.index >= 0 && !m.listing
+	judged := r.index >= 0 && !m.listing || m.outlines
 	if !judged && !r.flipped || ctx.Err() != nil {
 		return ctx.Err()
 	}

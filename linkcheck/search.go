@@ -30,6 +30,10 @@ type search struct {
 	options  TrialOptions
 	selected map[string]bool
 	preview  *cmakeparse.Preview // made on first use
+	// generate configures the project with other text for some files.
+	generate func(ctx context.Context, texts map[string]string) (*cmakeparse.Tree, error)
+	// veto gives a reason to reject a trial that passed, or "". It may be nil.
+	veto     func(*trial) (string, error)
 	rejected []Rejection
 	trials   int
 }
@@ -56,10 +60,23 @@ func newSearch(ctx context.Context, c *Checker, options TrialOptions) (*search, 
 		return nil, nil, err
 	}
 	s, start := &search{ctx: ctx, checker: c, options: options, selected: selected}, &trial{listfiles: &c.listfiles}
+	s.generate = s.generatePreview
 	return s, start, c.withAnalysis(ctx, nil, func(a *analysis) error {
 		s.record(start, a)
 		return nil
 	})
+}
+
+func (s *search) generatePreview(ctx context.Context, texts map[string]string) (tree *cmakeparse.Tree, err error) {
+	if s.checker.base != nil {
+		return nil, errors.New("fixes for another configuration are verified by Fix, with TrialOptions.Matrix")
+	}
+	if s.preview == nil {
+		if s.preview, err = cmakeparse.NewPreview(ctx, s.checker.tree); err != nil {
+			return nil, err
+		}
+	}
+	return s.preview.Generate(ctx, texts)
 }
 
 func (s *search) close() {
@@ -82,7 +99,7 @@ func (s *search) judge(patched *cmakeparse.Tree, t *trial) error {
 		if err != nil {
 			return err
 		}
-		diagnoses, err := diagnose(s.ctx, result, t.read, nil)
+		diagnoses, err := s.checker.diagnose(s.ctx, result, t.read, nil)
 		if err == nil {
 			s.record(t, &analysis{Result: result, diagnoses: diagnoses})
 		}
@@ -150,11 +167,18 @@ func (s *search) try(from *trial, d *rules.Diagnosis, tolerated map[rules.Failur
 		if err != nil {
 			return nil, err
 		}
+		var left *rules.Diagnosis
 		if next != nil {
-			left := next.firstBeyond(tolerated)
-			if left == nil {
-				return next, nil
+			left = next.firstBeyond(tolerated)
+		}
+		if next != nil && left == nil {
+			if s.veto != nil {
+				reason, err = s.veto(next)
 			}
+			if reason == "" || err != nil {
+				return next, err
+			}
+		} else if next != nil {
 			reason = "then " + left.Message
 			helped := slices.ContainsFunc(d.Failures, func(failure rules.Failure) bool { return !next.failures[failure] })
 			if helped && step < maxSteps {
@@ -189,12 +213,7 @@ func (s *search) apply(from *trial, fix finding.Fix) (next *trial, reason string
 	if s.options.Trying != nil {
 		s.options.Trying(fix.Title)
 	}
-	if s.preview == nil {
-		if s.preview, err = cmakeparse.NewPreview(s.ctx, s.checker.tree); err != nil {
-			return nil, "", err
-		}
-	}
-	tree, err := s.preview.Generate(s.ctx, next.texts)
+	tree, err := s.generate(s.ctx, next.texts)
 	if failure, ok := errors.AsType[*cmakeparse.ConfigureError](err); ok {
 		first, _, _ := strings.Cut(failure.Output, "\n\n")
 		return nil, "CMake rejects it: " + strings.Join(strings.Fields(first), " "), nil

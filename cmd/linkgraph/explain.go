@@ -14,19 +14,20 @@ func newExplainCommand(con *console) *cobra.Command {
 		Use:   "explain TARGET",
 		Short: "Show a target's link closure, who provides its symbols, and its findings",
 		Example: `  linkgraph explain llama-server
-  linkgraph explain -v --linker lld llama-server`,
+  linkgraph explain -v --linker lld llama-server
+  linkgraph explain --vary BUILD_SHARED_LIBS=ON llama-server`,
 		Args: oneTarget,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
-	compile := addCompileFlags(command)
+	compile, row := addCompileFlags(command), addRowFlags(command, source)
 	command.ValidArgsFunction = source.completeFirstTarget
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx := command.Context()
-		checker, err := con.open(ctx, source.Project, linker.options(targets, compile))
+		checker, closeAll, err := con.openRow(ctx, source.Project, linker.options(targets, compile), row)
 		if err != nil {
 			return err
 		}
-		defer checker.Close()
+		defer closeAll()
 		tree := checker.Tree()
 		target, err := linkcheck.FindTarget(tree, targets[0])
 		if err != nil {

@@ -15,6 +15,7 @@ type fixer struct {
 	source         *treeFlags
 	linker         *linkerFlag
 	compile        *linkcheck.CompileOptions
+	rows           *linkcheck.MatrixOptions
 	format, failOn string
 	write          bool
 }
@@ -25,11 +26,16 @@ func newFixCommand(con *console) *cobra.Command {
 		Short: "Print a verified patch for what will fail, or apply it",
 		Long: `Print one unified diff that fixes every failure it can; --write applies it.
 Each step is verified by running CMake on a copy of the project and checking the
-link lines it generates. What is left, and why, goes to stderr.`,
+link lines it generates. What is left, and why, goes to stderr.
+With the flags of matrix, or a matrix in the settings, the patch also mends those
+configurations and breaks none of them.`,
 		Example: `  linkgraph fix | git apply
-  linkgraph fix --write`,
+  linkgraph fix --write
+  linkgraph fix --vary BUILD_SHARED_LIBS`,
 	}
 	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), compile: addCompileFlags(command), format: formatText, failOn: string(finding.Error)}
+	f.rows = addRowFlags(command, f.source)
+	addFlipFlags(command, f.source, f.rows)
 	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must verify each patch"
 	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &f.failOn, "fail-on", "fix, and exit with 1 on, findings at this level or above", string(finding.Error), string(finding.Warning))
@@ -49,6 +55,7 @@ func (f *fixer) run(ctx context.Context, targets []string) error {
 	}
 	defer checker.Close()
 	patch, err := checker.Fix(ctx, linkcheck.TrialOptions{
+		Matrix: *f.rows,
 		FailOn: finding.Severity(f.failOn),
 		Trying: func(title string) { f.con.status.Show("trying: " + title) },
 	})

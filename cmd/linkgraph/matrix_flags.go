@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"strconv"
 	"strings"
@@ -27,6 +28,7 @@ func addRowFlags(command *cobra.Command, source *treeFlags) *linkcheck.MatrixOpt
 		return nil
 	})
 	completeFlag(command, "vary", source.completeOptions)
+	completeFlag(command, "preset", source.completePresets)
 	completeFlag(command, "configure-timeout", cobra.NoFileCompletions)
 	return options
 }
@@ -42,6 +44,32 @@ func addFlipFlags(command *cobra.Command, source *treeFlags, options *linkcheck.
 	command.Flags().StringArrayVar(&options.Skip, "skip", nil, "do not flip the options that match this `GLOB` (repeatable)")
 	completeFlag(command, "depth", cobra.NoFileCompletions)
 	completeFlag(command, "skip", source.completeOptions)
+}
+
+// openRow is open, for the configuration that the flags name, if they name one.
+func (c *console) openRow(ctx context.Context, project linkcheck.Project, options linkcheck.Options, row *linkcheck.MatrixOptions) (checker *linkcheck.Checker, closeAll func(), err error) {
+	own, err := c.open(ctx, project, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(row.Vary)+len(row.Presets)+len(row.Toolchains) == 0 {
+		return own, own.Close, nil
+	}
+	if checker, err = own.Configure(ctx, *row); err != nil {
+		own.Close()
+		return nil, nil, err
+	}
+	return checker, func() {
+		checker.Close()
+		own.Close()
+	}, nil
+}
+
+func (f *treeFlags) completePresets(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	if tree := f.peek(command.Context(), f.Config); tree != nil {
+		return offer(tree.Presets(), prefix)
+	}
+	return offer(nil, prefix)
 }
 
 func (f *treeFlags) completeOptions(command *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {

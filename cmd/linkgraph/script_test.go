@@ -40,6 +40,9 @@ func TestScripts(t *testing.T) {
 			"exits":    exits,
 			"jsonkeys": jsonKeys,
 			"unread":   unread,
+			"build":    buildProject,
+			"agrees":   agrees,
+			"distccd":  distccd,
 			"usego":    useGo,
 			"demo": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join(root, "testdata", "demo"))))

@@ -25,7 +25,7 @@ mangled, or demangled with or without its parameters.`,
 	source, flags, format, linker := addTreeFlags(command), command.Flags(), formatText, &linkerFlag{}
 	addChoice(command, &format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &linker.name, "linker", "go by this linker's rules (default: the target's own)", linkcheck.Linkers()...)
-	compile := addCompileFlags(command)
+	compile, row := addCompileFlags(command), addRowFlags(command, source)
 	all := flags.Bool("all", false, "list the other chains too")
 	verbose := flags.BoolP("verbose", "v", false, "list every symbol")
 	flags.SetInterspersed(false)
@@ -44,11 +44,11 @@ mangled, or demangled with or without its parameters.`,
 			return command.Help()
 		}
 		ctx := command.Context()
-		checker, err := con.open(ctx, source.Project, linker.options(operands[:1], compile))
+		checker, closeAll, err := con.openRow(ctx, source.Project, linker.options(operands[:1], compile), row)
 		if err != nil {
 			return err
 		}
-		defer checker.Close()
+		defer closeAll()
 		tree := checker.Tree()
 		answers, err := checker.Why(ctx, operands[0], operands[1])
 		if err != nil {

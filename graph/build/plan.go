@@ -22,6 +22,8 @@ type Plan struct {
 	Calls []Call
 	// Options are the project's Boolean options that can be set in this configuration. It is empty without a trace.
 	Options []Option
+	// Unused names the variables that a variant was given and that CMake never read.
+	Unused []string
 	// Cache holds the entries of CMakeCache.txt.
 	Cache map[string]string
 	// Env holds the NAME=value entries that the tree's preset puts over the environment of its tools.

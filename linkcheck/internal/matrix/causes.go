@@ -75,6 +75,21 @@ func (c *Cause) OwnSymbols() []string {
 	return c.subjects
 }
 
+// Matches reports whether a finding is this fault, though its lines may have moved.
+func (c *Cause) Matches(found *finding.Finding) bool {
+	return c.Rule == found.Rule && overlap(c.subjects, subjectsOf(found)) && overlap(c.Targets, found.Targets)
+}
+
+// Alike reports whether a finding says no more than an earlier one, though its lines may have moved.
+func Alike(earlier, later *finding.Finding) bool {
+	known := subjectsOf(earlier)
+	return earlier.Phase == later.Phase && !slices.ContainsFunc(subjectsOf(later), func(subject string) bool { return !slices.Contains(known, subject) })
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
 func placeOf(found *finding.Finding) string {
 	return fmt.Sprint(found.Rule, found.Severity, found.Phase, found.Location)
 }

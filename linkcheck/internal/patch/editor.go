@@ -19,6 +19,9 @@ import (
 
 // Editor reads the listfiles of one tree and never writes. It is safe for concurrent use.
 type Editor struct {
+	// Condition, unless empty, is the test of an if() that every edit goes under. Set it before the first use.
+	Condition string
+
 	tree *build.Plan
 	read func(path string) (string, error)
 	// stacks are those of every definition, edge and call in the tree.

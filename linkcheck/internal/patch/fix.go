@@ -28,6 +28,9 @@ type plan struct {
 // Fix turns changes into edits of the present text. If any change has no safe place it returns
 // false, with a fix that has no edits and whose title says what to do.
 func (e *Editor) Fix(title string, changes ...Change) (finding.Fix, bool) {
+	if e.Condition != "" {
+		title += " under if(" + e.Condition + ")"
+	}
 	fix := emptyFix(title)
 	p := &plan{Editor: e, drafts: map[*listfile.Command]*draft{}}
 	var steps []string
@@ -43,7 +46,7 @@ func (e *Editor) Fix(title string, changes ...Change) (finding.Fix, bool) {
 	byFile := map[string][]finding.Edit{}
 	for _, d := range p.drafts {
 		ok = ok && !d.broken
-		byFile[d.original.path] = append(byFile[d.original.path], d.edits()...)
+		byFile[d.original.path] = append(byFile[d.original.path], d.editsUnder(e.Condition)...)
 	}
 	if !ok {
 		fix.Title = strings.TrimPrefix(title+": "+strings.Join(steps, "; "), ": ")

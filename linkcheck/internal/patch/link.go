@@ -25,7 +25,7 @@ func (c AddLink) apply(p *plan) bool {
 	if len(c.After) == 0 {
 		a, _ := p.anchorFor(c.Target)
 		item, needs := p.guard(quote(c.Item), c.Target, a.place)
-		if needs == nil && p.extendLinkCall(c.Target, scopeFor(c.Target, c.Visibility), item) {
+		if needs == nil && p.Condition == "" && p.extendLinkCall(c.Target, scopeFor(c.Target, c.Visibility), item) {
 			return true
 		}
 	}

@@ -29,7 +29,7 @@ func (e *Editor) guard(item string, from *graph.Target, place graph.Stack) (writ
 	}
 	name := linkedName(item)
 	to := e.tree.Graph.Find(name)
-	if to == nil || to.Type.IsRaw() || e.surelyExists(to, append(e.conditionsOf(place), e.conditionsOf(from.Defined)...)) {
+	if to == nil || to.Type.IsRaw() || e.surelyExists(to, slices.Concat(e.conditionsOf(place), e.conditionsOf(from.Defined), e.given())) {
 		return item, nil
 	}
 	// An export gives no namespace to a name inside a generator expression, so it would lose the edge.

@@ -75,13 +75,15 @@ type conditionals struct {
 type conditional struct {
 	outer truth
 	taken truth // whether an earlier branch was
+	// decider is the last test that was evaluated, or else the first.
+	decider *piece
 }
 
 // step follows a conditional directive. It returns false for any other piece.
 func (c *conditionals) step(p *piece, m macros) bool {
 	switch {
 	case p.nesting() > 0:
-		c.open = append(c.open, conditional{outer: c.reach})
+		c.open = append(c.open, conditional{outer: c.reach, decider: p})
 	case p.nesting() == 0 && !p.isAlternative():
 		return false
 	case len(c.open) == 0:
@@ -94,6 +96,7 @@ func (c *conditionals) step(p *piece, m macros) bool {
 	}
 	if c.reach = min(top.outer, top.taken.not()); c.reach != no {
 		test := m.test(p)
+		top.decider = p
 		c.reach, top.taken = min(c.reach, test), max(top.taken, test)
 	}
 	return true

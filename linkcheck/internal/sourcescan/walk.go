@@ -23,6 +23,8 @@ type walk struct {
 	includeDirs []string
 	macros      macros
 	visits      map[*file]*visit
+	// observe is shown every piece of code, be it compiled or not. It may be nil.
+	observe func(*file, *piece, *conditionals)
 }
 
 type visit struct {
@@ -69,7 +71,13 @@ func (w *walk) scan(f *file, reach truth) {
 	}
 	branches := conditionals{reach: reach}
 	for _, p := range pieces {
-		if !branches.step(p, w.macros) && branches.reach != no {
+		if branches.step(p, w.macros) {
+			continue
+		}
+		if w.observe != nil {
+			w.observe(f, p, &branches)
+		}
+		if branches.reach != no {
 			w.take(f, p, branches.reach)
 		}
 	}
