@@ -363,3 +363,119 @@ func TestRemovedDefinitionIsNotSoughtElsewhere(t *testing.T) {
 		p.expect(byDefault, "undefined-symbol", "?")
 	})
 }
+
+func TestForcedIncludeOnTheSearchPath(t *testing.T) {
+	listfile := "add_compile_options(\"SHELL:-include stddef.h\" \"SHELL:-include names.h\")\ninclude_directories(first)\n"
+	files := map[string]string{"CMakeLists.txt": listfile + meterProject["CMakeLists.txt"], "first/names.h": "", "second/names.h": "#define NO_READ\n"}
+	onEachGenerator(t, "C", files, func(p editedProject) {
+		p.build()
+		p.edit("main.c", "return", "return 0 +")
+		p.expect(byDefault, "ok", "1 preprocess, 1 compile")
+		p.edit("CMakeLists.txt", "(first)", "(second)")
+		p.expect(byDefault, "undefined-symbol", "?")
+		p.builds(false)
+	})
+}
+
+// Each edit leaves the preprocessed text as it was, and stops the compiler all the same.
+func TestErrorsThatLeaveNoText(t *testing.T) {
+	const source = "#include \"meter.h\"\nint meter_scale(void) {\n  int n = 0;\n  if (n)\n    n++;\n  n--;\n" +
+		"  switch (n) {\n  case 0: n++; /* falls through */\n  case 1: n++;\n  }\n  return n;\n}\n"
+	for name, test := range map[string]struct{ options, old, text string }{
+		"warning directive": {"-Werror", "int meter", "#warning old\nint meter"},
+		"redefinition":      {"-Werror", "int meter", "#define SPARE 1\n#define SPARE 2\nint meter"},
+		"nested comment":    {"-Wall -Werror", "int meter", "/* /* */\nint meter"},
+		"indent":            {"-Wall -Werror", "  n--", "    n--"},
+		"fall through":      {"-Werror=implicit-fallthrough", "falls through", "next"},
+		"line comment":      {"-std=c90", "int meter", "// Scales.\nint meter"},
+		"malformed macro":   {"", "int meter", "#define SPARE(a, b\nint meter"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			listfile := "add_compile_options(" + test.options + ")\n" + meterProject["CMakeLists.txt"]
+			onEachGenerator(t, "C", map[string]string{"CMakeLists.txt": listfile, "scale.c": source}, func(p editedProject) {
+				p.build()
+				p.edit("scale.c", "int meter", "/* Harmless. */\nint meter")
+				p.Write("trap", "exit 1")
+				p.expect(byDefault, "ok", "?")
+				os.Remove(p.Join("trap"))
+				p.edit("scale.c", test.old, test.text)
+				p.expect(byDefault, "compile-error", "?")
+				p.builds(false)
+			})
+		})
+	}
+}
+
+func TestEditThatKeepsAnOlderTime(t *testing.T) {
+	onEachGenerator(t, "C", map[string]string{"older.c": "int meter_size(void) { return 0; }\n"}, func(p editedProject) {
+		p.build()
+		time.Sleep(cache.Tick)
+		p.Run("mv", "src/older.c", "src/scale.c")
+		p.expect(byDefault, "ok", "") // the build does not notice either
+		p.edit("scale.c", "", "")
+		p.expect(byDefault, "undefined-symbol", "?")
+		p.builds(false)
+	})
+}
+
+func TestNewHeaderForATouchedSource(t *testing.T) {
+	for name, include := range map[string]string{
+		"meter.h": "#include <meter.h>\n",
+		"extra.h": "#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{
+				"CMakeLists.txt": "include_directories(first .)\n" + meterProject["CMakeLists.txt"],
+				"first/.keep":    "", "scale.c": include + "int meter_scale(void) { return 0; }\n",
+			}
+			onEachGenerator(t, "C", files, func(p editedProject) {
+				p.build()
+				p.edit("scale.c", "", "")
+				p.Write("src/first/"+name, "#define meter_scale scale\n")
+				p.expect(byDefault, "undefined-symbol", "?")
+				p.builds(false)
+			})
+		})
+	}
+}
+
+func TestHeaderThatACustomTargetCopies(t *testing.T) {
+	listfile := meterProject["CMakeLists.txt"] + "add_custom_target(copy COMMAND cp ${PROJECT_SOURCE_DIR}/in.h out.h)\n" +
+		"add_dependencies(meter copy)\ntarget_include_directories(meter PRIVATE ${PROJECT_BINARY_DIR})\n"
+	files := map[string]string{"CMakeLists.txt": listfile, "in.h": "", "scale.c": "#include <out.h>\n" + meterProject["scale.c"]}
+	onEachGenerator(t, "C", files, func(p editedProject) {
+		const waits = "in.h changed after the last compile, and a custom command will make out.h again"
+		p.build()
+		p.edit("in.h", "", "#define SCALE 0\n")
+		p.expect(byDefault, waits, "")
+		p.edit("scale.c", "return 0", "return SCALE")
+		p.expect(byDefault, waits, "")
+		p.builds(true)
+		p.expect(byDefault, "ok", "")
+	})
+}
+
+func TestIncludeThatLeavesALinkedFolder(t *testing.T) {
+	files := map[string]string{"far/away/inner.h": "#include \"../outer.h\"\n", "far/outer.h": ""}
+	onEachGenerator(t, "C", files, func(p editedProject) {
+		p.Run("ln", "-s", "far/away", "src/near")
+		p.build()
+		p.edit("meter.c", "", "#include \"near/inner.h\"\nint spare;\n")
+		p.expect(byDefault, "ok", "1 preprocess, 1 compile")
+		p.edit("far/outer.h", "", "#define NO_READ\n")
+		p.expect(byDefault, "undefined-symbol", "1 preprocess, 1 compile")
+		p.builds(false)
+	})
+}
+
+func TestDeletedFiles(t *testing.T) {
+	onEachGenerator(t, "C", nil, func(p editedProject) {
+		p.build()
+		p.Run("mv", "src/scale.c", ".")
+		p.expect(byDefault, "scale.c is missing", "")
+		p.Run("mv", "scale.c", "src")
+		p.Run("rm", "src/meter.h")
+		p.expect(byDefault, "compile-error", "?")
+		p.builds(false)
+	})
+}

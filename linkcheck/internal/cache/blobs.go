@@ -162,12 +162,14 @@ func (b *Blobs) makeScratch() (*os.File, error) {
 
 func lock(dir string) (*os.File, error) {
 	held, err := os.Open(dir)
-	if err == nil {
-		if err = unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
-			held.Close()
-		}
+	if err != nil {
+		return nil, err
 	}
-	return held, err
+	if err := unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		held.Close()
+		return nil, err
+	}
+	return held, nil
 }
 
 // Close removes the scratch folder, and the entries that were used longest ago until the rest are within the limit.

@@ -24,7 +24,8 @@ func prune(dir string, entries int, bytes int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, file := range files {
-		if bytes -= file.Size(); i >= entries || bytes < 0 {
+		bytes -= file.Size()
+		if i >= entries || bytes < 0 {
 			os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}

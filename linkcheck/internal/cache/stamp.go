@@ -23,11 +23,13 @@ func Stamp(info fs.FileInfo) string {
 
 // ChangedSince reports whether a file, which is absent if info is nil, changed after a moment.
 func ChangedSince(info fs.FileInfo, moment time.Time) bool {
-	if info == nil {
-		return false
-	}
+	return info != nil && ChangeTime(info) > moment.UnixNano()
+}
+
+// ChangeTime returns when a file was last written, moved or given other attributes, in nanoseconds.
+func ChangeTime(info fs.FileInfo) int64 {
 	stat, _ := info.Sys().(*syscall.Stat_t)
-	return stat.Ctim.Nano() > moment.UnixNano()
+	return stat.Ctim.Nano()
 }
 
 // Unchanged reports whether each file still has its stamp.

@@ -65,14 +65,15 @@ var roles = []struct {
 	{dropped, regexp.MustCompile(`^(-[cHov]|-M(M?D|[PFTQJ].*)|-Wp,-M.*|--?save-temps.*|-gsplit-dwarf.*|-ftest-coverage|-fprofile-note=.*|-fdump-.*|-fopt-info.*|` +
 		`-fstack-usage|-fcallgraph-info.*|-ftime-(trace|report).*|-f(save-)?optimization-record.*|-aux-info|-dump(dir|base|base-ext)|--?serialize-diagnostics|` +
 		`-fdiagnostics-(color|format|add-output|set-output|urls).*|-fcolor-diagnostics|-fmessage-length=.*|-Wa,(-a[a-z]*(=.*)?|--MD.*)|-fproc-stat-report.*|` +
-		`-index-store-path|-fcrash-diagnostics-dir.*|-fmodules-cache-path=.*|-dependency-file|--?keep(-dir.*)?|--?time|--dependency-output|` +
+		`--?save-stats.*|-index-store-path|-fcrash-diagnostics-dir.*|-fmodules-cache-path=.*|-dependency-file|--?keep(-dir.*)?|--?time|--dependency-output|` +
 		`--generate-dependencies-with-compile|-fmodules-ts|-fmodule-(mapper|output|file)=.*|-fdeps-.*|@.*\.modmap)$`)},
 	{precompiled, regexp.MustCompile(`^-include-pch$`)},
 	{macro, regexp.MustCompile(`^-[DU]`)},
 	{search, regexp.MustCompile(`^(-I|-isystem|-iquote|-idirafter)`)},
 	{forcedInclude, regexp.MustCompile(`^(-include|-imacros)$`)},
-	{codegen, regexp.MustCompile(`^-W[apl],`)},
-	{warning, regexp.MustCompile(`^(-W.*|-w|-pedantic.*)$`)},
+	// -w and -Wno- also silence errors, such as that for a narrowing conversion.
+	{codegen, regexp.MustCompile(`^(-W[apl],|-Wno-|-w$)`)},
+	{warning, regexp.MustCompile(`^(-W.*|-pedantic.*)$`)},
 	{passive, regexp.MustCompile(`^(-g(\d|gdb\d?|dwarf.*|z.*|line-.*|mlt|column-info|no-.*|record-.*|strict-dwarf|(gnu-)?pubnames|lldb)?|-f(debug|file|macro)-prefix-map=.*|-pipe)$`)},
 }
 
@@ -136,7 +137,8 @@ func (c *Command) nextOption(args []string) (o option, rest []string) {
 		o.value = "c++"
 	}
 	o.role = roleOf(o.name)
-	if o.role == search || o.role == forcedInclude {
+	// A forced include that is not in the working folder is sought on the include path.
+	if o.role == search || o.role == forcedInclude && exists(c.abs(o.value)) {
 		o.value = c.abs(o.value)
 	}
 	if name, list, joined := strings.Cut(o.name, "="); name == "-Xcompiler" {
@@ -213,12 +215,22 @@ func wordsOf(options []option) (words []string) {
 	return words
 }
 
+// strictOptions make warnings fatal, or choose the C that has no // comments.
+var strictOptions = []string{"-Werror", "-pedantic-errors", "-ansi", "-std=c89", "-std=c90", "-std=iso9899:1990", "-std=iso9899:199409"}
+
+// Strict reports whether a comment, an indent or an unused macro can stop the compile.
+func (c *Command) Strict() bool {
+	return slices.ContainsFunc(c.options, func(o option) bool {
+		return slices.Contains(strictOptions, o.name) || strings.HasPrefix(o.name, "-Werror=") && layoutWarning.MatchString(o.name)
+	})
+}
+
+var layoutWarning = regexp.MustCompile(`=(all|extra|most|pedantic|cpp|#warnings|comments?|.*macro.*|.*fallthrough.*|misleading-indentation)$`)
+
 // codegen returns the options that decide what becomes of a preprocessed text. Warnings are among them
 // only where they can stop the compile.
 func (c *Command) codegen() []option {
-	fatal := func(o option) bool {
-		return o.role == warning && (strings.HasPrefix(o.name, "-Werror") || o.name == "-pedantic-errors")
-	}
+	fatal := func(o option) bool { return strings.HasPrefix(o.name, "-Werror") || o.name == "-pedantic-errors" }
 	if slices.ContainsFunc(c.options, fatal) {
 		return c.withRole(codegen, warning)
 	}
@@ -235,7 +247,8 @@ func (c *Command) SearchDirs() []string {
 	return lists.Distinct(c.withRole(search), func(o option) string { return o.value })
 }
 
-// ForcedIncludes returns the headers that the command includes before the source.
+// ForcedIncludes returns the headers that the command includes before the source. One that is sought on the
+// include path is relative.
 func (c *Command) ForcedIncludes() []string {
 	return lists.Distinct(c.withRole(forcedInclude), func(o option) string { return o.value })
 }

@@ -30,6 +30,7 @@ func TestArguments(t *testing.T) {
 		"| nvcc -gencode arch=x --keep -Xcompiler=-fPIC,-save-temps -isystem=/cuda -x cu":    "nvcc -gencode arch=x -Xcompiler -fPIC -isystem=/cuda -x cu",
 		"| c++ -fmodules-ts -fmodule-mapper=a.modmap -fdeps-format=p1689r5 -x c++":           "c++ -x c++",
 		"cmake -E __run_co_compile --launcher=env;A=1 --tidy=clang-tidy -- | c++ --coverage": "env A=1 c++ --coverage",
+		"| c++ -include cstdint -save-stats":                                                 "c++ -include cstdint",
 		"ctest --launch --target-name a -- | c++":                                            "c++",
 	} {
 		c := parse(t, line)
@@ -48,6 +49,7 @@ func TestCompare(t *testing.T) {
 		"| c++ -O2 -DA=1 -DB -UB -I/x -isystem /y":      "{[B] [/y /y]} true",
 		"| c++ -O2 -DA=1 -DB -I/y -I/x":                 "{[] [/x /y /y /x]} true",
 		"| c++ -O2 -Wall -Werror -DA=1 -DB -I/x -I/y":   "{[] []} false",
+		"| c++ -O2 -Wno-narrowing -DA=1 -DB -I/x -I/y":  "{[] []} false",
 		"| c++ -O3 -DA=1 -DB -I/x -I/y":                 "{[] []} false",
 		"| c++ -O2 -DA=1 -DB -I/x -I/y -include /c.h":   "{[] []} false",
 		"wrap | c++ -O2 -DA=1 -DB -I/x -I/y":            "{[] []} false",
@@ -81,6 +83,7 @@ func TestStripComments(t *testing.T) {
 		"s = \"/*\"; A; t = \"*/\";":     "s = \"/*\"; A; t = \"*/\";",
 		"R\"x(\" /* )x\"; A; /* b */":    "R\"x(\" /* )x\"; A;  ",
 		"n = 1'000; A; // b\nWI\\\r\nTH": "n = 1'000; A; // b\nWITH",
+		"\ufeffa \ufeff":                 "a \ufeff",
 		"a /* never closed":              "a /* never closed",
 	} {
 		if got := StripComments(text); got != want {
@@ -91,7 +94,7 @@ func TestStripComments(t *testing.T) {
 
 func TestFindIncludes(t *testing.T) {
 	found := FindIncludes("\ufeff#include <a.h>\r\n # include_next \"b/c.h\"\n#if __has_include (<d>)\n#include NAME\n#define __has_include(x) 0\n")
-	if got := fmt.Sprint(found); got != "{[a.h b/c.h d] true false}" {
+	if got := fmt.Sprint(found); got != "{[a.h b/c.h d] [d] true false}" {
 		t.Error(got)
 	}
 }

@@ -12,7 +12,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
+
+// questionTimeout holds where there is no budget too.
+const questionTimeout = 30 * time.Second
 
 // Identity sums up what a command does to a preprocessed text: its options as the driver expands them,
 // the programs that really run, and the files that its options name. The driver is asked on every run,
@@ -27,6 +31,8 @@ func (r *Runner) Identity(ctx context.Context, c *Command) (string, error) {
 		}
 		bare := *c
 		bare.launcher = c.transformers()
+		ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+		defer cancel()
 		said, err := r.execute(ctx, &bare, args, nil)
 		// A driver that rejects an option says so again when it compiles.
 		if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != 1) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
 )
@@ -51,8 +52,8 @@ type Output struct {
 // Preprocess returns the text that the compiler would see.
 func (r *Runner) Preprocess(ctx context.Context, job Job) (Output, error) {
 	job.Precompiled = false
-	// Warnings are the compile's to give, and the date must not make each text new.
-	output, err := r.run(ctx, job, []string{"-E", "-P", "-w"}, "SOURCE_DATE_EPOCH=0")
+	// Only the preprocessor's own warnings may stop it, and the date must not make each text new.
+	output, err := r.run(ctx, job, []string{"-E", "-P", "-Wno-unused-command-line-argument"}, "SOURCE_DATE_EPOCH=0")
 	if job.Shadow != nil {
 		output.Data = bytes.ReplaceAll(output.Data, []byte(job.Shadow.root), nil)
 	}
@@ -96,7 +97,8 @@ func (r *Runner) run(ctx context.Context, job Job, mode []string, env ...string)
 	} else if err != nil {
 		return output, cmp.Or(ctx.Err(), err)
 	}
-	if output.Data, err = os.ReadFile(result); err != nil {
+	output.Data, err = os.ReadFile(result)
+	if err != nil {
 		return output, err
 	}
 	listed, _ := os.ReadFile(depfile) // an assembler writes none
@@ -105,7 +107,7 @@ func (r *Runner) run(ctx context.Context, job Job, mode []string, env ...string)
 		return output, fmt.Errorf("it includes %s by a path for which no other text can be put in", job.Shadow.real(read[at]))
 	}
 	output.Read = lists.Distinct(append([]string{job.Source}, read...), func(path string) string {
-		return cmp.Or(copies[path], job.Shadow.real(job.abs(path)))
+		return cmp.Or(copies[path], job.Shadow.real(clean(job.abs(path))))
 	})
 	return output, nil
 }
@@ -115,20 +117,22 @@ func (job Job) arguments(scratch string) (args []string, copies map[string]strin
 	copies = map[string]string{}
 	for _, o := range job.options {
 		switch {
-		// Debug information takes a fifth of the time, but a launcher's cache knows the command with it.
-		case o.role == passive && strings.HasPrefix(o.name, "-g") && len(job.launcher) == 0, o.role == precompiled && !job.Precompiled:
+		// Debug information takes a fifth of the time, but a launcher's cache and a precompiled header were made with it.
+		case o.role == passive && strings.HasPrefix(o.name, "-g") && len(job.launcher) == 0 && !job.Precompiled:
+			continue
+		case o.role == precompiled && !job.Precompiled:
 			continue
 		case o.role == search:
 			o.value = job.Shadow.path(o.value)
-		case o.role == forcedInclude:
+		case o.role == forcedInclude && filepath.IsAbs(o.value):
 			header := o.value
 			o.value = job.Shadow.path(header)
 			// GCC takes a .gch beside the header without asking whether it is out of date.
-			if _, err := os.Stat(header + ".gch"); err == nil && !job.Precompiled {
+			if !job.Precompiled && exists(header+".gch") {
 				text, err := os.ReadFile(o.value)
 				args, o.value = append(args, "-iquote", filepath.Dir(o.value)), filepath.Join(scratch, filepath.Base(header))
 				copies[o.value] = header
-				if err = cmp.Or(err, os.WriteFile(o.value, text, 0o600)); err != nil {
+				if err := cmp.Or(err, os.WriteFile(o.value, text, 0o600)); err != nil {
 					return nil, nil, err
 				}
 			}
@@ -147,7 +151,8 @@ func (r *Runner) execute(ctx context.Context, c *Command, args, env []string) (s
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
 	command.WaitDelay = time.Second
 	// The folder of a target that is new does not exist yet, and no path in the command is relative to it.
-	for command.Dir = c.dir; !isDir(command.Dir); {
+	command.Dir = c.dir
+	for !isDir(command.Dir) {
 		command.Dir = filepath.Dir(command.Dir)
 	}
 	said, err := command.CombinedOutput()
@@ -158,6 +163,24 @@ func (r *Runner) execute(ctx context.Context, c *Command, args, env []string) (s
 		err = nil
 	}
 	return string(said), err
+}
+
+// clean is filepath.Clean, except where ".." follows a symbolic link, as in Clang's /bin/../include.
+func clean(path string) string {
+	cleaned := filepath.Clean(path)
+	if cleaned == path {
+		return path
+	}
+	file, _ := os.Stat(path)
+	if other, _ := os.Stat(cleaned); os.SameFile(file, other) {
+		return cleaned
+	}
+	return fspath.Resolved(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func isDir(path string) bool {

@@ -35,7 +35,7 @@ func NewShadow(root string, commands []*Command, dirs []string, texts map[string
 	for _, c := range commands {
 		for _, path := range append(c.ForcedIncludes(), c.Source) {
 			_, replaced := texts[canonical(path)]
-			if text, err := os.ReadFile(path); err == nil && !replaced && absoluteInclude.Match(text) {
+			if text, err := os.ReadFile(path); err == nil && filepath.IsAbs(path) && !replaced && absoluteInclude.Match(text) {
 				texts[canonical(path)] = string(text)
 			}
 		}

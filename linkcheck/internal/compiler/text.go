@@ -3,6 +3,7 @@ package compiler
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"iter"
 	"regexp"
 	"strings"
@@ -48,9 +49,30 @@ func Squeeze(text []byte, assembly bool) []byte {
 // standsAlone marks the characters that never join a neighbour to make another token.
 var standsAlone = [256]bool{'(': true, ')': true, '{': true, '}': true, ',': true, ';': true}
 
-// StripComments joins continued lines and puts a space for each comment, with a vertical tab for each line that it spans. Where it cannot tell, as after a
-// digit separator, it keeps the text.
+// StripComments joins continued lines and puts a space for each comment, with a vertical tab for each line that
+// it spans. Where it cannot tell, as after a digit separator, it keeps the text.
 func StripComments(text string) string {
+	return replaceComments(text, func(comment string) string { return " " + strings.Repeat("\v", strings.Count(comment, "\n")) })
+}
+
+var fallThrough = regexp.MustCompile(`(?i)fall(s|ing)?[ \t-]*thr`)
+
+// Layout returns what warnings see of a file and preprocessing loses: the indent of each line of code, and the
+// comments that excuse a missing break.
+func Layout(text string) string {
+	code := replaceComments(text, func(comment string) string { return strings.Repeat("\f", len(fallThrough.FindString(comment))) })
+	var layout strings.Builder
+	for line := range strings.Lines(code) {
+		rest := strings.TrimLeft(line, " \t\r\n")
+		if rest != "" && rest[0] != '#' {
+			fmt.Fprintln(&layout, line[:len(line)-len(rest)], strings.Count(rest, "\f"))
+		}
+	}
+	return layout.String()
+}
+
+func replaceComments(text string, replace func(comment string) string) string {
+	text = strings.TrimPrefix(text, "\ufeff") // anywhere else, a byte order mark is code
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\\\r\n", ""), "\\\n", "")
 	var code strings.Builder
 	code.Grow(len(text))
@@ -64,10 +86,10 @@ func StripComments(text string) string {
 		switch {
 		case strings.HasPrefix(rest, "//"):
 			end = cmp.Or(strings.IndexByte(rest, '\n')+1, len(rest)+1) - 1
-			code.WriteByte(' ')
+			code.WriteString(replace(rest[:end]))
 		case strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/"):
 			end = strings.Index(rest[2:], "*/") + 4
-			code.WriteString(" " + strings.Repeat("\v", strings.Count(rest[:end], "\n")))
+			code.WriteString(replace(rest[:end]))
 		default:
 			if rest[0] != '/' {
 				end = literalLength(rest, at > 0 && text[at-1] == 'R')
@@ -102,6 +124,8 @@ func literalLength(text string, raw bool) int {
 // Includes is what a file may ask the compiler to look for, whichever branches are taken.
 type Includes struct {
 	Names []string
+	// Tested holds those of the names that are in a __has_include.
+	Tested []string
 	// Computed is set if a macro gives the name in an #include, and Probed if one does in a __has_include.
 	Computed, Probed bool
 }
@@ -122,11 +146,11 @@ func FindIncludes(code string) (found Includes) {
 			found.Names, found.Computed = append(found.Names, m[1]), found.Computed || m[2] != ""
 		} else if !definesTest.MatchString(line) {
 			for _, m := range includeTest.FindAllStringSubmatch(line, -1) {
-				found.Names, found.Probed = append(found.Names, m[1]), found.Probed || m[2] != ""
+				found.Tested, found.Probed = append(found.Tested, m[1]), found.Probed || m[2] != ""
 			}
 		}
 	}
-	found.Names = lists.Unique(found.Names)
+	found.Names = lists.Unique(append(found.Names, found.Tested...))
 	return found
 }
 

@@ -82,7 +82,8 @@ func (b *batch) run(ctx, budgeted context.Context) error {
 		b.sources[t] = []source{t.now, t.before}
 	}
 	err := b.each(b.tasks, func(t *task) {
-		if b.preprocess(budgeted, t); t.mustCompile && t.rank == editedItself && !b.wasCutOff(t) {
+		b.preprocess(budgeted, t)
+		if t.mustCompile && t.rank == editedItself && !b.wasCutOff(t) {
 			b.compile(budgeted, t)
 		}
 	})
@@ -149,22 +150,15 @@ func (b *batch) lookUp(ctx context.Context, t *task) error {
 		return nil
 	}
 	t.now = source{command, b.planned}
-	if t.Kind == Stale || t.Kind == Reflagged {
-		t.before.files = b.viewAtCompile(t.unit)
-		if b.plan.History.CompiledBy(t.unit) == build.SameCommand {
-			t.before.Command = command
-		} else {
-			t.before.Command, _ = b.parse(t.unit, b.lastCommand)
-		}
-		if t.before.files == nil || t.before.Command == nil || len(b.headers(t.unit)) == 0 && command.Preprocesses() {
-			t.before = source{}
-		} else if b.unaffected(t.before, t.now, b.read(t.unit)) {
-			t.Evidence = Evidence{Kind: Cached}
-			return nil
-		} else if t.leeway != compiler.Exact && b.unaffected(t.before.relaxed(t.leeway), t.now.relaxed(t.leeway), b.read(t.unit), compiler.PICMacros...) {
-			t.Evidence = Evidence{Kind: Borrowed}
-			return nil
-		}
+	t.before = b.lastCompile(t)
+	switch read := b.read(t.unit); {
+	case t.before.Command == nil:
+	case b.unaffected(t.before, t.now, read):
+		t.Evidence = Evidence{Kind: Cached}
+		return nil
+	case t.leeway != compiler.Exact && b.unaffected(t.before.relaxed(t.leeway), t.now.relaxed(t.leeway), read, compiler.PICMacros...):
+		t.Evidence = Evidence{Kind: Borrowed}
+		return nil
 	}
 	key, err := b.manifestKey(ctx, t.now)
 	if err != nil {
@@ -174,6 +168,22 @@ func (b *batch) lookUp(ctx context.Context, t *task) error {
 		b.settle(t, entry)
 	}
 	return nil
+}
+
+// lastCompile returns the compile that made the tree's object. It has no Command if that cannot be repeated.
+func (b *batch) lastCompile(t *task) source {
+	object, err := b.store.Stat(t.unit.Object)
+	if err != nil || t.Kind == Unrecorded || len(b.headers(t.unit)) == 0 && t.now.Preprocesses() {
+		return source{}
+	}
+	before := source{t.now.Command, b.viewAtCompile(t.unit)}
+	if b.plan.History.CompiledBy(t.unit) != build.SameCommand {
+		before.Command, _ = b.parse(t.unit, b.lastCommand)
+	}
+	if before.files == nil || before.Command == nil || findsNewHeader(before, b.read(t.unit), object.ModTime()) {
+		return source{}
+	}
+	return before
 }
 
 func (b *batch) parse(unit *build.Unit, read func(*build.Unit) (*build.Command, error)) (*compiler.Command, error) {
@@ -191,6 +201,9 @@ func (b *batch) parse(unit *build.Unit, read func(*build.Unit) (*build.Command, 
 // waitsOn says that a custom command has yet to make one of the files that a unit reads, or returns "".
 func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 	if b.planned.text(unit.Source) == nil {
+		if b.Steps.inSources(unit.Source) && !b.Steps.mention(filepath.Base(unit.Source)) {
+			return b.plan.Relative(unit.Source) + " is missing or cannot be read"
+		}
 		return b.plan.Relative(unit.Source) + " waits on a custom command"
 	}
 	for _, path := range read {
@@ -205,13 +218,13 @@ func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 
 func (b *batch) manifestKey(ctx context.Context, from source) (cache.Key, error) {
 	identity, err := b.runner.Identity(ctx, from.Command)
-	return cache.NewKey(slices.Concat([]string{"manifest 2", identity}, b.runner.SearchVariables(), from.Words())...), err
+	return cache.NewKey(slices.Concat([]string{"manifest 3", identity}, b.runner.SearchVariables(), from.Words())...), err
 }
 
 // treeTextKey names the entry that holds the text of the tree's object.
 func (b *batch) treeTextKey(unit *build.Unit) cache.Key {
 	info, _ := b.store.Stat(unit.Object)
-	return cache.NewKey("text of 2", unit.Object, cache.Stamp(info))
+	return cache.NewKey("text of 3", unit.Object, cache.Stamp(info))
 }
 
 // settle takes the object for a text from the tree or the cache, if either has it.

@@ -22,6 +22,9 @@ type change struct {
 
 var definition = regexp.MustCompile(`^\s*#\s*(define|undef)\s+(\w+)`)
 
+// wellFormed matches what may follow a macro's name with no error. A # in the body might be one.
+var wellFormed = regexp.MustCompile(`^(\(\s*(\w+\s*(,\s*\w+\s*)*)?\)[^#]*|\s[^#]*|)$`)
+
 // outline is a file without its comments, with the definitions set apart from the rest.
 type outline struct {
 	code  []string
@@ -35,7 +38,7 @@ func outlineOf(t *text) outline {
 	for line := range strings.Lines(t.code()) {
 		number += 1 + strings.Count(line, "\v")
 		line = strings.TrimSpace(line)
-		if m := definition.FindStringSubmatch(line); m != nil {
+		if m := definition.FindStringSubmatch(line); m != nil && wellFormed.MatchString(line[len(m[0]):]) {
 			o.definitions[m[2]] = append(o.definitions[m[2]], fmt.Sprint(len(o.code), " ", m[1], " ", line[len(m[0]):]))
 		} else if line != "" {
 			o.code, o.lines = append(o.code, line), append(o.lines, number)

@@ -100,13 +100,17 @@ func (b *batch) textOf(ctx context.Context, from source) (manifestEntry, error) 
 	}
 	entry, squeezed := manifestEntry{Read: append(output.Read, inputs...)}, compiler.Squeeze(output.Data, from.IsAssembly())
 	assembled, _ := from.files.sum(inputs, nil)
+	var layout cache.Key
+	if from.Strict() {
+		layout = from.files.layout(slices.DeleteFunc(slices.Clone(output.Read), func(path string) bool { return !b.isOwn(path) }))
+	}
 	for leeway := range compiler.Leeways {
 		identity, err := b.runner.Identity(ctx, from.Relaxed(leeway))
 		if err != nil {
 			return manifestEntry{}, err
 		}
 		sum := sha256.Sum256(from.RelaxText(squeezed, leeway))
-		entry.Text[leeway] = cache.NewKey("object 1", strconv.Itoa(int(leeway)), identity, string(sum[:]), string(assembled[:]))
+		entry.Text[leeway] = cache.NewKey("object 1", strconv.Itoa(int(leeway)), identity, string(sum[:]), string(assembled[:]), string(layout[:]))
 	}
 	return b.record(key, from, entry)
 }
@@ -153,7 +157,9 @@ var errSaved = errors.New("it changed while it was being compiled")
 func (b *batch) savedSinceStart(paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		now, _ := os.Stat(path)
-		return cache.ChangedSince(now, b.started)
+		// An earlier plan may have read the file before this one started.
+		read, _ := b.store.Stat(path)
+		return cache.ChangedSince(now, b.started) || cache.Stamp(now) != cache.Stamp(read)
 	})
 }
 
@@ -202,7 +208,8 @@ func (b *batch) wasCutOff(t *task) bool {
 }
 
 func (b *batch) compile(ctx context.Context, t *task) {
-	if t.mustCompile = false; ctx.Err() != nil {
+	t.mustCompile = false
+	if ctx.Err() != nil {
 		b.giveUp(ctx, t, nil)
 		return
 	}
@@ -221,7 +228,8 @@ func (b *batch) compile(ctx context.Context, t *task) {
 	if failure, atFault := errors.AsType[*compiler.Error](err); atFault {
 		b.reject(t, failure)
 	} else if err != nil {
-		if b.giveUp(ctx, t, err); errors.Is(err, context.DeadlineExceeded) && time.Since(started) > b.compiler.limits.Budget/2 {
+		b.giveUp(ctx, t, err)
+		if errors.Is(err, context.DeadlineExceeded) && time.Since(started) > b.compiler.limits.Budget/2 {
 			b.compiler.blobs.Put(b.cutOffKey(t), nil)
 		}
 	}
@@ -233,7 +241,8 @@ func (b *batch) runCompiler(ctx context.Context, t *task) ([]byte, error) {
 		return nil, err
 	}
 	header := t.unit.Precompiled
-	output, err := b.compiler.inTurn(ctx, b.runner.Compile, compiler.Job{Command: t.now.Command, Shadow: shadow, Precompiled: header != nil && shadow == nil && b.inTree(header).Kind == Current})
+	precompiled := header != nil && shadow == nil && b.inTree(header).Kind == Current
+	output, err := b.compiler.inTurn(ctx, b.runner.Compile, compiler.Job{Command: t.now.Command, Shadow: shadow, Precompiled: precompiled})
 	if err != nil {
 		return nil, err
 	}
@@ -241,7 +250,8 @@ func (b *batch) runCompiler(ctx context.Context, t *task) ([]byte, error) {
 		return nil, err
 	}
 	if !t.now.Preprocesses() {
-		if t.text, err = b.recordWithoutText(ctx, t, output.Read); err != nil {
+		t.text, err = b.recordWithoutText(ctx, t, output.Read)
+		if err != nil {
 			return nil, err
 		}
 	} else if b.savedSinceStart(output.Read) {

@@ -72,9 +72,39 @@ func (s *Set) sourceFile(path string) sourceFile {
 		if len(s.overlay) > 0 {
 			_, file.gone = s.overlay[s.store.Canonical(path)]
 		}
-		_, file.generated = s.plan.History.Generated(path)
+		_, file.generated = s.generation(path)
 		return file
 	})
+}
+
+// generation describes the custom command that makes a file, whether or not it declares that.
+func (s *Set) generation(path string) (build.Generation, bool) {
+	if made, declared := s.plan.History.Generated(path); declared {
+		return made, true
+	}
+	inputs := s.Steps.undeclaredInputs(path)
+	if len(inputs) == 0 {
+		return build.Generation{}, false
+	}
+	// A custom target runs in every build, and may leave the file as it was.
+	made := build.Generation{Inputs: inputs, Ran: s.lastBuild()}
+	info, err := s.store.Stat(path)
+	if err == nil && info.ModTime().After(made.Ran) {
+		made.Ran = info.ModTime()
+	}
+	return made, err == nil
+}
+
+// lastBuild returns the time of the newest object.
+func (s *Set) lastBuild() (last time.Time) {
+	for _, product := range s.plan.Products {
+		for _, unit := range product.Units {
+			if info, err := s.store.Stat(unit.Object); err == nil && info.ModTime().After(last) {
+				last = info.ModTime()
+			}
+		}
+	}
+	return last
 }
 
 // inInputs looks behind what a product's command reads, version scripts and the like included.
@@ -99,7 +129,7 @@ func (e editSearch) inInputs(product *build.Product) string {
 }
 
 func (e editSearch) behindGenerated(path string) string {
-	made, generated := e.plan.History.Generated(path)
+	made, generated := e.generation(path)
 	if !generated || !e.visit(path) {
 		return ""
 	}

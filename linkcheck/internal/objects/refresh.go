@@ -5,12 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
-	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -88,14 +86,16 @@ func (s *Set) tasks() []*task {
 		wanted = s.withInputs(slices.DeleteFunc(slices.Clone(s.plan.Products), func(p *build.Product) bool { return !s.options.Wanted[p.Target.Name] }))
 	}
 	// Looking up each source of a tree that was only configured would double the time of its check.
-	neverCompiled := sync.OnceValue(func() bool {
+	// Asking for the mark also ties a cached report to it.
+	neverCompiled := false
+	if missing {
 		_, err := s.store.Stat(s.compiler.blobs.Path(s.compiledMark()))
-		return err != nil
-	})
+		neverCompiled = err != nil
+	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool {
 		due := t.Kind != Missing || isDue(t)
 		t.mayRun = due && mode != Never && (wanted == nil || wanted[t.product]) && s.CommandDoubt(t.product) == ""
-		return !due && neverCompiled()
+		return !due && neverCompiled
 	})
 	leeway := s.leeways()
 	for _, t := range tasks {
@@ -111,29 +111,18 @@ func (s *Set) compiledMark() cache.Key { return cache.NewKey("compiled 1", s.pla
 // dueSinceLastBuild tells the missing objects that the user's next build will make from those of targets that
 // they never build. It takes a target for built if it has any object or is new, and then all that it links too.
 func (s *Set) dueSinceLastBuild() func(*task) bool {
-	var lastBuild time.Time
-	var built []*build.Product
-	for _, product := range s.plan.Products {
-		for _, unit := range product.Units {
-			if info, err := s.store.Stat(unit.Object); err == nil {
-				built = append(built, product)
-				if info.ModTime().After(lastBuild) {
-					lastBuild = info.ModTime()
-				}
-			}
-		}
-	}
-	if len(built) == 0 {
+	lastBuild := s.lastBuild()
+	if lastBuild.IsZero() {
 		return func(*task) bool { return false }
 	}
-	for _, product := range s.plan.Products {
-		if slices.ContainsFunc(product.Units, func(unit *build.Unit) bool {
-			info, err := s.store.Stat(unit.Source)
-			return err == nil && info.ModTime().After(lastBuild) && s.isOwn(unit.Source) && !fspath.Within(s.plan.BuildDir, unit.Source) || !s.plan.History.Listed(unit)
-		}) {
-			built = append(built, product)
+	builtOrNew := func(unit *build.Unit) bool {
+		if s.inTree(unit).Kind != Missing || !s.plan.History.Listed(unit) {
+			return true
 		}
+		info, err := s.store.Stat(unit.Source)
+		return err == nil && info.ModTime().After(lastBuild) && s.Steps.inSources(unit.Source)
 	}
+	built := slices.DeleteFunc(slices.Clone(s.plan.Products), func(p *build.Product) bool { return !slices.ContainsFunc(p.Units, builtOrNew) })
 	due := s.withInputs(built)
 	return func(t *task) bool { return due[t.product] }
 }

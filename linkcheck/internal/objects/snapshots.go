@@ -37,15 +37,16 @@ type snapshots struct {
 	Taken int64
 }
 
-// version is the text that a file had from its modification time until a later one, in nanoseconds.
+// version is the text that a file had between two times, in nanoseconds. Since is its change time, for mv and
+// cp -p keep the modification time of another text.
 type version struct {
-	Modified, Until int64
+	Since, Until int64
 	// The text is Size bytes at Offset in the cache entry Pack.
 	Pack         cache.Key
 	Offset, Size int64
 }
 
-func (s *Set) snapshotKey() cache.Key { return cache.NewKey("snapshots 1", s.plan.BuildDir) }
+func (s *Set) snapshotKey() cache.Key { return cache.NewKey("snapshots 2", s.plan.BuildDir) }
 
 func (s *Set) loadSnapshots() snapshots {
 	saved, _ := cache.GetValue[snapshots](s.compiler.blobs, s.snapshotKey())
@@ -64,7 +65,7 @@ func (s *Set) takeSnapshots(current []*build.Unit) {
 		return memo.Get(&packs, v.Pack, func() bool { return s.compiler.blobs.Touch(v.Pack) })
 	}
 	for object, v := range saved.Commands {
-		if info, err := s.store.Stat(object); err == nil && info.ModTime().UnixNano() == v.Modified && kept(v) {
+		if info, err := s.store.Stat(object); err == nil && cache.ChangeTime(info) == v.Since && kept(v) {
 			next.Commands[object] = v
 		}
 	}
@@ -72,7 +73,7 @@ func (s *Set) takeSnapshots(current []*build.Unit) {
 		info, err := s.store.Stat(path)
 		if !kept(versions[0]) {
 			delete(next.Files, path)
-		} else if versions[0].Until == 0 && (err != nil || cache.ChangedSince(info, time.Unix(0, saved.Taken))) {
+		} else if versions[0].Until == 0 && (err != nil || cache.ChangeTime(info) != versions[0].Since) {
 			next.Files[path] = slices.Clone(versions)
 			next.Files[path][0].Until = saved.Taken
 		}
@@ -81,7 +82,7 @@ func (s *Set) takeSnapshots(current []*build.Unit) {
 	packKey, seen := cache.NewKey("pack 1", rand.Text()), map[string]bool{}
 	add := func(content []byte, of fs.FileInfo) version {
 		pack = append(pack, content...)
-		return version{Modified: of.ModTime().UnixNano(), Pack: packKey, Offset: int64(len(pack) - len(content)), Size: int64(len(content))}
+		return version{Since: cache.ChangeTime(of), Pack: packKey, Offset: int64(len(pack) - len(content)), Size: int64(len(content))}
 	}
 	for _, unit := range current {
 		if _, known := next.Commands[unit.Object]; !known && len(pack) < snapshotBytes {
@@ -126,7 +127,7 @@ func (s *Set) isOwn(path string) bool {
 func (s *Set) versionAt(path string, when time.Time) (version, bool) {
 	saved := s.snapshots()
 	for _, v := range saved.Files[path] {
-		if v.Modified <= when.UnixNano() && when.UnixNano() <= cmp.Or(v.Until, saved.Taken) {
+		if v.Since <= when.UnixNano() && when.UnixNano() <= cmp.Or(v.Until, saved.Taken) {
 			return v, true
 		}
 	}
@@ -142,14 +143,14 @@ func (s *Set) viewAtCompile(unit *build.Unit) *view {
 	var key string
 	versions := map[string]version{}
 	for _, path := range s.read(unit) {
-		if info, err := s.store.Stat(path); err == nil && !info.ModTime().After(object.ModTime()) {
+		if info, err := s.store.Stat(path); err == nil && !cache.ChangedSince(info, object.ModTime()) {
 			continue
 		}
 		v, known := s.versionAt(path, object.ModTime())
 		if !known {
 			return nil
 		}
-		versions[path], key = v, fmt.Sprintln(key, path, v.Modified)
+		versions[path], key = v, fmt.Sprintln(key, path, v.Since)
 	}
 	return s.oldViews.Get(key, func() *view {
 		texts := map[string]string{}
@@ -181,7 +182,7 @@ func (s *Set) content(v version) (string, bool) {
 // lastCommand returns the command that made the tree's object of a unit.
 func (s *Set) lastCommand(unit *build.Unit) (*build.Command, error) {
 	object, err := s.store.Stat(unit.Object)
-	if v := s.snapshots().Commands[unit.Object]; err == nil && v.Modified == object.ModTime().UnixNano() {
+	if v := s.snapshots().Commands[unit.Object]; err == nil && v.Since == cache.ChangeTime(object) {
 		if text, ok := s.content(v); ok {
 			command := &build.Command{}
 			return command, json.Unmarshal([]byte(text), command)

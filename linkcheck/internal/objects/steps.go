@@ -24,11 +24,14 @@ type Steps struct {
 	// tied holds, by target, the arguments of each command that runs as part of building it.
 	tied         map[string][]string
 	newestSource func() datedFile
+	// runFirst is set if any product waits for a custom target.
+	runFirst bool
 }
 
 func newSteps(s *Set) *Steps {
 	steps := &Steps{plan: s.plan, store: s.store, tied: map[string][]string{}}
 	steps.newestSource = sync.OnceValue(steps.findNewestSource)
+	steps.runFirst = slices.ContainsFunc(s.plan.Products, func(product *build.Product) bool { return product.AfterCustomStep })
 	for _, call := range s.plan.Calls {
 		if !strings.HasPrefix(call.Stack[0].Command, "add_custom_") {
 			continue
@@ -83,11 +86,34 @@ func (s *Steps) MayMake(product *build.Product, candidates []string) bool {
 	if (s.unknown() || len(s.tied) > 0) && slices.ContainsFunc(candidates, inBuildTree) {
 		return true
 	}
-	names := lists.Distinct(candidates, filepath.Base)
+	return slices.ContainsFunc(lists.Distinct(candidates, filepath.Base), s.mention)
+}
+
+// mention reports whether a file's name is in the arguments of any step.
+func (s *Steps) mention(name string) bool {
 	return slices.ContainsFunc(s.calls, func(call build.Call) bool {
-		text := strings.Join(call.Args, " ")
-		return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, name) })
+		return slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, name) })
 	})
+}
+
+// undeclaredInputs returns the project's files that are named beside a file of the build tree, by the custom targets
+// that may write it without saying so.
+func (s *Steps) undeclaredInputs(path string) (inputs []string) {
+	if !s.runFirst || !fspath.Within(s.plan.BuildDir, path) {
+		return nil
+	}
+	namesIt := func(word string) bool { return filepath.Base(word) == filepath.Base(path) }
+	for _, call := range s.calls {
+		words := strings.Split(strings.Join(call.Args, ";"), ";")
+		if call.Stack[0].Command == "add_custom_target" && slices.ContainsFunc(words, namesIt) {
+			inputs = append(inputs, slices.DeleteFunc(words, func(word string) bool { return !s.inSources(word) })...)
+		}
+	}
+	return inputs
+}
+
+func (s *Steps) inSources(path string) bool {
+	return fspath.Within(s.plan.SourceDir, path) && !fspath.Within(s.plan.BuildDir, path)
 }
 
 type datedFile struct {
@@ -127,7 +153,7 @@ func (s *Steps) findNewestSource() datedFile {
 	for _, call := range s.calls {
 		for path := range strings.SplitSeq(strings.Join(call.Args, ";"), ";") {
 			path = filepath.Clean(path)
-			if fspath.Within(s.plan.SourceDir, path) && !fspath.Within(s.plan.BuildDir, path) {
+			if s.inSources(path) {
 				_ = filepath.WalkDir(path, visit)
 			}
 		}
@@ -149,8 +175,6 @@ func (s *Steps) MayMakeHeader(product *build.Product, name string, dirs []string
 		_, err := s.store.Stat(dir)
 		return err != nil || fspath.Within(s.plan.BuildDir, dir)
 	}
-	return (s.unknown() || product.AfterCustomStep || madeByQt.MatchString(base) || s.tied[product.Target.Name] != nil) && slices.ContainsFunc(dirs, isOutputDir) ||
-		slices.ContainsFunc(s.calls, func(call build.Call) bool {
-			return slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, base) })
-		})
+	stepRuns := s.unknown() || product.AfterCustomStep || madeByQt.MatchString(base) || s.tied[product.Target.Name] != nil
+	return stepRuns && slices.ContainsFunc(dirs, isOutputDir) || s.mention(base)
 }

@@ -20,6 +20,7 @@ type text struct {
 	content     string
 	sum         func() cache.Key
 	code        func() string // without comments
+	layout      func() cache.Key
 	includes    func() compiler.Includes
 	identifiers func() map[string]bool
 	macroUsers  func() map[string][]string
@@ -29,6 +30,7 @@ func newText(content string) *text {
 	t := &text{content: content}
 	t.sum = sync.OnceValue(func() cache.Key { return cache.NewKey(content) })
 	t.code = sync.OnceValue(func() string { return compiler.StripComments(content) })
+	t.layout = sync.OnceValue(func() cache.Key { return cache.NewKey(compiler.Layout(content)) })
 	t.includes = sync.OnceValue(func() compiler.Includes { return compiler.FindIncludes(t.code()) })
 	t.identifiers = sync.OnceValue(func() map[string]bool { return identifiersOf(t.code()) })
 	t.macroUsers = sync.OnceValue(func() map[string][]string { return macroUsers(t.code()) })
@@ -119,6 +121,18 @@ func (v *view) foundIn(dir, file string) []string {
 	return v.found.Get([2]string{dir, file}, func() []string {
 		return slices.DeleteFunc(slices.Clone(v.text(file).includes().Names), func(name string) bool { return !v.has(dir, name) })
 	})
+}
+
+// layout sums up the layouts of files. It passes over those that cannot be read.
+func (v *view) layout(paths []string) cache.Key {
+	sum := sha256.New()
+	for _, path := range paths {
+		if t := v.text(path); t != nil {
+			layout := t.layout()
+			sum.Write(layout[:])
+		}
+	}
+	return cache.Key(sum.Sum(nil))
 }
 
 // sum covers the text of the files that a compile read, and which of the files that they ask for are there,

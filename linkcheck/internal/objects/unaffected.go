@@ -4,7 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/compiler"
 	"linkgraph/linkcheck/internal/memo"
 )
@@ -38,7 +40,7 @@ func (s *Set) unaffected(before, after source, read []string, alsoChanged ...str
 		}
 		if old != now && old.content != now.content {
 			change := s.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
-			if change.mentions == nil || after.IsAssembly() || change.moved != nil && mayExpandLine(after, read, change.moved) {
+			if change.mentions == nil || after.IsAssembly() || after.Strict() || change.moved != nil && mayExpandLine(after, read, change.moved) {
 				return false
 			}
 			macros, mentions = append(macros, change.macros...), append(mentions, change.mentions)
@@ -79,6 +81,32 @@ func maySpell(mentions []map[string]bool, name string) bool {
 	return spells(name, 3)
 }
 
+// findsNewHeader reports whether a file has appeared since a compile that hides one which it read, or for
+// which a __has_include looks.
+func findsNewHeader(from source, read []string, compiled time.Time) bool {
+	dirs := from.SearchDirs()
+	for _, path := range read {
+		t := from.files.text(path)
+		if t == nil || len(t.includes().Names) == 0 {
+			continue
+		}
+		for _, dir := range append(dirs, filepath.Dir(path)) {
+			for _, name := range from.files.foundIn(dir, path) {
+				found := filepath.Join(dir, name)
+				info, _ := from.files.store.Stat(found)
+				if !cache.ChangedSince(info, compiled) || slices.Contains(read, found) {
+					continue
+				}
+				hides := slices.ContainsFunc(read, func(old string) bool { return strings.HasSuffix(old, "/"+name) })
+				if hides || slices.Contains(t.includes().Tested, name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // sameIncludes reports whether each #include and __has_include in the files finds what it found before.
 func sameIncludes(before, after source, read, changedDirs []string) bool {
 	// Only a file that one view adds can make an unchanged folder answer differently.
@@ -86,10 +114,12 @@ func sameIncludes(before, after source, read, changedDirs []string) bool {
 	if len(changedDirs) == 0 && !addsFiles {
 		return true
 	}
-	dirs, computed := after.SearchDirs(), false
+	dirs := after.SearchDirs()
+	computed := slices.ContainsFunc(after.ForcedIncludes(), func(path string) bool { return !filepath.IsAbs(path) })
 	for _, path := range read {
 		includes := after.files.text(path).includes()
-		if computed = computed || includes.Computed; includes.Probed && len(changedDirs) > 0 {
+		computed = computed || includes.Computed
+		if includes.Probed && len(changedDirs) > 0 {
 			return false
 		}
 		if len(includes.Names) == 0 {
@@ -105,7 +135,7 @@ func sameIncludes(before, after source, read, changedDirs []string) bool {
 			return false
 		}
 	}
-	// The name that a macro gave is an ending of the path of a file that was read.
+	// The name that a macro or the command gave is an ending of the path of a file that was read.
 	return !computed || !slices.ContainsFunc(read, func(path string) bool {
 		for _, name, more := strings.Cut(path, "/"); more; _, name, more = strings.Cut(name, "/") {
 			if slices.ContainsFunc(changedDirs, func(dir string) bool { return after.files.has(dir, name) }) {
