@@ -14,6 +14,8 @@ build:
 # The demo is meant to have a finding, so only "could not analyse" (2) is a failure.
 demo: build
 	@sh .ci/install-tools demo
+	cmake -S testdata/demo -B "$(DEMO_BUILD)-static" -DBUILD_SHARED_LIBS=OFF --log-level=WARNING >/dev/null
+	bin/linkgraph matrix -B "$(DEMO_BUILD)-static" || [ $$? -eq 1 ]
 	cmake -S testdata/demo -B "$(DEMO_BUILD)" --log-level=WARNING >/dev/null
 	bin/linkgraph explain llama-server -B "$(DEMO_BUILD)" || [ $$? -eq 1 ]
 

@@ -132,6 +132,9 @@ func (c *Checker) Configure(ctx context.Context, options MatrixOptions) (*Checke
 	if err != nil {
 		return nil, err
 	}
+	if len(rows[0]) == 0 {
+		return nil, errors.New("no configuration is named")
+	}
 	if len(rows) > 1 || options.Depth > 0 {
 		return nil, errors.New("that names several configurations, and only one can be shown; give each variable one value, as in --vary NAME=ON")
 	}

@@ -54,9 +54,7 @@ func (r *row) base() *row {
 func (m *matrixRun) withContrast(ctx context.Context, cause *matrix.Cause, use func(contrast.Pair)) {
 	spared, broken := m.spared(cause), cause.Rows[0]
 	// A row that lacks the targets shows nothing about them.
-	spared = slices.DeleteFunc(spared, func(r *row) bool {
-		return !slices.ContainsFunc(r.Targets, func(v Verdict) bool { return slices.Contains(cause.Targets, v.Name) }) && r != m.own
-	})
+	spared = slices.DeleteFunc(spared, func(r *row) bool { return r != m.own && !slices.ContainsFunc(cause.Targets, r.links) })
 	if len(spared) == 0 || len(cause.OwnSymbols()) == 0 || cause.FromSources {
 		return
 	}

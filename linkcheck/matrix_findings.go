@@ -41,7 +41,7 @@ func (m *matrixRun) group(rows []*row) []*matrix.Cause {
 func (m *matrixRun) departures(settings matrix.Row) int {
 	count := min(len(settings), 1)
 	for _, setting := range settings {
-		if m.checker.plan.Cache[setting.Name] != setting.Value {
+		if !setting.HoldsIn(m.checker.plan) {
 			count++
 		}
 	}
@@ -77,7 +77,7 @@ func (m *matrixRun) triggers(cause *matrix.Cause) []matrix.Row {
 	for _, r := range m.spared(cause) {
 		sound = append(sound, r.settings)
 	}
-	return matrix.Least(cause.Rows, sound)
+	return matrix.Least(m.checker.plan, cause.Rows, sound)
 }
 
 func (m *matrixRun) result(causes []*matrix.Cause) *Matrix {
@@ -112,7 +112,7 @@ func (m *matrixRun) finding(cause *matrix.Cause) finding.Finding {
 	found.Configurations = lists.Distinct(m.brokenBy(cause), func(r *row) string { return r.Name })
 	share := fmt.Sprintf("%d of %s", len(found.Configurations), prose.Count(len(m.rows), "configuration"))
 	if cause.IsOwn() {
-		found.Notes = append(slices.Clip(found.Notes), "This tree has the fault as it is configured ("+share+").")
+		found.Notes = append(slices.Clip(found.Notes), "It shows in this tree as it is configured ("+share+").")
 		return found
 	}
 	found.Triggers = lists.Distinct(m.triggers(cause), matrix.Row.String)

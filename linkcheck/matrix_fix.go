@@ -15,15 +15,18 @@ import (
 
 // matrixSearch fixes one cause at a time: in the first row that has it, and then in all the rows.
 type matrixSearch struct {
-	ctx     context.Context
-	options TrialOptions
+	ctx      context.Context
+	options  TrialOptions
+	selected map[string]bool
 	// best is the matrix with the fixes so far.
 	best     *matrixRun
 	steps    []string
+	fixed    []*matrix.Cause
 	rejected []Rejection
 }
 
 func (c *Checker) fixMatrix(ctx context.Context, options TrialOptions) (*Patch, error) {
+	options.Matrix.Shard, options.Matrix.Shards = 0, 0
 	start, err := newMatrixRun(ctx, c, options.Matrix)
 	if err != nil {
 		return nil, err
@@ -31,13 +34,16 @@ func (c *Checker) fixMatrix(ctx context.Context, options TrialOptions) (*Patch, 
 	defer start.close()
 	// A patch may break no target, selected or not, and the tree's own configuration least of all.
 	start.targets = nil
-	if start.own == nil && len(start.named[0]) > 0 {
+	if len(start.named[0]) > 0 {
 		err = start.visitAll(ctx, []*row{start.add(nil, true, nil)})
 	}
 	if err := cmp.Or(err, start.explore(ctx)); err != nil {
 		return nil, err
 	}
 	s := &matrixSearch{ctx: ctx, options: options, best: start}
+	if s.selected, err = start.selection(); err != nil {
+		return nil, err
+	}
 	left, err := s.fixAll()
 	if err != nil {
 		return nil, err
@@ -49,6 +55,22 @@ func (c *Checker) fixMatrix(ctx context.Context, options TrialOptions) (*Patch, 
 	return patch, nil
 }
 
+// selection is selectTargets, but also takes a target that only another row has.
+func (m *matrixRun) selection() (selected map[string]bool, err error) {
+	for _, name := range m.checker.options.Targets {
+		linked, err := selectTargets(m.checker.tree, []string{name})
+		if err != nil && !slices.ContainsFunc(m.rows, func(r *row) bool { return r.links(name) }) {
+			return nil, err
+		}
+		if selected == nil {
+			selected = map[string]bool{}
+		}
+		maps.Copy(selected, linked)
+		selected[name] = true
+	}
+	return selected, nil
+}
+
 // report has the verdicts of the tree's own configuration, and the findings of all.
 func (m *matrixRun) report() *Report {
 	report := m.result(m.group(m.rows)).Report
@@ -58,12 +80,13 @@ func (m *matrixRun) report() *Report {
 
 // fixAll returns the causes that it could not fix.
 func (s *matrixSearch) fixAll() (left []*matrix.Cause, err error) {
-	selected, err := selectTargets(s.best.checker.tree, s.best.checker.options.Targets)
-	if err != nil {
-		return nil, err
-	}
 	for _, cause := range s.best.group(s.best.rows) {
-		if !s.wants(cause, selected) {
+		if !s.wants(cause) {
+			continue
+		}
+		// A fault that comes back was undone by a later fix, and the two would take turns for ever.
+		if slices.ContainsFunc(s.fixed, func(old *matrix.Cause) bool { return old.Matches(&cause.Finding) && old.Breaks(cause.Rows[0]) }) {
+			left = append(left, cause)
 			continue
 		}
 		before := s.best
@@ -72,7 +95,7 @@ func (s *matrixSearch) fixAll() (left []*matrix.Cause, err error) {
 		}
 		if s.best != before {
 			// Lines have moved, and what could not be fixed before may be now.
-			s.rejected = nil
+			s.rejected, s.fixed = nil, append(s.fixed, cause)
 			return s.fixAll()
 		}
 		left = append(left, cause)
@@ -80,8 +103,8 @@ func (s *matrixSearch) fixAll() (left []*matrix.Cause, err error) {
 	return left, nil
 }
 
-func (s *matrixSearch) wants(cause *matrix.Cause, selected map[string]bool) bool {
-	if selected != nil && !slices.ContainsFunc(cause.Targets, func(name string) bool { return selected[name] }) {
+func (s *matrixSearch) wants(cause *matrix.Cause) bool {
+	if s.selected != nil && !slices.ContainsFunc(cause.Targets, func(name string) bool { return s.selected[name] }) {
 		return false
 	}
 	if s.options.Wanted != nil {
@@ -104,7 +127,7 @@ func (s *matrixSearch) fix(cause *matrix.Cause) error {
 	}
 	condition, needed := matrix.Condition(m.triggers(cause), false), plain.run == nil || len(plain.disturbed) > 0
 	if cause.IsOwn() {
-		condition = matrix.Condition(matrix.Least(plain.disturbed, cause.Rows), true)
+		condition = matrix.Condition(matrix.Least(m.checker.plan, plain.disturbed, cause.Rows), true)
 	} else if !needed {
 		m.withContrast(s.ctx, cause, func(pair contrast.Pair) {
 			needed = !slices.ContainsFunc(cause.OwnSymbols(), func(symbol string) bool { return !pair.AddsReference(symbol, cause.Targets) })
@@ -222,6 +245,10 @@ func worse(old, now *row, wasBroken bool) string {
 		}
 	}
 	return ""
+}
+
+func (r *row) links(target string) bool {
+	return slices.ContainsFunc(r.Targets, func(v Verdict) bool { return v.Name == target })
 }
 
 func (r *row) passes(target string) bool {

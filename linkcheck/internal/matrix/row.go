@@ -25,6 +25,15 @@ type Setting struct{ Name, Value string }
 // IsVariable is false for a preset and a toolchain file.
 func (s Setting) IsVariable() bool { return s.Name != Preset && s.Name != Toolchain }
 
+// HoldsIn reports whether a plan's cache has the setting.
+func (s Setting) HoldsIn(plan *build.Plan) bool {
+	present := plan.Cache[s.Name]
+	if IsBoolean(s.Value) && (IsBoolean(present) || s.Name == SharedLibs) {
+		return build.IsTrue(s.Value) == build.IsTrue(present)
+	}
+	return s.IsVariable() && s.Value == present
+}
+
 func (s Setting) String() string {
 	if s.IsVariable() {
 		return s.Name + "=" + s.Value
@@ -94,8 +103,8 @@ func Flips(plan *build.Plan) Row {
 }
 
 // Least returns the smallest parts of the broken rows that no sound row includes. It leaves a setting out only
-// where another broken row shows that it is not needed.
-func Least(broken, sound []Row) []Row {
+// where another broken row shows that it is not needed, or the tree has it already.
+func Least(plan *build.Plan, broken, sound []Row) []Row {
 	var least []Row
 	for _, row := range slices.SortedStableFunc(slices.Values(broken), func(a, b Row) int { return len(a) - len(b) }) {
 		if slices.ContainsFunc(least, row.Includes) {
@@ -103,7 +112,8 @@ func Least(broken, sound []Row) []Row {
 		}
 		for _, setting := range slices.Backward(row) {
 			rest := row.Without(Row{setting})
-			needless := slices.ContainsFunc(broken, func(other Row) bool { return other.Includes(rest) && !slices.Contains(other, setting) })
+			needless := setting.HoldsIn(plan) ||
+				slices.ContainsFunc(broken, func(other Row) bool { return other.Includes(rest) && !slices.Contains(other, setting) })
 			if needless && len(rest) > 0 && !slices.ContainsFunc(sound, func(other Row) bool { return other.Includes(rest) }) {
 				row = rest
 			}

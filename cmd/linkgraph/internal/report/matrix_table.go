@@ -154,16 +154,22 @@ func ListSummary(m *linkcheck.Matrix) string {
 // matrixSummary counts what the findings break, so that it agrees with a baseline.
 func matrixSummary(m *linkcheck.Matrix, findings []finding.Finding) string {
 	text := countFindings(findings) + " in " + count(len(m.Configurations), "configuration", "configurations")
-	var broken, refused, borrowed int
+	var broken, doubtful, refused, borrowed int
+	has := map[finding.Severity]map[string]bool{finding.Error: {}, finding.Warning: {}, finding.Note: {}}
+	for _, found := range findings {
+		for _, name := range found.Configurations {
+			has[found.Severity][name] = true
+		}
+	}
 	for _, row := range m.Configurations {
 		verdict, _ := rowOutcome(row)
 		switch {
 		case row.Status == linkcheck.DoesNotConfigure:
 			refused++
-		case slices.ContainsFunc(findings, func(f finding.Finding) bool {
-			return f.Severity == finding.Error && slices.Contains(f.Configurations, row.Name)
-		}):
+		case has[finding.Error][row.Name]:
 			broken++
+		case has[finding.Warning][row.Name]:
+			doubtful++
 		case strings.HasSuffix(verdict.text, "borrowed"):
 			borrowed++
 		}
@@ -172,7 +178,10 @@ func matrixSummary(m *linkcheck.Matrix, findings []finding.Finding) string {
 	for _, part := range []struct {
 		n         int
 		one, many string
-	}{{broken, "is broken", "are broken"}, {refused, "does not configure", "do not configure"}, {borrowed, "passes on borrowed objects", "pass on borrowed objects"}} {
+	}{
+		{broken, "is broken", "are broken"}, {doubtful, "has warnings", "have warnings"},
+		{refused, "does not configure", "do not configure"}, {borrowed, "passes on borrowed objects", "pass on borrowed objects"},
+	} {
 		if part.n > 0 {
 			parts = append(parts, count(part.n, part.one, part.many))
 		}
