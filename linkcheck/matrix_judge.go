@@ -145,7 +145,7 @@ func linkInputs(plan *build.Plan) [sha256.Size]byte {
 	hash := sha256.New()
 	for _, product := range plan.Products {
 		if product.Link != nil {
-			fmt.Fprintf(hash, "%q", lists.Sorted(product.Link.Args))
+			_, _ = fmt.Fprintf(hash, "%q", lists.Sorted(product.Link.Args))
 		}
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
@@ -156,14 +156,14 @@ func rowDigest(plan *build.Plan, own bool) [sha256.Size]byte {
 	hash, read := sha256.New(), map[string]bool{}
 	bare := *plan
 	bare.Cache = nil
-	fmt.Fprint(hash, digest(&bare), own && len(plan.Externals) > 0)
+	_, _ = fmt.Fprint(hash, digest(&bare), own && len(plan.Externals) > 0)
 	for _, edge := range plan.Graph.Edges() {
-		fmt.Fprintln(hash, edge.From.Name, edge.To.Name, edge.Visibility, edge.Stack)
+		_, _ = fmt.Fprintln(hash, edge.From.Name, edge.To.Name, edge.Visibility, edge.Stack)
 	}
 	for _, product := range plan.Products {
 		for _, unit := range product.Units {
 			command, _ := plan.History.Command(unit)
-			fmt.Fprintf(hash, "%q", command)
+			_, _ = fmt.Fprintf(hash, "%q", command)
 			headers, _ := plan.History.Headers(unit)
 			for _, path := range append(slices.Clip(headers), unit.Source) {
 				read[path] = true
@@ -172,7 +172,7 @@ func rowDigest(plan *build.Plan, own bool) [sha256.Size]byte {
 	}
 	for _, path := range slices.Sorted(maps.Keys(read)) {
 		if made, ok := plan.History.Generated(path); ok {
-			fmt.Fprintln(hash, path, made.Changed, made.Inputs)
+			_, _ = fmt.Fprintln(hash, path, made.Changed, made.Inputs)
 		}
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
