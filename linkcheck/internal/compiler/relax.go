@@ -67,7 +67,10 @@ func dropVisibility(text []byte, only string) []byte {
 		}
 		if m == nil || only != "" && string(m[1]) != only {
 			kept = append(kept, start...)
-		} else if text = after[len(m[0]):]; len(text) > 0 && standsAlone[text[0]] {
+			continue
+		}
+		text = after[len(m[0]):]
+		if len(text) > 0 && standsAlone[text[0]] {
 			kept = bytes.TrimSuffix(kept, []byte(" "))
 		}
 	}

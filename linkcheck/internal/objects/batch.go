@@ -32,6 +32,8 @@ type task struct {
 	// text names the object. It is zero until the source is preprocessed.
 	text        textKeys
 	mustCompile bool
+	// gaveUp is set if another run may do better with the same files.
+	gaveUp bool
 }
 
 // outcome is the best evidence for a unit.
@@ -44,21 +46,28 @@ type outcome struct {
 
 // batch settles the tasks of one plan.
 type batch struct {
-	*Set
-	tasks []*task
+	*tree
+	compiler *Compiler
+	past     *snapshots
+	// planned has the files as the next build will find them.
+	planned *view
+	tasks   []*task
 	// sources holds the compiles of the tasks that lookUp left open.
 	sources map[*task][]source
 	runner  *compiler.Runner
 	// keepsDebugInfo is set if the linker may drop a symbol that only debug information would have kept.
 	keepsDebugInfo bool
 	shadows        memo.Results[*view, *compiler.Shadow]
+	changes        memo.Table[[2]*text, change]
 
 	reported map[*task]bool
 }
 
-func newBatch(s *Set, tasks []*task) *batch {
-	b := &batch{Set: s, tasks: tasks, runner: &compiler.Runner{Scratch: s.compiler.blobs.Scratch, Env: s.plan.Env, Stat: s.store.Stat}, reported: map[*task]bool{}}
-	b.keepsDebugInfo = slices.ContainsFunc(s.plan.Products, func(product *build.Product) bool {
+func newBatch(past *snapshots, tasks []*task) *batch {
+	b := &batch{tree: past.tree, compiler: past.compiler, past: past, tasks: tasks, reported: map[*task]bool{}}
+	b.planned = newView(&b.compiler.disk, b.store, b.overlay)
+	b.runner = &compiler.Runner{Scratch: b.compiler.blobs.Scratch, Env: b.plan.Env, Stat: b.store.Stat}
+	b.keepsDebugInfo = slices.ContainsFunc(b.plan.Products, func(product *build.Product) bool {
 		return product.Link != nil && slices.ContainsFunc(product.Link.Args, func(arg string) bool { return strings.Contains(arg, "-gc-sections") })
 	})
 	return b
@@ -125,8 +134,7 @@ func (b *batch) progress(t *task) {
 
 // giveUp leaves a task with the tree's object, if there is one, and says why.
 func (b *batch) giveUp(ctx context.Context, t *task, err error) {
-	t.mustCompile = false
-	b.volatile.Store(true)
+	t.mustCompile, t.gaveUp = false, true
 	if ctx.Err() != nil {
 		t.Reason = outOfBudget
 	} else {
@@ -176,9 +184,9 @@ func (b *batch) lastCompile(t *task) source {
 	if err != nil || t.Kind == Unrecorded || len(b.headers(t.unit)) == 0 && t.now.Preprocesses() {
 		return source{}
 	}
-	before := source{t.now.Command, b.viewAtCompile(t.unit)}
+	before := source{t.now.Command, b.past.viewAtCompile(t.unit)}
 	if b.plan.History.CompiledBy(t.unit) != build.SameCommand {
-		before.Command, _ = b.parse(t.unit, b.lastCommand)
+		before.Command, _ = b.parse(t.unit, b.past.lastCommand)
 	}
 	if before.files == nil || before.Command == nil || findsNewHeader(before, b.read(t.unit), object.ModTime()) {
 		return source{}
@@ -201,7 +209,7 @@ func (b *batch) parse(unit *build.Unit, read func(*build.Unit) (*build.Command, 
 // waitsOn says that a custom command has yet to make one of the files that a unit reads, or returns "".
 func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 	if b.planned.text(unit.Source) == nil {
-		if b.Steps.inSources(unit.Source) && !b.Steps.mention(filepath.Base(unit.Source)) {
+		if b.steps.inSources(unit.Source) && !b.steps.mention(filepath.Base(unit.Source)) {
 			return b.plan.Relative(unit.Source) + " is missing or cannot be read"
 		}
 		return b.plan.Relative(unit.Source) + " waits on a custom command"

@@ -15,7 +15,7 @@ import (
 // can drop a call that it must otherwise keep. A failure is therefore never based on a borrowed object.
 
 // leeways says, for each unit, which objects it may borrow.
-func (s *Set) leeways() func(*build.Product, *build.Unit) compiler.Leeway {
+func (s scheduler) leeways() func(*build.Product, *build.Unit) compiler.Leeway {
 	if s.options.Base == nil || s.compiler.limits.Mode == All {
 		return func(*build.Product, *build.Unit) compiler.Leeway { return compiler.Exact }
 	}

@@ -51,7 +51,7 @@ func (b *batch) preprocess(ctx context.Context, t *task) {
 	if t.Proves() || t.now.Command == nil {
 		return
 	}
-	t.mustCompile = !b.mayBeSameText(t) || !b.take(t, b.treeText(ctx, t))
+	t.mustCompile = !t.mayBeSameText() || !b.take(t, b.treeText(ctx, t))
 }
 
 // treeText returns the text that the tree's object was made from, or zero keys if that cannot be had.
@@ -69,7 +69,7 @@ func (b *batch) treeText(ctx context.Context, t *task) textKeys {
 }
 
 // mayBeSameText reports whether it is worth preprocessing the old text, to compare it with the new.
-func (b *batch) mayBeSameText(t *task) bool {
+func (t *task) mayBeSameText() bool {
 	if t.before.Command == nil || !slices.Equal(t.before.Relaxed(t.leeway).Codegen(), t.now.Relaxed(t.leeway).Codegen()) {
 		return false
 	}
@@ -159,7 +159,7 @@ func (b *batch) savedSinceStart(paths []string) bool {
 		now, _ := os.Stat(path)
 		// An earlier plan may have read the file before this one started.
 		read, _ := b.store.Stat(path)
-		return cache.ChangedSince(now, b.started) || cache.Stamp(now) != cache.Stamp(read)
+		return cache.ChangedSince(now, b.past.started) || cache.Stamp(now) != cache.Stamp(read)
 	})
 }
 
@@ -201,10 +201,10 @@ func (b *batch) shadow(files *view) (*compiler.Shadow, error) {
 	})
 }
 
-func (b *batch) cutOffKey(t *task) cache.Key { return cache.NewKey("cut off 1", t.unit.Object) }
+func (t *task) cutOffKey() cache.Key { return cache.NewKey("cut off 1", t.unit.Object) }
 
 func (b *batch) wasCutOff(t *task) bool {
-	return b.compiler.limits.Budget > 0 && b.compiler.blobs.Touch(b.cutOffKey(t))
+	return b.compiler.limits.Budget > 0 && b.compiler.blobs.Touch(t.cutOffKey())
 }
 
 func (b *batch) compile(ctx context.Context, t *task) {
@@ -230,7 +230,7 @@ func (b *batch) compile(ctx context.Context, t *task) {
 	} else if err != nil {
 		b.giveUp(ctx, t, err)
 		if errors.Is(err, context.DeadlineExceeded) && time.Since(started) > b.compiler.limits.Budget/2 {
-			b.compiler.blobs.Put(b.cutOffKey(t), nil)
+			b.compiler.blobs.Put(t.cutOffKey(), nil)
 		}
 	}
 }
@@ -294,7 +294,7 @@ func (b *batch) reject(t *task, failure *compiler.Error) {
 	source := b.plan.Relative(t.unit.Source)
 	file := t.now.files.text(t.unit.Source)
 	switch {
-	case failure.Header != "" && !b.wasInSources(t.unit, failure.Header) && b.Steps.MayMakeHeader(t.product, failure.Header, t.now.SearchDirs()):
+	case failure.Header != "" && !b.wasInSources(t.unit, failure.Header) && b.steps.MayMakeHeader(t.product, failure.Header, t.now.SearchDirs()):
 		t.Reason = source + " waits on a custom command for " + failure.Header
 	case file != nil && compiler.UsesModules([]byte(file.code())):
 		t.Reason = fmt.Sprintf("%s could not be compiled: %v", source, errModules)
@@ -306,7 +306,7 @@ func (b *batch) reject(t *task, failure *compiler.Error) {
 }
 
 // wasInSources reports whether the unit's last compile found a header among files that no step makes.
-func (b *batch) wasInSources(unit *build.Unit, header string) bool {
-	path := b.FoundBefore(unit, header)
-	return path != "" && !fspath.Within(b.plan.BuildDir, path) && !b.sourceFile(path).generated
+func (t *tree) wasInSources(unit *build.Unit, header string) bool {
+	path := t.foundBefore(unit, header)
+	return path != "" && !fspath.Within(t.plan.BuildDir, path) && !t.sourceFile(path).generated
 }

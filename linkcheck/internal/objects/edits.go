@@ -14,11 +14,11 @@ import (
 // editSearch looks for an edit that will make the build write a file again. Its methods name the edited
 // file for a person, or return "". It holds the paths visited, since inputs are shared and may form a cycle.
 type editSearch struct {
-	*Set
+	*tree
 	seen map[string]bool
 }
 
-func (s *Set) newSearch() editSearch { return editSearch{s, map[string]bool{}} }
+func (t *tree) newSearch() editSearch { return editSearch{t, map[string]bool{}} }
 
 // visit reports whether the path is new to the search.
 func (e editSearch) visit(path string) bool {
@@ -54,62 +54,9 @@ func (e editSearch) inUnit(unit *build.Unit) string {
 	return cmp.Or(inFile(unit.Source), first(e.headers(unit), inFile))
 }
 
-// sourceFile is the state of a source or header.
-type sourceFile struct {
-	modified time.Time
-	// gone is set for a file that is absent, or that the next configure run will replace.
-	gone, generated bool
-}
-
-// sourceFile asks once for each of the headers that hundreds of units share.
-func (s *Set) sourceFile(path string) sourceFile {
-	return s.sourceFiles.Get(path, func() sourceFile {
-		info, err := s.store.Stat(path)
-		if err != nil {
-			return sourceFile{gone: true}
-		}
-		file := sourceFile{modified: info.ModTime()}
-		if len(s.overlay) > 0 {
-			_, file.gone = s.overlay[s.store.Canonical(path)]
-		}
-		_, file.generated = s.generation(path)
-		return file
-	})
-}
-
-// generation describes the custom command that makes a file, whether or not it declares that.
-func (s *Set) generation(path string) (build.Generation, bool) {
-	if made, declared := s.plan.History.Generated(path); declared {
-		return made, true
-	}
-	inputs := s.Steps.undeclaredInputs(path)
-	if len(inputs) == 0 {
-		return build.Generation{}, false
-	}
-	// A custom target runs in every build, and may leave the file as it was.
-	made := build.Generation{Inputs: inputs, Ran: s.lastBuild()}
-	info, err := s.store.Stat(path)
-	if err == nil && info.ModTime().After(made.Ran) {
-		made.Ran = info.ModTime()
-	}
-	return made, err == nil
-}
-
-// lastBuild returns the time of the newest object.
-func (s *Set) lastBuild() (last time.Time) {
-	for _, product := range s.plan.Products {
-		for _, unit := range product.Units {
-			if info, err := s.store.Stat(unit.Object); err == nil && info.ModTime().After(last) {
-				last = info.ModTime()
-			}
-		}
-	}
-	return last
-}
-
 // inInputs looks behind what a product's command reads, version scripts and the like included.
 func (e editSearch) inInputs(product *build.Product) string {
-	if !e.Steps.exist() {
+	if !e.steps.exist() {
 		return ""
 	}
 	paths := slices.Clone(e.options.Inputs(product))
@@ -189,7 +136,7 @@ func (e editSearch) behindInput(path string) string {
 			return e.since(product.Output, info.ModTime())
 		}
 	}
-	if newest := e.Steps.newestSource(); newest.changed.After(info.ModTime()) {
+	if newest := e.steps.newestSource(); newest.changed.After(info.ModTime()) {
 		return e.plan.Relative(newest.path)
 	}
 	return ""

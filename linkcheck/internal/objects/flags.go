@@ -16,22 +16,22 @@ func (s *Set) Unoptimised(unit *build.Unit) bool {
 			level = flag
 		}
 	}
-	return level == "-O0" && unit.Language != "" && (unit.Language != "C" || !s.hasInlineFunction(unit))
+	return level == "-O0" && unit.Language != "" && (unit.Language != "C" || !s.tree.hasInlineFunction(unit))
 }
 
 // ownFiles returns a unit's source, and those of its headers that are the project's.
-func (s *Set) ownFiles(unit *build.Unit) []string {
-	foreign := func(path string) bool { return s.plan.Relative(path) == path }
-	return append(slices.DeleteFunc(slices.Clone(s.headers(unit)), foreign), unit.Source)
+func (t *tree) ownFiles(unit *build.Unit) []string {
+	foreign := func(path string) bool { return t.plan.Relative(path) == path }
+	return append(slices.DeleteFunc(slices.Clone(t.headers(unit)), foreign), unit.Source)
 }
 
 var inlineLine = regexp.MustCompile(`(?m)^.*\binline\b.*$`)
 
 // hasInlineFunction looks for the one kind of C function that GCC drops without optimisation: an
 // inline one that is not static. Nothing in the object's symbol table marks it.
-func (s *Set) hasInlineFunction(unit *build.Unit) bool {
-	return slices.ContainsFunc(s.ownFiles(unit), func(path string) bool {
-		text, _ := s.store.Text(path)
+func (t *tree) hasInlineFunction(unit *build.Unit) bool {
+	return slices.ContainsFunc(t.ownFiles(unit), func(path string) bool {
+		text, _ := t.store.Text(path)
 		return strings.Contains(text, "inline") &&
 			slices.ContainsFunc(inlineLine.FindAllString(text, -1), func(line string) bool { return !strings.Contains(line, "static") })
 	})

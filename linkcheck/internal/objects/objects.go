@@ -5,17 +5,10 @@ package objects
 import (
 	"errors"
 	"io/fs"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"linkgraph/graph/build"
-	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/compiler"
-	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/sourcescan"
@@ -69,24 +62,15 @@ type Set struct {
 	// Scanner reads sources, for what no object can say.
 	Scanner *sourcescan.Scanner
 
-	evidence    memo.Table[*build.Unit, Evidence]
-	edited      memo.Table[*build.Product, string]
-	headerLists memo.Table[*build.Unit, []string]
-	sourceFiles memo.Table[string, sourceFile]
-	compiler    *Compiler
-	started     time.Time
+	tree   *tree
+	edited memo.Table[*build.Product, string]
+
+	// Refresh sets the fields below.
+	refreshed map[*build.Unit]outcome
 	// superseded holds the canonical paths of the tree's objects that the next build will replace with others.
 	superseded map[string]bool
-	refreshed  map[*build.Unit]outcome
-	// onDisk has the files as they are, and planned as the next build will find them.
-	onDisk, planned *view
-	snapshots       func() snapshots
-	packs           memo.Table[cache.Key, []byte]
-	oldViews        memo.Table[string, *view]
-	changes         memo.Table[[2]*text, change]
-	background      sync.WaitGroup
-	volatile        atomic.Bool
-	overlay         map[string]string // by canonical path
+	volatile   bool
+	background sync.WaitGroup
 }
 
 // Options say how to judge.
@@ -109,20 +93,16 @@ type Options struct {
 
 // New reads no file yet.
 func New(plan *build.Plan, store *objfile.Store, options Options) *Set {
-	s := &Set{plan: plan, store: store, options: options, overlay: map[string]string{}}
-	s.Steps, s.Scanner = newSteps(s), sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, store.Text)
-	for path, text := range plan.Overlay {
-		s.overlay[store.Canonical(path)] = text
+	t := newTree(plan, store, options)
+	return &Set{
+		plan: plan, store: store, options: options, tree: t,
+		Steps: t.steps, Scanner: sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, store.Text),
+		refreshed: map[*build.Unit]outcome{}, superseded: map[string]bool{},
 	}
-	s.compiler, s.started, s.refreshed, s.snapshots = options.Compiler, time.Now(), map[*build.Unit]outcome{}, sync.OnceValue(s.loadSnapshots)
-	if s.compiler != nil {
-		s.onDisk, s.planned = newView(&s.compiler.disk, store, nil), newView(&s.compiler.disk, store, s.overlay)
-	}
-	return s
 }
 
 // Volatile reports whether another run could find better evidence with no file changed.
-func (s *Set) Volatile() bool { return s.volatile.Load() }
+func (s *Set) Volatile() bool { return s.volatile }
 
 // CompileError returns nil unless the unit's evidence is Broken.
 func (s *Set) CompileError(unit *build.Unit) *compiler.Error { return s.refreshed[unit].err }
@@ -161,76 +141,13 @@ func (s *Set) Evidence(unit *build.Unit) Evidence {
 	if better, ok := s.refreshed[unit]; ok {
 		return better.Evidence
 	}
-	return s.inTree(unit)
-}
-
-// inTree judges the object that the build made.
-func (s *Set) inTree(unit *build.Unit) Evidence {
-	return s.evidence.Get(unit, func() Evidence {
-		if _, err := s.store.Stat(unit.Object); err != nil {
-			return Evidence{Missing, NotCompiled}
-		}
-		if edited := s.newSearch().inUnit(unit); edited != "" {
-			return Evidence{Stale, changed(edited)}
-		}
-		switch source := s.plan.Relative(unit.Source); s.maker(unit) {
-		case build.OtherCommand:
-			return Evidence{Reflagged, source + " was compiled with other flags than it has now"}
-		case build.Unrecorded:
-			return Evidence{Unrecorded, "the build has no record of how " + source + " was compiled"}
-		}
-		return Evidence{Kind: Current}
-	})
-}
-
-func changed(what string) string { return what + " changed after the last compile" }
-
-var includesHeaders = regexp.MustCompile(`\.(c|C|cc|cpp|cxx|c\+\+|cu|hip)$`)
-
-// maker counts an object as unrecorded if its headers are, since any of them may have changed.
-func (s *Set) maker(unit *build.Unit) build.Maker {
-	maker := s.plan.History.CompiledBy(unit)
-	if maker == build.SameCommand && includesHeaders.MatchString(unit.Source) && len(s.headers(unit)) == 0 {
-		return build.Unrecorded
-	}
-	return maker
-}
-
-func (s *Set) headers(unit *build.Unit) []string {
-	return s.headerLists.Get(unit, func() []string {
-		headers, _ := s.plan.History.Headers(unit)
-		// The compiler does not list the headers that it got from a precompiled one.
-		if unit.Precompiled != nil && len(headers) > 0 {
-			headers = slices.DeleteFunc(lists.Unique(slices.Concat(headers, s.headers(unit.Precompiled))), func(path string) bool {
-				return path == unit.Precompiled.Source || path == unit.Precompiled.Object
-			})
-		}
-		return headers
-	})
-}
-
-// read returns the files that went into the tree's object, the source first.
-func (s *Set) read(unit *build.Unit) []string {
-	if headers := s.headers(unit); len(headers) > 0 && headers[0] == unit.Source {
-		return headers[:len(headers):len(headers)]
-	}
-	return append([]string{unit.Source}, s.headers(unit)...)
+	return s.tree.inTree(unit)
 }
 
 // Configured returns the text that the next configure run will put at a canonical path, if the tree lacks it.
 func (s *Set) Configured(path string) (string, bool) {
-	text, ok := s.overlay[path]
+	text, ok := s.tree.overlay[path]
 	return text, ok
-}
-
-// FoundBefore returns the path at which the unit's last compile found a header, or "".
-func (s *Set) FoundBefore(unit *build.Unit, header string) string {
-	return first(s.headers(unit), func(path string) string {
-		if strings.HasSuffix(path, "/"+header) {
-			return path
-		}
-		return ""
-	})
 }
 
 // Text returns a source or header as the next build will find it, or "" if it cannot be read.
@@ -251,4 +168,9 @@ func (s *Set) DefinedBefore(unit *build.Unit, symbol string) bool {
 	file, _ := s.store.Open(unit.Object)
 	old, ok := file.(*objfile.Object)
 	return ok && old.Definition(symbol) != nil
+}
+
+// FoundBefore returns the path at which the unit's last compile found a header, or "".
+func (s *Set) FoundBefore(unit *build.Unit, header string) string {
+	return s.tree.foundBefore(unit, header)
 }

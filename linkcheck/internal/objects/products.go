@@ -19,7 +19,7 @@ func (s *Set) UpToDate(product *build.Product) bool {
 	}
 	return !slices.ContainsFunc(s.options.Inputs(product), func(path string) bool {
 		input, err := s.store.Stat(path)
-		_, reconfigured := s.overlay[path]
+		_, reconfigured := s.tree.overlay[path]
 		return err != nil || reconfigured || s.superseded[path] || input.ModTime().After(made.ModTime())
 	})
 }
@@ -57,7 +57,7 @@ func (s *Set) CommandDoubt(product *build.Product) string {
 	}
 	for _, path := range product.ResponseFiles {
 		_, generated := s.plan.History.Generated(path)
-		if generated && s.newSearch().behindGenerated(path) != "" || !generated && s.Steps.MayMake(product, []string{path}) {
+		if generated && s.tree.newSearch().behindGenerated(path) != "" || !generated && s.Steps.MayMake(product, []string{path}) {
 			return "the build may write the response file " + s.plan.Relative(path) + " again"
 		}
 	}
@@ -73,7 +73,7 @@ func (s *Set) Edited(product *build.Product) string {
 				return evidence.Reason
 			}
 		}
-		if edited := s.newSearch().inInputs(product); edited != "" {
+		if edited := s.tree.newSearch().inInputs(product); edited != "" {
 			return changed(edited)
 		}
 		return ""

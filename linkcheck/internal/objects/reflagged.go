@@ -55,7 +55,7 @@ func (s *Set) flagsMatter(unit *build.Unit, failed Reference) bool {
 	}
 	files := []string{unit.Source}
 	if isUser {
-		files = s.ownFiles(unit)
+		files = s.tree.ownFiles(unit)
 	}
 	base := cxxname.Base(symbol)
 	return slices.ContainsFunc(files, func(file string) bool { return s.Scanner.MentionsConditionally(file, base) })

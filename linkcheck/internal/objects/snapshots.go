@@ -9,11 +9,11 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
-	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/memo"
 )
 
@@ -28,8 +28,25 @@ const (
 	mostVersions  = 4
 )
 
-// snapshots lists the versions of each file of one tree, newest first.
+// snapshots keeps the past texts and commands of one tree.
 type snapshots struct {
+	*tree
+	compiler *Compiler
+	started  time.Time
+	index    func() snapshotIndex
+	onDisk   *view
+	packs    memo.Table[cache.Key, []byte]
+	oldViews memo.Table[string, *view]
+}
+
+func newSnapshots(t *tree, compiler *Compiler) *snapshots {
+	s := &snapshots{tree: t, compiler: compiler, started: time.Now(), onDisk: newView(&compiler.disk, t.store, nil)}
+	s.index = sync.OnceValue(s.load)
+	return s
+}
+
+// snapshotIndex lists the versions of each file of one tree, newest first.
+type snapshotIndex struct {
 	Files map[string][]version
 	// Commands holds, by object, the command that made it. The user's next run of CMake overwrites the build's own.
 	Commands map[string]version
@@ -46,20 +63,20 @@ type version struct {
 	Offset, Size int64
 }
 
-func (s *Set) snapshotKey() cache.Key { return cache.NewKey("snapshots 2", s.plan.BuildDir) }
+func (s *snapshots) key() cache.Key { return cache.NewKey("snapshots 2", s.plan.BuildDir) }
 
-func (s *Set) loadSnapshots() snapshots {
-	saved, _ := cache.GetValue[snapshots](s.compiler.blobs, s.snapshotKey())
+func (s *snapshots) load() snapshotIndex {
+	saved, _ := cache.GetValue[snapshotIndex](s.compiler.blobs, s.key())
 	if saved.Files == nil {
 		saved.Files = map[string][]version{}
 	}
 	return saved
 }
 
-// takeSnapshots copies the files behind the tree's current objects.
-func (s *Set) takeSnapshots(current []*build.Unit) {
-	saved, now := s.snapshots(), s.started.UnixNano()
-	next := snapshots{Files: maps.Clone(saved.Files), Commands: map[string]version{}, Taken: now}
+// take copies the files behind the tree's current objects.
+func (s *snapshots) take(current []*build.Unit) {
+	saved, now := s.index(), s.started.UnixNano()
+	next := snapshotIndex{Files: maps.Clone(saved.Files), Commands: map[string]version{}, Taken: now}
 	packs := map[cache.Key]bool{}
 	kept := func(v version) bool {
 		return memo.Get(&packs, v.Pack, func() bool { return s.compiler.blobs.Touch(v.Pack) })
@@ -115,17 +132,13 @@ func (s *Set) takeSnapshots(current []*build.Unit) {
 		s.compiler.blobs.Put(packKey, pack)
 	}
 	if len(next.Files) > 0 {
-		cache.PutValue(s.compiler.blobs, s.snapshotKey(), next)
+		cache.PutValue(s.compiler.blobs, s.key(), next)
 	}
 }
 
-func (s *Set) isOwn(path string) bool {
-	return fspath.Within(s.plan.SourceDir, path) || fspath.Within(s.plan.BuildDir, path)
-}
-
 // versionAt returns the version that a file had at a time, if it was seen.
-func (s *Set) versionAt(path string, when time.Time) (version, bool) {
-	saved := s.snapshots()
+func (s *snapshots) versionAt(path string, when time.Time) (version, bool) {
+	saved := s.index()
 	for _, v := range saved.Files[path] {
 		if v.Since <= when.UnixNano() && when.UnixNano() <= cmp.Or(v.Until, saved.Taken) {
 			return v, true
@@ -135,7 +148,7 @@ func (s *Set) versionAt(path string, when time.Time) (version, bool) {
 }
 
 // viewAtCompile returns the files as they were when the tree's object of a unit was made, or nil if that is not known.
-func (s *Set) viewAtCompile(unit *build.Unit) *view {
+func (s *snapshots) viewAtCompile(unit *build.Unit) *view {
 	object, err := s.store.Stat(unit.Object)
 	if err != nil {
 		return nil
@@ -168,7 +181,7 @@ func (s *Set) viewAtCompile(unit *build.Unit) *view {
 	})
 }
 
-func (s *Set) content(v version) (string, bool) {
+func (s *snapshots) content(v version) (string, bool) {
 	pack := s.packs.Get(v.Pack, func() []byte {
 		pack, _ := s.compiler.blobs.Get(v.Pack)
 		return pack
@@ -180,9 +193,9 @@ func (s *Set) content(v version) (string, bool) {
 }
 
 // lastCommand returns the command that made the tree's object of a unit.
-func (s *Set) lastCommand(unit *build.Unit) (*build.Command, error) {
+func (s *snapshots) lastCommand(unit *build.Unit) (*build.Command, error) {
 	object, err := s.store.Stat(unit.Object)
-	if v := s.snapshots().Commands[unit.Object]; err == nil && v.Since == cache.ChangeTime(object) {
+	if v := s.index().Commands[unit.Object]; err == nil && v.Since == cache.ChangeTime(object) {
 		if text, ok := s.content(v); ok {
 			command := &build.Command{}
 			return command, json.Unmarshal([]byte(text), command)

@@ -28,11 +28,11 @@ type Steps struct {
 	runFirst bool
 }
 
-func newSteps(s *Set) *Steps {
-	steps := &Steps{plan: s.plan, store: s.store, tied: map[string][]string{}}
+func newSteps(plan *build.Plan, store *objfile.Store) *Steps {
+	steps := &Steps{plan: plan, store: store, tied: map[string][]string{}}
 	steps.newestSource = sync.OnceValue(steps.findNewestSource)
-	steps.runFirst = slices.ContainsFunc(s.plan.Products, func(product *build.Product) bool { return product.AfterCustomStep })
-	for _, call := range s.plan.Calls {
+	steps.runFirst = slices.ContainsFunc(plan.Products, func(product *build.Product) bool { return product.AfterCustomStep })
+	for _, call := range plan.Calls {
 		if !strings.HasPrefix(call.Stack[0].Command, "add_custom_") {
 			continue
 		}

@@ -25,7 +25,7 @@ func (s source) relaxed(leeway compiler.Leeway) source { return source{s.Relaxed
 // unaffected reports whether two compiles are sure to read the same text, given the files that the first read.
 // That holds if they differ only in comments, in macros that none of those files names, and in include folders
 // that hold none of the files that they ask for.
-func (s *Set) unaffected(before, after source, read []string, alsoChanged ...string) bool {
+func (b *batch) unaffected(before, after source, read []string, alsoChanged ...string) bool {
 	difference, ok := compiler.Compare(before.Command, after.Command)
 	if !ok {
 		return false
@@ -39,7 +39,7 @@ func (s *Set) unaffected(before, after source, read []string, alsoChanged ...str
 			return false
 		}
 		if old != now && old.content != now.content {
-			change := s.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
+			change := b.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
 			if change.mentions == nil || after.IsAssembly() || after.Strict() || change.moved != nil && mayExpandLine(after, read, change.moved) {
 				return false
 			}
