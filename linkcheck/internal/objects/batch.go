@@ -206,7 +206,7 @@ func (b *batch) parse(unit *build.Unit, read func(*build.Unit) (*build.Command, 
 	return command, err
 }
 
-// waitsOn says that a custom command has yet to make one of the files that a unit reads, or returns "".
+// waitsOn says why one of the files that a unit reads is not yet as the build will find it, or returns "".
 func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 	if b.planned.text(unit.Source) == nil {
 		if b.steps.inSources(unit.Source) && !b.steps.mention(filepath.Base(unit.Source)) {
@@ -215,6 +215,9 @@ func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 		return b.plan.Relative(unit.Source) + " waits on a custom command"
 	}
 	for _, path := range read {
+		if b.sourceFile(path).linksToReplaced {
+			return b.plan.Relative(path) + " is a symbolic link to a file whose new text is not on disk"
+		}
 		if b.sourceFile(path).generated {
 			if edited := b.newSearch().behindGenerated(path); edited != "" {
 				return changed(edited) + ", and a custom command will make " + filepath.Base(path) + " again"

@@ -37,6 +37,13 @@ func TestEvidence(t *testing.T) {
 		{"CMake will write its header again", func(p *project, _ *build.Unit) {
 			p.Plan.Overlay = map[string]string{p.Plan.SourceDir + "/log/log.h": "#define NEW"}
 		}, objects.Stale, "log/log.h"},
+		{"its header links to one that will be written again", func(p *project, u *build.Unit) {
+			link, header := p.Plan.SourceDir+"/link.h", p.Plan.SourceDir+"/log/log.h"
+			if err := os.Symlink(header, link); err != nil {
+				t.Fatal(err)
+			}
+			p.History.Included[u], p.Plan.Overlay = []string{link}, map[string]string{header: "#define NEW"}
+		}, objects.Stale, "link.h"},
 		{"its command changed", func(p *project, u *build.Unit) { p.History.Makers[u] = build.OtherCommand }, objects.Reflagged, "log.c"},
 		{"its command is unrecorded", func(p *project, u *build.Unit) { p.History.Makers[u] = build.Unrecorded }, objects.Unrecorded, "log.c"},
 		{"its headers are unrecorded", func(p *project, u *build.Unit) { delete(p.History.Included, u) }, objects.Unrecorded, "log.c"},

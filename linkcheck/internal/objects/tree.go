@@ -92,6 +92,8 @@ type sourceFile struct {
 	modified time.Time
 	// gone is set for a file that is absent, or that the next configure run will replace.
 	gone, generated bool
+	// linksToReplaced is set for a symbolic link, through which a compiler would see the text on disk.
+	linksToReplaced bool
 }
 
 // sourceFile asks once for each of the headers that hundreds of units share.
@@ -103,7 +105,11 @@ func (t *tree) sourceFile(path string) sourceFile {
 		}
 		file := sourceFile{modified: info.ModTime()}
 		if len(t.overlay) > 0 {
-			_, file.gone = t.overlay[t.store.Canonical(path)]
+			_, replaced := t.overlay[t.store.Canonical(path)]
+			if !replaced && t.isOwn(path) {
+				_, file.linksToReplaced = t.overlay[fspath.Resolved(path)]
+			}
+			file.gone = replaced || file.linksToReplaced
 		}
 		_, file.generated = t.generation(path)
 		return file
