@@ -39,12 +39,12 @@ func (r *Runner) Identity(ctx context.Context, c *Command) (string, error) {
 			return "", cmp.Or(ctx.Err(), fmt.Errorf("cannot run %s: %s", c.driver, cmp.Or(firstLine(said), err.Error())))
 		}
 		sum := sha256.New()
-		fmt.Fprintln(sum, question, workingDir.ReplaceAllString(said, ""))
+		_, _ = fmt.Fprintln(sum, question, workingDir.ReplaceAllString(said, ""))
 		for _, word := range slices.Concat(question, programsIn(said)) {
 			_, value, _ := strings.Cut(word, "=")
 			if path := cmp.Or(value, word); strings.Contains(path, "/") {
 				if info, err := r.Stat(c.abs(path)); err == nil && info.Mode().IsRegular() {
-					fmt.Fprintln(sum, path, info.Size(), info.ModTime().Unix())
+					_, _ = fmt.Fprintln(sum, path, info.Size(), info.ModTime().Unix())
 				}
 			}
 		}

@@ -105,7 +105,7 @@ func (b *batch) run(ctx, budgeted context.Context) error {
 			quick = append(quick, t)
 		}
 	}
-	b.tasks, b.reported = append(quick, slow...), map[*task]bool{}
+	b.tasks, b.reported = slices.Concat(quick, slow), map[*task]bool{}
 	return cmp.Or(err, b.each(b.tasks, func(t *task) { b.compile(budgeted, t) }), ctx.Err())
 }
 
