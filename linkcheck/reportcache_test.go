@@ -4,8 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/internal/cache"
 )
 
 // check returns the first finding's rule, and whether any link was replayed to find it.
@@ -79,4 +81,39 @@ target_link_libraries(app PRIVATE core sdk)
 	gnu := linkcheck.Options{Linker: "bfd"}
 	p.warm(gnu)
 	p.finds("rejected-option", "a change of linker")
+}
+
+// Each edit leaves the link that it breaks with the same command and the same objects of its own.
+func TestAKeptLinkNeverOutlivesItsInputs(t *testing.T) {
+	files := map[string]string{
+		"base.c": function("base"), "util.c": function("util"), "net.c": function("net", "base"), "app.c": function("main", "net", "util"),
+		"CMakeLists.txt": preamble + `add_library(base SHARED base.c)
+add_library(util STATIC util.c)
+add_library(net SHARED net.c)
+target_link_libraries(net PRIVATE base)
+add_executable(app app.c)
+target_link_libraries(app PRIVATE net util)
+`,
+	}
+	p := newProject(t, files)
+	save := func(name, text string) {
+		p.write(name, text)
+		p.compile()
+		time.Sleep(2 * cache.Tick) // nothing is kept that rests on a newer file
+	}
+	save("app.c", files["app.c"])
+	p.finds("", "the first build")
+	for _, edit := range []struct{ what, file, text, rule string }{
+		{"a rename two libraries down", "base.c", function("renamed"), "undefined-symbol"},
+		{"a rename in an archive", "util.c", function("renamed"), "undefined-symbol"},
+		{"a new call in an archive", "util.c", function("util", "base"), "missing-edge"},
+		{"a hidden definition", "net.c", "#pragma GCC visibility push(hidden)\n" + files["net.c"], "hidden-symbol"},
+		{"a second definition", "util.c", files["util.c"] + function("main"), "duplicate-symbol"},
+	} {
+		save(edit.file, files[edit.file])
+		p.finds("", "undoing the last edit")
+		save(edit.file, edit.text)
+		p.finds(edit.rule, edit.what)
+		p.write(edit.file, files[edit.file])
+	}
 }

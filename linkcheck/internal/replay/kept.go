@@ -60,9 +60,13 @@ func loadKept(r *Result) *kept {
 	if dir := filepath.Dir(k.blobs.Path(k.key)); !filepath.IsAbs(dir) || os.MkdirAll(dir, 0o700) != nil {
 		return nil
 	}
-	if saved, ok := cache.GetValue[ledger](k.blobs, k.key); ok && saved.Program == k.now.Program {
-		k.before = saved
+	saved, ok := cache.GetValue[ledger](k.blobs, k.key)
+	if !ok || saved.Program != k.now.Program {
+		// Keeping slows a replay by a fifth, which a tree that is replayed once, as in CI, never earns back.
+		cache.PutValue(k.blobs, k.key, k.now)
+		return nil
 	}
+	k.before = saved
 	return k
 }
 

@@ -79,6 +79,7 @@ func (b *bench) manyTargets(ctx context.Context) ([]row, error) {
 	}{
 		{"check, 300 targets, cache empty", startOver, 15},
 		{"  nothing changed", nil, 130},
+		{"  the first edit after that", shared.edit(&shared.body), 0},
 		{"  a new body in a shared library", shared.edit(&shared.body), 100},
 		{"  a new call there", shared.edit(&shared.call), 0},
 		{"  a new function there", shared.edit(&shared.function), 0},
