@@ -93,16 +93,25 @@ func (b *Blobs) Path(key Key) string { return filepath.Join(b.dir, hex.EncodeToS
 
 // Put stores an entry if it can.
 func (b *Blobs) Put(key Key, data []byte) {
-	if b.dir == "" || os.MkdirAll(b.dir, 0o700) != nil {
-		return
+	if file := b.create(); file != nil {
+		_, err := file.Write(encoder().EncodeAll(data, nil))
+		b.publish(file, key, err)
 	}
-	file, err := os.CreateTemp(b.dir, "new-")
-	if err != nil {
-		return
+}
+
+// create returns a file for publish, or nil.
+func (b *Blobs) create() *os.File {
+	if b.dir == "" || os.MkdirAll(b.dir, 0o700) != nil {
+		return nil
 	}
 	b.added.Store(true)
-	_, err = file.Write(encoder().EncodeAll(data, nil))
-	if errors.Join(err, file.Close()) != nil || os.Rename(file.Name(), b.Path(key)) != nil {
+	file, _ := os.CreateTemp(b.dir, "new-")
+	return file
+}
+
+// publish makes a file the entry for a key, unless writing it failed.
+func (b *Blobs) publish(file *os.File, key Key, written error) {
+	if errors.Join(written, file.Close()) != nil || os.Rename(file.Name(), b.Path(key)) != nil {
 		os.Remove(file.Name())
 	}
 }

@@ -2,7 +2,6 @@ package objects
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -35,7 +34,6 @@ type snapshots struct {
 	started  time.Time
 	index    func() snapshotIndex
 	onDisk   *view
-	packs    memo.Table[cache.Key, []byte]
 	oldViews memo.Table[string, *view]
 }
 
@@ -58,12 +56,10 @@ type snapshotIndex struct {
 // cp -p keep the modification time of another text.
 type version struct {
 	Since, Until int64
-	// The text is Size bytes at Offset in the cache entry Pack.
-	Pack         cache.Key
-	Offset, Size int64
+	cache.Piece
 }
 
-func (s *snapshots) key() cache.Key { return cache.NewKey("snapshots 2", s.plan.BuildDir) }
+func (s *snapshots) key() cache.Key { return cache.NewKey("snapshots 3", s.plan.BuildDir) }
 
 func (s *snapshots) load() snapshotIndex {
 	saved, _ := cache.GetValue[snapshotIndex](s.compiler.blobs, s.key())
@@ -95,14 +91,12 @@ func (s *snapshots) take(current []*build.Unit) {
 			next.Files[path][0].Until = saved.Taken
 		}
 	}
-	var pack []byte
-	packKey, seen := cache.NewKey("pack 1", rand.Text()), map[string]bool{}
+	pack, seen := s.compiler.blobs.NewPack(), map[string]bool{}
 	add := func(content []byte, of fs.FileInfo) version {
-		pack = append(pack, content...)
-		return version{Since: cache.ChangeTime(of), Pack: packKey, Offset: int64(len(pack) - len(content)), Size: int64(len(content))}
+		return version{Since: cache.ChangeTime(of), Piece: pack.Add(content)}
 	}
 	for _, unit := range current {
-		if _, known := next.Commands[unit.Object]; !known && len(pack) < snapshotBytes {
+		if _, known := next.Commands[unit.Object]; !known && pack.Size() < snapshotBytes {
 			object, _ := s.store.Stat(unit.Object)
 			if command, err := s.plan.History.Command(unit); err == nil {
 				text, _ := json.Marshal(command)
@@ -119,7 +113,7 @@ func (s *snapshots) take(current []*build.Unit) {
 				continue
 			}
 			info, err := s.store.Stat(path)
-			if err != nil || !info.Mode().IsRegular() || info.Size() > largestSnapshot || len(pack) > snapshotBytes {
+			if err != nil || !info.Mode().IsRegular() || info.Size() > largestSnapshot || pack.Size() > snapshotBytes {
 				continue
 			}
 			content, err := os.ReadFile(path)
@@ -128,9 +122,7 @@ func (s *snapshots) take(current []*build.Unit) {
 			}
 		}
 	}
-	if len(pack) > 0 {
-		s.compiler.blobs.Put(packKey, pack)
-	}
+	pack.Close()
 	if len(next.Files) > 0 {
 		cache.PutValue(s.compiler.blobs, s.key(), next)
 	}
@@ -168,37 +160,26 @@ func (s *snapshots) viewAtCompile(unit *build.Unit) *view {
 	return s.oldViews.Get(key, func() *view {
 		texts := map[string]string{}
 		for path, v := range versions {
-			old, ok := s.content(v)
+			old, ok := s.compiler.blobs.Piece(v.Piece)
 			if !ok {
 				return nil
 			}
 			// A file that was only touched needs no stand-in.
-			if now := s.onDisk.text(path); now == nil || now.content != old {
-				texts[s.store.Canonical(path)] = old
+			if now := s.onDisk.text(path); now == nil || now.content != string(old) {
+				texts[s.store.Canonical(path)] = string(old)
 			}
 		}
 		return newView(&s.compiler.disk, s.store, texts)
 	})
 }
 
-func (s *snapshots) content(v version) (string, bool) {
-	pack := s.packs.Get(v.Pack, func() []byte {
-		pack, _ := s.compiler.blobs.Get(v.Pack)
-		return pack
-	})
-	if v.Offset+v.Size > int64(len(pack)) {
-		return "", false
-	}
-	return string(pack[v.Offset:][:v.Size]), true
-}
-
 // lastCommand returns the command that made the tree's object of a unit.
 func (s *snapshots) lastCommand(unit *build.Unit) (*build.Command, error) {
 	object, err := s.store.Stat(unit.Object)
 	if v := s.index().Commands[unit.Object]; err == nil && v.Since == cache.ChangeTime(object) {
-		if text, ok := s.content(v); ok {
+		if text, ok := s.compiler.blobs.Piece(v.Piece); ok {
 			command := &build.Command{}
-			return command, json.Unmarshal([]byte(text), command)
+			return command, json.Unmarshal(text, command)
 		}
 	}
 	return s.plan.History.LastCommand(unit)
