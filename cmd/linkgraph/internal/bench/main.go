@@ -57,6 +57,10 @@ func (b *bench) run(chosen []string) (err error) {
 	if b.dir, err = filepath.Abs(b.dir); err != nil {
 		return err
 	}
+	// Some jobs run in another folder.
+	if b.linkgraph, err = filepath.Abs(b.linkgraph); err != nil {
+		return err
+	}
 	if err := os.Setenv("XDG_CACHE_HOME", b.cacheDir()); err != nil {
 		return err
 	}
