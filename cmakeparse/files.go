@@ -57,7 +57,11 @@ func (f *files) read(path string) ([]byte, error) {
 	if read, replaced := f.replaced[path]; replaced {
 		return read()
 	}
-	if info, err := f.stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxGeneratedFile) {
+	info, err := f.stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxGeneratedFile {
 		return nil, fmt.Errorf("%s is not a regular file of at most 1 GiB", path)
 	}
 	return os.ReadFile(path)

@@ -57,7 +57,8 @@ func NewKey(words ...string) Key { return sha256.Sum256([]byte(strings.Join(word
 
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true))
+		// The default window takes 8 MB for each core, enough to cost a short run a garbage collection.
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true), zstd.WithWindowSize(512<<10))
 		return encoder
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {

@@ -1,6 +1,7 @@
 package objfile
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -38,10 +39,14 @@ func (s *Store) Canonical(path string) string {
 		return filepath.Clean(path)
 	}
 	resolved := s.dirs.Get(dir, func() string {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return resolved
+		// Thousands of folders share their parents, which EvalSymlinks alone would look at again for each.
+		inParent := s.Canonical(cmp.Or(strings.TrimRight(dir, "/"), "/"))
+		if info, err := os.Lstat(inParent); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			if resolved, err := filepath.EvalSymlinks(inParent); err == nil {
+				return resolved
+			}
 		}
-		return s.Canonical(strings.TrimRight(dir, "/"))
+		return inParent
 	})
 	if dir[:len(dir)-1] == resolved && name != "" && name != "." && name != ".." {
 		return path

@@ -70,7 +70,8 @@ func (r *recorder) ConfiguredDirs(root string) []string {
 // answers sums up a link's command and today's answers to its questions. It fails if one cannot be compared between runs.
 func (k *kept) answers(link *Link, questions string) (cache.Key, bool) {
 	setting := link.setting()
-	all := append(make([]byte, 0, len(questions)), link.command[:]...)
+	hash := sha256.New()
+	all := append(make([]byte, 0, 1024), link.command[:]...)
 	for question := range strings.SplitSeq(questions, "\x00") {
 		if question == "" {
 			return cache.Key{}, false
@@ -80,8 +81,13 @@ func (k *kept) answers(link *Link, questions string) (cache.Key, bool) {
 			return cache.Key{}, false
 		}
 		all = append(binary.AppendUvarint(all, uint64(len(answer))), answer...)
+		if len(all) > cap(all)/2 {
+			_, _ = hash.Write(all)
+			all = all[:0]
+		}
 	}
-	return sha256.Sum256(all), true
+	_, _ = hash.Write(all)
+	return cache.Key(hash.Sum(nil)), true
 }
 
 func (k *kept) answer(link *Link, setting *linker.Setting, kind byte, about string) (string, bool) {
