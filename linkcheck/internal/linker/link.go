@@ -152,9 +152,10 @@ func (l *Link) qualifyProblems() {
 }
 
 // Plan returns the files that the line names, found but not read. It tells what a link must wait for.
-func Plan(line *Line, setting Setting) []string {
+// lacking is set if one is not found.
+func Plan(line *Line, setting Setting) (paths []string, lacking bool) {
 	l := newLink(line, setting, behavioursOf(setting.Linker.Kind, setting.Linker.Version))
-	paths := make([]string, 0, len(line.items))
+	paths = make([]string, 0, len(line.items))
 	locate := func(path string) bool {
 		found, ok := setting.Files.Locate(path)
 		if ok {
@@ -165,13 +166,13 @@ func Plan(line *Line, setting Setting) []string {
 	for _, it := range line.items {
 		switch it.kind {
 		case libraryItem:
-			_ = slices.ContainsFunc(l.libraryCandidates(it), locate)
+			lacking = !slices.ContainsFunc(l.libraryCandidates(it), locate) || lacking
 		case pathItem, scriptItem:
-			locate(line.abs(it.name))
+			lacking = !locate(line.abs(it.name)) || lacking
 		}
 	}
 	for _, path := range slices.Concat(line.VersionScripts, line.dynamicLists) {
-		locate(line.abs(path))
+		lacking = !locate(line.abs(path)) || lacking
 	}
-	return paths
+	return paths, lacking
 }

@@ -35,7 +35,9 @@ type Link struct {
 	getenv   func(string) string
 	rejected []string
 	inputs   []string
-	wave     int
+	// lacksInput is set if the line names a file that is not there, though it may have been at the last link.
+	lacksInput bool
+	wave       int
 	// command and output sum up the linker's command and Module. Each is zero if it cannot be compared between runs.
 	command, output cache.Key
 	// problems is the replay if it met any problem or doubt.
@@ -66,7 +68,8 @@ func (l *Link) readCommand(ctx context.Context) error {
 	} else {
 		l.Line, l.Linker = linker.ParseLine(expansion.Args, l.Link.Dir), expansion.Linker
 		l.getenv, l.rejected = expansion.Getenv, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
-		l.inputs = append(linker.Plan(l.Line, l.setting()), l.ResponseFiles...)
+		l.inputs, l.lacksInput = linker.Plan(l.Line, l.setting())
+		l.inputs = append(l.inputs, l.ResponseFiles...)
 		l.command = cache.NewKey(append([]string{l.Link.Dir, fmt.Sprintf("%#v %q", *l.Linker, l.rejected)}, expansion.Args...)...)
 	}
 	return ctx.Err()
@@ -109,7 +112,7 @@ func (l *Link) predict() error {
 
 // isUpToDate also requires that the build will not first make one of the link's libraries again.
 func (l *Link) isUpToDate() bool {
-	return l.shared.files.objects.UpToDate(l.Product) && !slices.ContainsFunc(l.inputs, func(path string) bool {
+	return !l.lacksInput && l.shared.files.objects.UpToDate(l.Product) && !slices.ContainsFunc(l.inputs, func(path string) bool {
 		switch made := l.shared.files.outputs[path]; {
 		case made == nil:
 			return false
