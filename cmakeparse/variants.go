@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"linkgraph/cmakeparse/internal/fspath"
 )
 
 const mostRows, rowsSize = 2000, 1 << 30
@@ -35,6 +37,8 @@ type Variants struct {
 	presets *presetFiles
 	timeout time.Duration
 	choices settings
+	// generated lists what the tree's own configure and custom commands put in its build folder.
+	generated []string
 	// saved is the tree's record, or nil, and latest that of the last run.
 	saved  *record
 	latest atomic.Pointer[record]
@@ -57,7 +61,7 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 	}
 	path := v.recordPath("choices")
 	if r := v.loadCurrent(path, t); r != nil {
-		v.choices = r.Choices
+		v.choices, v.generated = r.Choices, v.generatedIn(tree, r)
 		return v, nil
 	}
 	var r *record
@@ -68,7 +72,21 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 		r.Choices = v.choices
 		r.saveAs(path, zip.Deflate)
 	}
+	v.generated = v.generatedIn(tree, r)
 	return v, nil
+}
+
+// generatedIn takes the record of a fresh run with the user's choices, which may be nil.
+func (v *Variants) generatedIn(tree *Tree, fresh *record) []string {
+	paths := slices.Collect(maps.Keys(cmp.Or(fresh, &record{}).Overlay))
+	if h, ok := tree.read.History.(*history); ok {
+		paths = slices.AppendSeq(paths, maps.Keys(h.generations()))
+	}
+	run := newFreshRun(v.tree, v.saved, v.choices)
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular() || strings.Contains(path, "/CMakeFiles/") || !run.leavesOut(fspath.Resolved(path))
+	})
 }
 
 // Close removes the scratch folder, and the oldest records and copies if there are too many.
@@ -154,7 +172,19 @@ func (v *Variants) treeOf(w row, r *record) (*Tree, error) {
 		present, err := t.files.text(path)
 		return err == nil && present == text
 	})
-	return treeOf(changed.plan(t, false))
+	plan, err := changed.plan(t, false)
+	if err != nil {
+		return nil, err
+	}
+	made := plan.History.(*history).generations
+	plan.Absent = slices.DeleteFunc(slices.Clone(v.generated), func(path string) bool {
+		if _, written := r.Overlay[path]; written {
+			return true
+		}
+		_, generated := made()[path]
+		return generated
+	})
+	return treeOf(plan, nil)
 }
 
 // run configures a row from nothing.

@@ -54,6 +54,7 @@ func digest(plan *build.Plan) (sum [sha256.Size]byte) {
 	write(plan.SourceDir, plan.CMakeVersion, strconv.FormatBool(plan.Stale), strconv.FormatBool(plan.CrossCompiling))
 	write(plan.Caveats...)
 	write(plan.Env...)
+	write(plan.Absent...)
 	for _, table := range []map[string]string{plan.Cache, plan.Overlay} {
 		for _, key := range slices.Sorted(maps.Keys(table)) {
 			write(key, table[key])

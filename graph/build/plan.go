@@ -33,6 +33,8 @@ type Plan struct {
 	// Overlay holds, by path, the text that the next configure run will give each file of which the
 	// tree has no copy or another: configured headers, unity sources, version scripts.
 	Overlay map[string]string
+	// Absent lists the files that the tree's own configuration generated and this one, which is another, does not.
+	Absent []string
 	// Caveats say what was inferred or is out of date.
 	Caveats []string
 	// Stale is set when the listfiles changed and CMake could not be run again.

@@ -12,22 +12,23 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 )
 
-// Shadow shows a compiler other text for some files, since GCC has no option for that. It repeats folders
+// Shadow shows a compiler other text for some files and hides others, since GCC has no option for that. It repeats folders
 // under a scratch root at their own paths, with a symbolic link for each entry that is not replaced.
 type Shadow struct {
 	root string
 	// dirs are the folders that are repeated, so that ".." in them stays under the root.
 	dirs map[string]bool
-	// replaced holds the canonical paths of the texts, by file name.
+	// replaced holds the canonical paths of the texts and of the hidden files, by file name.
 	replaced map[string][]string
 }
 
 // NewShadow repeats the folders of the texts, those that the commands are known to read from, and all folders
-// above those. canonical is as objfile.Store's, and the keys of texts are canonical. dirs must hold no system folder.
-func NewShadow(root string, commands []*Command, dirs []string, texts map[string]string, canonical func(string) string) (*Shadow, error) {
+// above those. canonical is as objfile.Store's, and the keys of texts and hidden are canonical. dirs must hold no
+// system folder.
+func NewShadow(root string, commands []*Command, dirs []string, texts map[string]string, hidden map[string]bool, canonical func(string) string) (*Shadow, error) {
 	s := &Shadow{root: root, dirs: map[string]bool{}, replaced: map[string][]string{}}
 	inDir := map[string][]string{}
-	for path := range texts {
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(texts)), maps.Keys(hidden)) {
 		dir, name := filepath.Dir(path), filepath.Base(path)
 		dirs, inDir[dir], s.replaced[name] = append(dirs, dir), append(inDir[dir], name), append(s.replaced[name], path)
 	}
@@ -55,7 +56,7 @@ func NewShadow(root string, commands []*Command, dirs []string, texts map[string
 			path := filepath.Join(dir, name)
 			if text, replaced := texts[canonical(path)]; replaced {
 				err = os.WriteFile(root+path, []byte(s.redirect(text)), 0o600)
-			} else if !s.dirs[path] {
+			} else if !s.dirs[path] && !hidden[canonical(path)] {
 				err = os.Symlink(path, root+path)
 			}
 			if err != nil {

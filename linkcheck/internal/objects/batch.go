@@ -66,6 +66,7 @@ type batch struct {
 func newBatch(past *snapshots, tasks []*task) *batch {
 	b := &batch{tree: past.tree, compiler: past.compiler, past: past, tasks: tasks, reported: map[*task]bool{}}
 	b.planned = newView(&b.compiler.disk, b.store, b.overlay)
+	b.planned.absent = b.absent
 	b.runner = &compiler.Runner{Scratch: b.compiler.blobs.Scratch, Env: b.plan.Env, Stat: b.store.Stat}
 	b.keepsDebugInfo = slices.ContainsFunc(b.plan.Products, func(product *build.Product) bool {
 		return product.Link != nil && slices.ContainsFunc(product.Link.Args, func(arg string) bool { return strings.Contains(arg, "-gc-sections") })

@@ -165,7 +165,7 @@ func (b *batch) savedSinceStart(paths []string) bool {
 
 // shadow returns nil if a view is the files as they are. It serves all of the batch's commands.
 func (b *batch) shadow(files *view) (*compiler.Shadow, error) {
-	if len(files.replaced) == 0 {
+	if !files.altered() {
 		return nil, nil
 	}
 	return b.shadows.Get(files, func() (*compiler.Shadow, error) {
@@ -197,7 +197,7 @@ func (b *batch) shadow(files *view) (*compiler.Shadow, error) {
 			}
 		}
 		maps.DeleteFunc(dirs, func(dir string, _ bool) bool { return !b.isOwn(dir) })
-		return compiler.NewShadow(root, commands, slices.Collect(maps.Keys(dirs)), texts, b.store.Canonical)
+		return compiler.NewShadow(root, commands, slices.Collect(maps.Keys(dirs)), texts, files.absent, b.store.Canonical)
 	})
 }
 

@@ -54,12 +54,13 @@ type disk struct {
 	listings memo.Table[string, map[string]bool]
 }
 
-// view is the files as one compile sees them: those on disk, some of them with other text.
+// view is the files as one compile sees them: those on disk, some of them with other text or left out.
 type view struct {
 	*disk
 	store *objfile.Store
-	// replaced is by canonical path.
+	// replaced and absent are by canonical path.
 	replaced map[string]*text
+	absent   map[string]bool
 	// added holds, by canonical folder, the entries that the replaced files need.
 	added map[string]map[string]bool
 	found memo.Table[[2]string, []string]
@@ -76,11 +77,13 @@ func newView(files *disk, store *objfile.Store, replaced map[string]string) *vie
 	return v
 }
 
+func (v *view) altered() bool { return len(v.replaced)+len(v.absent) > 0 }
+
 // text returns nil for a file that cannot be read.
 func (v *view) text(path string) *text {
-	if len(v.replaced) > 0 {
-		if t := v.replaced[v.store.Canonical(path)]; t != nil {
-			return t
+	if v.altered() {
+		if canonical := v.store.Canonical(path); v.replaced[canonical] != nil || v.absent[canonical] {
+			return v.replaced[canonical]
 		}
 	}
 	info, err := v.store.Stat(path)
@@ -113,7 +116,8 @@ func (v *view) has(dir, name string) bool {
 	}
 	path := filepath.Join(dir, name)
 	info, err := v.store.Stat(path)
-	return err == nil && !info.IsDir() || v.replaced[v.store.Canonical(path)] != nil
+	canonical := v.store.Canonical(path)
+	return err == nil && !info.IsDir() && !v.absent[canonical] || v.replaced[canonical] != nil
 }
 
 // foundIn returns those of a file's includes that a folder has.

@@ -19,7 +19,9 @@ type tree struct {
 	store   *objfile.Store
 	options Options
 	steps   *Steps
-	overlay map[string]string // by canonical path
+	// overlay and absent are the plan's, by canonical path.
+	overlay map[string]string
+	absent  map[string]bool
 
 	evidence    memo.Table[*build.Unit, Evidence]
 	headerLists memo.Table[*build.Unit, []string]
@@ -27,9 +29,12 @@ type tree struct {
 }
 
 func newTree(plan *build.Plan, store *objfile.Store, options Options) *tree {
-	t := &tree{plan: plan, store: store, options: options, steps: newSteps(plan, store), overlay: map[string]string{}}
+	t := &tree{plan: plan, store: store, options: options, steps: newSteps(plan, store), overlay: map[string]string{}, absent: map[string]bool{}}
 	for path, text := range plan.Overlay {
 		t.overlay[store.Canonical(path)] = text
+	}
+	for _, path := range plan.Absent {
+		t.absent[store.Canonical(path)] = true
 	}
 	return t
 }
@@ -100,7 +105,7 @@ type sourceFile struct {
 func (t *tree) sourceFile(path string) sourceFile {
 	return t.sourceFiles.Get(path, func() sourceFile {
 		info, err := t.store.Stat(path)
-		if err != nil {
+		if err != nil || len(t.absent) > 0 && t.absent[t.store.Canonical(path)] {
 			return sourceFile{gone: true}
 		}
 		file := sourceFile{modified: info.ModTime()}

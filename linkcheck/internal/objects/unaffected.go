@@ -109,9 +109,9 @@ func findsNewHeader(from source, read []string, compiled time.Time) bool {
 
 // sameIncludes reports whether each #include and __has_include in the files finds what it found before.
 func sameIncludes(before, after source, read, changedDirs []string) bool {
-	// Only a file that one view adds can make an unchanged folder answer differently.
-	addsFiles := len(before.files.replaced)+len(after.files.replaced) > 0
-	if len(changedDirs) == 0 && !addsFiles {
+	// Only a file that one view adds or lacks can make an unchanged folder answer differently.
+	altered := before.files.altered() || after.files.altered()
+	if len(changedDirs) == 0 && !altered {
 		return true
 	}
 	dirs := after.SearchDirs()
@@ -131,7 +131,7 @@ func sameIncludes(before, after source, read, changedDirs []string) bool {
 		differs := func(dir string) bool {
 			return !slices.Equal(before.files.foundIn(dir, path), after.files.foundIn(dir, path))
 		}
-		if slices.ContainsFunc(changedDirs, finds) || addsFiles && (differs(filepath.Dir(path)) || slices.ContainsFunc(dirs, differs)) {
+		if slices.ContainsFunc(changedDirs, finds) || altered && (differs(filepath.Dir(path)) || slices.ContainsFunc(dirs, differs)) {
 			return false
 		}
 	}

@@ -72,12 +72,15 @@ func newFiles(plan *build.Plan, store *objfile.Store) *Files {
 	return f
 }
 
-// hideOutputsOf takes another configuration of the tree, which may be nil.
-func (f *Files) hideOutputsOf(base *build.Plan) {
+// hideOutputsOf takes another configuration of the tree, which may be nil, and the files that only it generates.
+func (f *Files) hideOutputsOf(base *build.Plan, generated []string) {
 	if base == nil {
 		return
 	}
 	f.absent = map[string]bool{}
+	for _, path := range generated {
+		f.absent[f.store.Canonical(path)] = true
+	}
 	for _, product := range base.Products {
 		for _, path := range lists.Unique([]string{product.Output, product.NameLink}) {
 			f.absent[f.store.Canonical(path)] = true

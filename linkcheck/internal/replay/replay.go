@@ -121,7 +121,7 @@ func newResult(plan *build.Plan, store *objfile.Store, options Options, exact ma
 		options.Driver = driver.NewProber(store.Stat, plan.Env...)
 	}
 	files := newFiles(plan, store)
-	files.hideOutputsOf(options.Base)
+	files.hideOutputsOf(options.Base, plan.Absent)
 	files.objects = objects.New(plan, store, objects.Options{
 		Inputs: files.inputs, Maker: files.maker, Unpatched: options.Unpatched, Base: options.Base, Exact: exact,
 		Wanted: options.Wanted, Compiler: options.Compiler,

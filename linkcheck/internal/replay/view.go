@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/lists"
@@ -68,6 +70,9 @@ func (v view) Open(path string) (objfile.File, error) {
 func (v view) Text(path string) (string, error) {
 	if text, configured := v.objects.Configured(v.store.Canonical(path)); configured {
 		return text, nil
+	}
+	if v.absent[v.store.Canonical(path)] {
+		return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
 	}
 	return v.store.Text(path)
 }
