@@ -2,6 +2,7 @@ export CGO_ENABLED := 0
 
 DEMO_BUILD ?= build/demo
 BENCH_DIR ?= build/bench
+SAMPLE ?= 10
 
 .PHONY: build demo test race bench fuzz lint dist clean
 
@@ -31,7 +32,8 @@ race:
 # TREE is the build tree of a real project, in which the program TARGET is built.
 bench: build
 	@sh .ci/install-tools bench
-	go run ./cmd/linkgraph/internal/bench -linkgraph bin/linkgraph -dir "$(BENCH_DIR)" -tree "$(TREE)" -target "$(TARGET)" $(ROWS)
+	go run ./cmd/linkgraph/internal/bench -linkgraph bin/linkgraph -dir "$(BENCH_DIR)" -tree "$(TREE)" -target "$(TARGET)" \
+		-vary "$(VARY)" -sample $(SAMPLE) $(ROWS)
 
 fuzz:
 	sh .ci/fuzz

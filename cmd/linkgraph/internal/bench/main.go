@@ -16,7 +16,8 @@ import (
 type bench struct {
 	linkgraph, dir string
 	tree, target   string
-	rounds         int
+	vary           string
+	rounds, sample int
 }
 
 type comparison struct {
@@ -32,7 +33,12 @@ var comparisons = []comparison{
 	{"audit", (*bench).auditPrograms},
 	{"program", (*bench).oneProgram},
 	{"edit", (*bench).listfileEdit},
+	{"rows", (*bench).manyRows},
+	{onRequest, (*bench).matrixRows},
 }
+
+// onRequest is the comparison that runs only if it is named, since it builds a real project many times.
+const onRequest = "matrix"
 
 func main() {
 	b := &bench{}
@@ -41,6 +47,8 @@ func main() {
 	flag.StringVar(&b.tree, "tree", "", "the build `tree` of a real project (default: a generated stand-in)")
 	flag.StringVar(&b.target, "target", "", "the `name` of a program that is built in that tree")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command")
+	flag.StringVar(&b.vary, "vary", "", "the `variables` that matrix varies, with blanks between (default: every option is flipped)")
+	flag.IntVar(&b.sample, "sample", mostBuiltRows, "how many of the matrix's rows to build from scratch")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -66,7 +74,7 @@ func (b *bench) run(chosen []string) (err error) {
 	}
 	var rows []row
 	for _, c := range comparisons {
-		if len(chosen) > 0 && !slices.Contains(chosen, c.name) {
+		if (len(chosen) > 0 || c.name == onRequest) && !slices.Contains(chosen, c.name) {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "measuring", c.name)
@@ -92,8 +100,8 @@ func (b *bench) validate(chosen []string) error {
 	switch {
 	case (b.tree == "") != (b.target == ""):
 		return errors.New("give both a tree and a target, or neither")
-	case b.rounds < 1:
-		return errors.New("there must be at least one round")
+	case b.rounds < 1 || b.sample < 1:
+		return errors.New("there must be at least one round, and one row in the sample")
 	}
 	return nil
 }

@@ -35,6 +35,16 @@ func slower(work string, ours cost, peerName string, peer cost, atMost float64) 
 	return r
 }
 
+func memory(ours cost, peerName string, peer cost, atMost float64) row {
+	const gigabyte = 1e9 / (1 << 20)
+	ratio := ours.memory / peer.memory
+	return row{
+		work: "  its memory", ours: fmt.Sprintf("%.0f MiB", ours.memory), peer: fmt.Sprintf("%s %.0f MiB", peerName, peer.memory),
+		ratio: fmt.Sprintf("%.2fx as much", ratio), goal: fmt.Sprintf("at most %.3g, and 1 GB", atMost),
+		met: ratio <= atMost && ours.memory < gigabyte,
+	}
+}
+
 func printTable(rows []row) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "Work\tlinkgraph\tPeer\tRatio\tGoal")

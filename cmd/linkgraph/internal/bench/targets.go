@@ -120,14 +120,9 @@ func (b *bench) scaling(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	const gigabyte = 1e9 / (1 << 20)
 	small, large, growth := costs[0], costs[1], lengths[1]/lengths[0]
 	return []row{
 		slower(fmt.Sprintf("check, 3,000 targets, link lines %.1fx as long", growth), large, "300 targets", small, growth),
-		{
-			work: "  its memory", ours: fmt.Sprintf("%.0f MiB", large.memory), peer: fmt.Sprintf("300 targets %.0f MiB", small.memory),
-			ratio: fmt.Sprintf("%.2fx as much", large.memory/small.memory), goal: fmt.Sprintf("at most %.3g, and 1 GB", growth),
-			met: large.memory/small.memory <= growth && large.memory < gigabyte,
-		},
+		memory(large, "300 targets", small, growth),
 	}, nil
 }
