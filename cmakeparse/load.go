@@ -126,6 +126,7 @@ func (l *loader) fromRecord(r *record, fresh bool) (*build.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	reply.ReadAhead(t.config)
 	system, err := readBuildSystem(t, t.files, reply)
 	if err != nil {
 		return nil, err
@@ -178,6 +179,7 @@ func (r *record) plan(t *buildTree, fresh bool) (*build.Plan, error) {
 		next.config = r.Config
 		t = &next
 	}
+	reply.ReadAhead(t.config)
 	system, err := r.plannedSystem(t, reply)
 	if err != nil {
 		return nil, err

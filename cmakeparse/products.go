@@ -20,7 +20,7 @@ func describeProducts(t *build.Plan, model *fileapi.Codemodel) map[string]trace.
 	}
 	custom := map[string]bool{}
 	for _, target := range model.Targets {
-		custom[target.ID] = target.Type == "UTILITY"
+		custom[target.Name] = target.Type == "UTILITY"
 	}
 	built := map[string]trace.Built{}
 	for _, target := range model.Targets {

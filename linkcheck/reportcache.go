@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"linkgraph/graph/build"
@@ -22,8 +23,9 @@ import (
 // not. While none of them changes, a check costs one stat of each. Reports with findings are not
 // kept: explaining a failure reads far more widely, and its author is about to edit something anyway.
 type cachedReport struct {
-	Plan   [sha256.Size]byte
-	Stamps map[string]string
+	Plan [sha256.Size]byte
+	// Stamps has a stamp, a colon and a path in each line. The build tool's files come first, since any build changes them.
+	Stamps string
 	Report *Report
 }
 
@@ -97,8 +99,14 @@ func digestProduct(p *build.Product, write func(...string)) {
 // load returns nil unless the stored report still holds.
 func (r reportCache) load() *Report {
 	saved, ok := cache.Load[cachedReport](r.key...)
-	if !ok || saved.Plan != r.plan || !cache.Unchanged(saved.Stamps, os.Stat) {
+	if !ok || saved.Plan != r.plan {
 		return nil
+	}
+	for line := range strings.SplitSeq(saved.Stamps, "\n") {
+		stamp, path, _ := strings.Cut(line, ":")
+		if info, _ := os.Stat(path); cache.Stamp(info) != stamp {
+			return nil
+		}
 	}
 	return saved.Report
 }
@@ -107,10 +115,11 @@ func (r reportCache) store(report *Report, result *replay.Result) {
 	if len(report.Findings) > 0 || result.Volatile() {
 		return
 	}
-	saved, settled := cachedReport{Plan: r.plan, Stamps: map[string]string{}, Report: report}, true
+	var lines []string
+	settled := true
 	note := func(path string, info fs.FileInfo) {
-		saved.Stamps[path] = cache.Stamp(info)
-		settled = settled && !cache.ChangedSince(info, r.started.Add(-cache.Tick))
+		lines = append(lines, cache.Stamp(info)+":"+path)
+		settled = settled && !cache.ChangedSince(info, r.started.Add(-cache.Tick)) && !strings.Contains(path, "\n")
 	}
 	for _, path := range result.Plan.History.Watched() {
 		info, _ := os.Stat(path)
@@ -118,6 +127,6 @@ func (r reportCache) store(report *Report, result *replay.Result) {
 	}
 	result.Store.Consulted(note)
 	if settled {
-		cache.Save(saved, r.key...)
+		cache.Save(cachedReport{r.plan, strings.Join(lines, "\n"), report}, r.key...)
 	}
 }

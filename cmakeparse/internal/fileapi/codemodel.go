@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
@@ -20,31 +21,31 @@ type Item struct {
 	Backtrace      *int
 }
 
-// IDs lists targets, one a line. CMake writes an object for each target that is built earlier, which on a large
+// Names is a CMake list of targets. CMake writes an object for each target that is built earlier, which on a large
 // project is most of the reply. Slim writes this string.
-type IDs string
+type Names string
 
 // UnmarshalJSON takes either form.
-func (ids *IDs) UnmarshalJSON(data []byte) error {
+func (names *Names) UnmarshalJSON(data []byte) error {
 	if !bytes.HasPrefix(data, []byte("[")) {
-		return json.Unmarshal(data, (*string)(ids), lenient)
+		return json.Unmarshal(data, (*string)(names), lenient)
 	}
 	var items []struct {
 		ID string `json:"id"`
 	}
 	err := json.Unmarshal(data, &items, lenient)
-	var lines strings.Builder
-	for _, item := range items {
-		lines.WriteString(item.ID + "\n")
+	list := make([]string, len(items))
+	for i, item := range items {
+		list[i], _, _ = strings.Cut(item.ID, "::@")
 	}
-	*ids = IDs(lines.String())
+	*names = Names(strings.Join(list, ";"))
 	return err
 }
 
 // Any reports whether a set holds one of them.
-func (ids IDs) Any(in map[string]bool) bool {
-	for line := range strings.Lines(string(ids)) {
-		if in[strings.TrimSuffix(line, "\n")] {
+func (names Names) Any(in map[string]bool) bool {
+	for name := range strings.SplitSeq(string(names), ";") {
+		if in[name] {
 			return true
 		}
 	}
@@ -79,7 +80,7 @@ type Target struct {
 	Backtrace      *int
 	Paths          struct{ Source, Build string }
 	Artifacts      []struct{ Path string }
-	Dependencies   IDs
+	Dependencies   Names
 	Link           struct{ Language string }
 	Install        struct{ Destinations []struct{ Path string } }
 	Sources        []struct {
@@ -134,8 +135,23 @@ type Codemodel struct {
 	HasEdges bool
 }
 
+// ReadAhead starts on what the next call of Codemodel, with this configuration and no abstract targets, returns.
+func (r *Reply) ReadAhead(config string) {
+	model := sync.OnceValues(func() (*Codemodel, error) { return r.readCodemodel(config, false) })
+	r.ahead = map[string]func() (*Codemodel, error){config: model}
+	go func() { _, _ = model() }()
+}
+
 // Codemodel reads one configuration. Imported and interface targets are read only if abstract is set.
 func (r *Reply) Codemodel(config string, abstract bool) (*Codemodel, error) {
+	if model := r.ahead[config]; model != nil && !abstract {
+		r.ahead = nil
+		return model()
+	}
+	return r.readCodemodel(config, abstract)
+}
+
+func (r *Reply) readCodemodel(config string, abstract bool) (*Codemodel, error) {
 	type reference struct{ JSONFile string }
 	root, err := decode[struct {
 		Version        struct{ Minor int }

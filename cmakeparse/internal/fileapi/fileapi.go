@@ -28,6 +28,7 @@ type Reply struct {
 	Index   string
 	objects map[string]string
 	read    func(path string) ([]byte, error)
+	ahead   map[string]func() (*Codemodel, error)
 }
 
 // Open reads an index file.

@@ -1,8 +1,8 @@
 package cache
 
 import (
-	"fmt"
 	"io/fs"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -18,7 +18,11 @@ func Stamp(info fs.FileInfo) string {
 		return ""
 	}
 	stat, _ := info.Sys().(*syscall.Stat_t)
-	return fmt.Sprint(stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+	stamp := strconv.AppendUint(make([]byte, 0, 64), stat.Ino, 32)
+	for _, number := range [...]int64{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()} {
+		stamp = strconv.AppendInt(append(stamp, ' '), number, 32)
+	}
+	return string(stamp)
 }
 
 // ChangedSince reports whether a file, which is absent if info is nil, changed after a moment.

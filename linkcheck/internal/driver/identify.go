@@ -66,7 +66,9 @@ func (p *Prober) identify(ctx context.Context, q question, command []string, for
 	if at := slices.Index(command, "-m"); at >= 0 && at+1 < len(command) {
 		emulation, q.Args = command[at+1], command[at:at+2]
 	}
-	id, err := p.describe(ctx, q, emulation)
+	id, err := p.linkers.Get(strings.Join(append([]string{path, emulation, q.Dir}, q.Env...), "\x00"), func() (*linker.Identity, error) {
+		return p.describe(ctx, q, emulation)
+	})
 	return id, q, err
 }
 

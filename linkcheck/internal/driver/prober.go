@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/memo"
 )
 
@@ -40,6 +41,7 @@ type Prober struct {
 	stat     func(path string) (fs.FileInfo, error)
 	env      []string
 	answers  memo.Results[string, answer]
+	linkers  memo.Results[string, *linker.Identity]
 	volatile atomic.Bool
 }
 

@@ -1,36 +1,26 @@
 package memo
 
-import (
-	"maps"
-	"slices"
-	"sync"
-)
+import "sync"
 
 // Table is safe for concurrent use. Its zero value is empty.
-type Table[K comparable, V any] struct {
-	mu      sync.RWMutex
-	entries map[K]func() V
-}
+type Table[K comparable, V any] struct{ entries sync.Map }
 
 // Get computes a key's value once, and makes other callers wait for it. compute may ask for other keys.
 // If it panics, so does every call for that key.
 func (t *Table[K, V]) Get(key K, compute func() V) V {
-	t.mu.RLock()
-	entry := t.entries[key]
-	t.mu.RUnlock()
-	if entry == nil {
-		t.mu.Lock()
-		entry = Get(&t.entries, key, func() func() V { return sync.OnceValue(compute) })
-		t.mu.Unlock()
+	entry, known := t.entries.Load(key)
+	if !known {
+		entry, _ = t.entries.LoadOrStore(key, sync.OnceValue(compute))
 	}
-	return entry()
+	return entry.(func() V)()
 }
 
 // Keys returns the keys asked for so far, in no order.
-func (t *Table[K, V]) Keys() []K {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return slices.Collect(maps.Keys(t.entries))
+func (t *Table[K, V]) Keys() (keys []K) {
+	for key := range t.entries.Range {
+		keys = append(keys, key.(K))
+	}
+	return keys
 }
 
 // Results is a Table for work that can fail.

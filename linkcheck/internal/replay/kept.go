@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"crypto/sha256"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,7 +29,7 @@ type kept struct {
 	before  ledger
 
 	identities memo.Table[string, string]
-	loaded     memo.Table[*objfile.Module, string]
+	loaded     memo.Table[*objfile.Module, []byte]
 
 	// mu guards the fields below.
 	mu  sync.Mutex
@@ -137,14 +138,23 @@ func (k *kept) keep(link *Link, questions []byte, clean bool) {
 
 // loadSum covers what decides whether a process's imports resolve. The search for its libraries is made anew in each run.
 func (k *kept) loadSum(process *loader.Process) (cache.Key, bool) {
-	parts := []string{"load", strconv.FormatBool(process.Musl())}
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, "load "+strconv.FormatBool(process.Musl()))
 	for _, object := range process.Objects {
-		parts = append(parts, k.loaded.Get(object.Module, func() string {
+		identity := k.loaded.Get(object.Module, func() []byte {
 			path, _ := k.Locate(object.Path)
-			return k.identity(path)
-		}))
+			if k.identity(path) == "" {
+				return nil
+			}
+			sum := cache.NewKey(k.identity(path))
+			return sum[:]
+		})
+		if identity == nil {
+			return cache.Key{}, false
+		}
+		_, _ = hash.Write(identity)
 	}
-	return cache.NewKey(parts...), !slices.Contains(parts, "")
+	return cache.Key(hash.Sum(nil)), true
 }
 
 func (k *kept) knownToBind(process *loader.Process) bool {

@@ -108,7 +108,9 @@ func run(ctx context.Context, r *Result) (*Result, error) {
 	if err := r.loadAll(ctx); err != nil {
 		return nil, err
 	}
-	r.shared.kept.save()
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(r.shared.kept.save)
 	r.Failures = collector{r}.failures()
 	if err := judge(ctx, r); err != nil {
 		return nil, err
