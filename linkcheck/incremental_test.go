@@ -111,7 +111,8 @@ func TestAnEditReplaysOnlyTheLinksThatItReaches(t *testing.T) {
 		built            bool
 		want             int
 	}{
-		{"the first check", "a.c", function("a"), true, 3},
+		{"the first check, which keeps none", "a.c", function("a"), true, 0},
+		{"the first edit", "a.c", "int a(int n) { return n * 5; }\n", true, 3},
 		{"a new body", "a.c", "int a(int n) { return n * 7; }\n", true, 0},
 		{"a new body that is not built", "a.c", "int a(int n) { return n * 9; }\n", false, 0},
 		{"a member that is not taken", "a2.c", function("a2", "absent"), true, 1},
