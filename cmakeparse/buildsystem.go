@@ -28,8 +28,8 @@ type buildSystem struct {
 	precompiled []*build.Unit
 	// lacks names the targets that only a copy which does not match the tree has.
 	lacks map[string]bool
-	// customCommands is filled for Ninja only.
-	customCommands []*ninja.Statement
+	// statements is filled for Ninja only.
+	statements []*ninja.Statement
 }
 
 // step is where the build tool keeps the command for an output.

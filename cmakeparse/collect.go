@@ -17,7 +17,7 @@ import (
 
 var (
 	// The build system's own files that a plan is read from.
-	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|link\.txt|objects\d+|DependInfo\.cmake|` +
+	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|Makefile2|link\.txt|objects\d+|DependInfo\.cmake|` +
 		`TargetDirectories\.txt|VerifyGlobs\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
 	// What CMake found out about the system and the compilers, which a variant cannot take from the tree.
 	detectionFile = regexp.MustCompile(`^CMake(System|\w+Compiler)\.cmake$`)

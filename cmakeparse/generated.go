@@ -26,7 +26,10 @@ func (s *buildSystem) rules() map[string]rule {
 		return filepath.Clean(fspath.Absolute(s.tree.buildDir, restoreSpaces.Replace(name)))
 	}
 	if s.tree.cache.ninja() {
-		for _, statement := range s.customCommands {
+		for _, statement := range s.statements {
+			if statement.Rule != "CUSTOM_COMMAND" {
+				continue
+			}
 			made := rule{recipe: statement.Variable("command"), statement: statement}
 			for _, input := range statement.Inputs {
 				made.inputs = append(made.inputs, absolute(input))

@@ -14,13 +14,14 @@ type history struct {
 	tree   *buildTree
 	system *buildSystem
 
-	ninjaLog     func() *ninja.Log
-	ninjaDeps    func() map[string][]string
-	generations  func() map[string]build.Generation
-	autogen      func() map[string]build.Generation
-	own          func() *history
-	recipes      sync.Map
-	regularFiles sync.Map
+	ninjaLog       func() *ninja.Log
+	ninjaDeps      func() map[string][]string
+	generations    func() map[string]build.Generation
+	autogen        func() map[string]build.Generation
+	own            func() *history
+	inDefaultBuild func() map[string]bool
+	recipes        sync.Map
+	regularFiles   sync.Map
 	// changedFiles remembers files.differs, since a target's units share one flags.make.
 	changedFiles sync.Map
 }
@@ -37,7 +38,7 @@ func newHistory(system *buildSystem) *history {
 		return ninja.ParseDeps(data)
 	})
 	h.generations, h.autogen = sync.OnceValue(h.indexGenerations), sync.OnceValue(h.indexAutogen)
-	h.own = sync.OnceValue(h.readOwn)
+	h.own, h.inDefaultBuild = sync.OnceValue(h.readOwn), sync.OnceValue(system.defaultBuild)
 	return h
 }
 

@@ -30,10 +30,8 @@ func (s *buildSystem) readNinja() error {
 		return err
 	}
 	products := map[string]*build.Product{}
-	for _, statement := range manifest.Statements {
-		if statement.Rule == "CUSTOM_COMMAND" {
-			s.customCommands = append(s.customCommands, statement)
-		}
+	s.statements = manifest.Statements
+	for _, statement := range s.statements {
 		job, name, ok := s.ruleTarget(statement.Rule)
 		if !ok || len(statement.Outputs) == 0 {
 			continue

@@ -161,6 +161,7 @@ func rowDigest(plan *build.Plan, own bool) [sha256.Size]byte {
 		_, _ = fmt.Fprintln(hash, edge.From.Name, edge.To.Name, edge.Visibility, edge.Stack)
 	}
 	for _, product := range plan.Products {
+		_, _ = fmt.Fprint(hash, plan.History.Excluded(product))
 		for _, unit := range product.Units {
 			command, _ := plan.History.Command(unit)
 			_, _ = fmt.Fprintf(hash, "%q", command)

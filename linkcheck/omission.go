@@ -36,6 +36,9 @@ const (
 // NotCompiled is the Reason of a target that lacks objects.
 const NotCompiled = objects.NotCompiled
 
+// Excluded is the Reason of a target that a matrix does not compile, since the default build leaves it out.
+const Excluded = objects.Excluded
+
 // omit adds to the entry with the same kind and reason, or else makes one.
 func (r *Report) omit(kind OmissionKind, reason string, targets, trees []string) {
 	at := slices.IndexFunc(r.NotJudged, func(o Omission) bool { return o.Kind == kind && o.Reason == reason })

@@ -16,6 +16,8 @@ type History interface {
 	LastCommand(*Unit) (*Command, error)
 	// Listed reports whether the tree's own build files know the unit. If not, an edit has added it.
 	Listed(*Unit) bool
+	// Excluded reports whether a build of the target "all" leaves the product out.
+	Excluded(*Product) bool
 	// LinkedAsPlanned reports whether the product's output exists and its present link command made it.
 	LinkedAsPlanned(*Product) bool
 	// Generated describes the custom command that makes a file. It reports false if the file is not there

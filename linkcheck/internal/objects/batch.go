@@ -51,7 +51,9 @@ type batch struct {
 	past     *snapshots
 	// planned has the files as the next build will find them.
 	planned *view
-	tasks   []*task
+	// headerSet tells a row of a matrix from those that configure other headers.
+	headerSet string
+	tasks     []*task
 	// sources holds the compiles of the tasks that lookUp left open.
 	sources map[*task][]source
 	runner  *compiler.Runner
@@ -67,6 +69,9 @@ func newBatch(past *snapshots, tasks []*task) *batch {
 	b := &batch{tree: past.tree, compiler: past.compiler, past: past, tasks: tasks, reported: map[*task]bool{}}
 	b.planned = newView(&b.compiler.disk, b.store, b.overlay)
 	b.planned.absent = b.absent
+	if b.options.Base != nil {
+		b.headerSet = b.planned.configuredHeaders()
+	}
 	b.runner = &compiler.Runner{Scratch: b.compiler.blobs.Scratch, Env: b.plan.Env, Stat: b.store.Stat}
 	b.keepsDebugInfo = slices.ContainsFunc(b.plan.Products, func(product *build.Product) bool {
 		return product.Link != nil && slices.ContainsFunc(product.Link.Args, func(arg string) bool { return strings.Contains(arg, "-gc-sections") })
@@ -145,6 +150,9 @@ func (b *batch) giveUp(ctx context.Context, t *task, err error) {
 
 // lookUp runs no compiler on the source. It leaves now.Command nil for a unit that cannot be compiled.
 func (b *batch) lookUp(ctx context.Context, t *task) error {
+	if t.Reason == Excluded {
+		return nil
+	}
 	if reason := b.waitsOn(t.unit, b.read(t.unit)); reason != "" {
 		if t.mayRun {
 			t.Reason = reason
@@ -173,7 +181,7 @@ func (b *batch) lookUp(ctx context.Context, t *task) error {
 	if err != nil {
 		b.giveUp(ctx, t, err)
 		t.now.Command = nil
-	} else if entry, ok := b.compiler.findText(key, t.now); ok {
+	} else if entry, ok := b.compiler.findText(b.manifests(key, t.now), t.now); ok {
 		b.settle(t, entry)
 	}
 	return nil
@@ -230,7 +238,16 @@ func (b *batch) waitsOn(unit *build.Unit, read []string) string {
 
 func (b *batch) manifestKey(ctx context.Context, from source) (cache.Key, error) {
 	identity, err := b.runner.Identity(ctx, from.Command)
-	return cache.NewKey(slices.Concat([]string{"manifest 3", identity}, b.runner.SearchVariables(), from.Words())...), err
+	return cache.NewKey(slices.Concat([]string{"manifest 4", identity}, b.runner.SearchVariables(), from.Words())...), err
+}
+
+// manifests returns where a command's texts are listed. A row with headers of its own also has a list of its own,
+// since a hundred rows would crowd each other out of one.
+func (b *batch) manifests(key cache.Key, from source) []cache.Key {
+	if b.headerSet == "" || from.files != b.planned {
+		return []cache.Key{key}
+	}
+	return []cache.Key{cache.NewKey(string(key[:]), b.headerSet), key}
 }
 
 // treeTextKey names the entry that holds the text of the tree's object.

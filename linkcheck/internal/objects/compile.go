@@ -148,7 +148,12 @@ func (b *batch) record(key cache.Key, from source, entry manifestEntry) (manifes
 	if entry.Text == (textKeys{}) {
 		entry.Text[compiler.Exact] = cache.NewKey("object 1", string(key[:]), string(sum[:]))
 	}
-	b.compiler.addText(key, entry)
+	keys := b.manifests(key, from)
+	// Only a source that reads none of a row's own headers is of use to other rows.
+	if len(keys) > 1 && !slices.ContainsFunc(entry.Read, func(path string) bool { return from.files.replaced[b.store.Canonical(path)] != nil }) {
+		keys = keys[1:]
+	}
+	b.compiler.addText(keys[0], entry)
 	return entry, nil
 }
 

@@ -105,11 +105,13 @@ type manifestEntry struct {
 
 const mostManifestEntries = 16
 
-func (c *Compiler) findText(key cache.Key, from source) (manifestEntry, bool) {
-	known, _ := cache.GetValue[manifest](c.blobs, key)
-	for _, entry := range known {
-		if sum, ok := from.files.sum(entry.Read, from.SearchDirs()); ok && sum == entry.Sum {
-			return entry, true
+func (c *Compiler) findText(keys []cache.Key, from source) (manifestEntry, bool) {
+	for _, key := range keys {
+		known, _ := cache.GetValue[manifest](c.blobs, key)
+		for _, entry := range known {
+			if sum, ok := from.files.sum(entry.Read, from.SearchDirs()); ok && sum == entry.Sum {
+				return entry, true
+			}
 		}
 	}
 	return manifestEntry{}, false

@@ -49,6 +49,10 @@ const (
 // NotCompiled is the Reason of an object that was never made.
 const NotCompiled = "not compiled yet"
 
+// Excluded is the Reason of an object that another configuration lacks, and that neither its default build nor
+// the user's would make.
+const Excluded = "it is outside the default build; name it, or pass --compile all"
+
 // Proves reports whether a verdict may rest on the object.
 func (e Evidence) Proves() bool { return e.Kind >= Borrowed }
 

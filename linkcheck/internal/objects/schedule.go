@@ -32,8 +32,12 @@ func (s scheduler) tasks() []*task {
 	}
 	mode := s.compiler.limits.Mode
 	isDue := func(*task) bool { return true }
-	if missing && mode != All && (s.options.Base == nil || mode == Never) {
+	switch {
+	case !missing || mode == All:
+	case s.options.Base == nil || mode == Never:
 		isDue = s.dueSinceLastBuild()
+	default:
+		isDue = s.dueInOtherConfiguration()
 	}
 	var wanted map[*build.Product]bool
 	if s.options.Wanted != nil {
@@ -49,6 +53,10 @@ func (s scheduler) tasks() []*task {
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool {
 		due := t.Kind != Missing || isDue(t)
 		t.mayRun = due && mode != Never && (wanted == nil || wanted[t.product]) && s.commandDoubt(t.product) == ""
+		if !due && s.options.Base != nil && mode != Never {
+			t.Reason = Excluded
+			return false
+		}
 		return !due && neverCompiled
 	})
 	leeway := s.leeways()
@@ -75,6 +83,22 @@ func (s scheduler) dueSinceLastBuild() func(*task) bool {
 	}
 	built := slices.DeleteFunc(slices.Clone(s.plan.Products), func(p *build.Product) bool { return !slices.ContainsFunc(p.Units, builtOrNew) })
 	due := s.withInputs(built)
+	return func(t *task) bool { return due[t.product] }
+}
+
+// dueInOtherConfiguration takes the targets of the default build, those that the user builds besides or has named,
+// and all that these link.
+func (s scheduler) dueInOtherConfiguration() func(*task) bool {
+	built := map[string]bool{}
+	for _, product := range s.options.Base.Products {
+		built[product.Target.Name] = slices.ContainsFunc(product.Units, func(unit *build.Unit) bool {
+			_, err := s.store.Stat(unit.Object)
+			return err == nil
+		})
+	}
+	due := s.withInputs(slices.DeleteFunc(slices.Clone(s.plan.Products), func(p *build.Product) bool {
+		return !built[p.Target.Name] && !s.options.Wanted[p.Target.Name] && s.plan.History.Excluded(p)
+	}))
 	return func(t *task) bool { return due[t.product] }
 }
 

@@ -2,9 +2,10 @@ package objects
 
 import (
 	"crypto/sha256"
-	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -64,6 +65,9 @@ type view struct {
 	// added holds, by canonical folder, the entries that the replaced files need.
 	added map[string]map[string]bool
 	found memo.Table[[2]string, []string]
+	// byPath and sums spare working out again the headers that all sources share. sums is by search path.
+	byPath memo.Table[string, *text]
+	sums   memo.Table[string, *memo.Table[string, *cache.Key]]
 }
 
 func newView(files *disk, store *objfile.Store, replaced map[string]string) *view {
@@ -81,6 +85,10 @@ func (v *view) altered() bool { return len(v.replaced)+len(v.absent) > 0 }
 
 // text returns nil for a file that cannot be read.
 func (v *view) text(path string) *text {
+	return v.byPath.Get(path, func() *text { return v.read(path) })
+}
+
+func (v *view) read(path string) *text {
 	if v.altered() {
 		if canonical := v.store.Canonical(path); v.replaced[canonical] != nil || v.absent[canonical] {
 			return v.replaced[canonical]
@@ -142,19 +150,46 @@ func (v *view) layout(paths []string) cache.Key {
 // sum covers the text of the files that a compile read, and which of the files that they ask for are there,
 // so that a new header that hides another changes it too. It reports false if a file cannot be read.
 func (v *view) sum(read, dirs []string) (cache.Key, bool) {
-	sum := sha256.New()
+	sums := v.sums.Get(strings.Join(dirs, "\x00"), func() *memo.Table[string, *cache.Key] { return &memo.Table[string, *cache.Key]{} })
+	all := sha256.New()
 	for _, file := range read {
-		t := v.text(file)
-		if t == nil {
+		sum := sums.Get(file, func() *cache.Key { return v.sumOne(file, dirs) })
+		if sum == nil {
 			return cache.Key{}, false
 		}
-		content := t.sum()
-		sum.Write(content[:])
-		for _, dir := range append(dirs[:len(dirs):len(dirs)], filepath.Dir(file)) {
-			if len(t.includes().Names) > 0 {
-				_, _ = io.WriteString(sum, strings.Join(v.foundIn(dir, file), "\x00")+"\n")
-			}
+		all.Write(sum[:])
+	}
+	return cache.Key(all.Sum(nil)), true
+}
+
+func (v *view) sumOne(file string, dirs []string) *cache.Key {
+	t := v.text(file)
+	if t == nil {
+		return nil
+	}
+	content := t.sum()
+	parts := []string{string(content[:])}
+	if len(t.includes().Names) > 0 {
+		for _, dir := range append(slices.Clip(dirs), filepath.Dir(file)) {
+			parts = append(append(parts, v.foundIn(dir, file)...), "\n")
 		}
 	}
-	return cache.Key(sum.Sum(nil)), true
+	return new(cache.NewKey(parts...))
+}
+
+var headerName = regexp.MustCompile(`\.(h|hh|hpp|hxx|cuh|inc)$`)
+
+// configuredHeaders sums up the headers that have other text here than on disk. It is empty if there are none.
+func (v *view) configuredHeaders() string {
+	var parts []string
+	for _, path := range slices.Sorted(maps.Keys(v.replaced)) {
+		if headerName.MatchString(path) {
+			parts = append(parts, path, v.replaced[path].content)
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	sum := cache.NewKey(parts...)
+	return string(sum[:])
 }

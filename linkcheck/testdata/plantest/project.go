@@ -260,3 +260,6 @@ func (h *History) LastCommand(*build.Unit) (*build.Command, error) { return nil,
 
 // Listed is true of every unit.
 func (h *History) Listed(*build.Unit) bool { return true }
+
+// Excluded holds for no product.
+func (h *History) Excluded(*build.Product) bool { return false }

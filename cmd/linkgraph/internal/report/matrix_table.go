@@ -125,13 +125,15 @@ func rowOutcome(row *linkcheck.Configuration) (verdict span, detail string) {
 }
 
 func passOutcome(row *linkcheck.Configuration) (verdict span, detail string) {
-	detail = strings.Join(briefly(row.NotJudged), "; ")
+	// The row stands for the default build. The summary counts the targets outside it.
+	open := slices.DeleteFunc(slices.Clone(row.NotJudged), func(o linkcheck.Omission) bool { return o.Reason == linkcheck.Excluded })
+	detail = strings.Join(briefly(open), "; ")
 	switch {
-	case len(row.Targets) == 0:
+	case !slices.ContainsFunc(row.Targets, func(v linkcheck.Verdict) bool { return v.Reason != linkcheck.Excluded }):
 		return span{plain, "nothing to link"}, detail
-	case slices.ContainsFunc(row.NotJudged, func(o linkcheck.Omission) bool { return o.Kind != linkcheck.OmittedLoad }):
+	case slices.ContainsFunc(open, func(o linkcheck.Omission) bool { return o.Kind != linkcheck.OmittedLoad }):
 		return span{yellow, "unknown"}, detail
-	case len(row.NotJudged) > 0:
+	case len(open) > 0:
 		verdict = span{plain, "links"}
 	default:
 		verdict = span{green, "ok"}
@@ -193,16 +195,22 @@ func matrixSummary(m *linkcheck.Matrix, findings []finding.Finding) string {
 }
 
 func leftOut(m *linkcheck.Matrix) (clauses []string) {
-	var whole, partly []string
+	var whole, partly, excluded []string
 	for _, o := range m.NotJudged {
-		if o.Kind == linkcheck.OmittedConfiguration {
+		switch {
+		case o.Kind == linkcheck.OmittedConfiguration:
 			whole = append(whole, fmt.Sprintf("%s not judged (%s)", count(len(o.Configurations), "was", "were"), o.Reason))
-		} else {
+		case o.Reason == linkcheck.Excluded:
+			excluded = append(excluded, o.Targets...)
+		default:
 			partly = append(partly, o.Configurations...)
 		}
 	}
 	if partly = slices.Compact(slices.Sorted(slices.Values(partly))); len(partly) > 0 {
 		clauses = append(clauses, count(len(partly), "has", "have")+" targets that were not fully judged, which -v lists")
+	}
+	if excluded = slices.Compact(slices.Sorted(slices.Values(excluded))); len(excluded) > 0 {
+		clauses = append(clauses, count(len(excluded), "target outside the default build was", "targets outside the default build were")+" left to --compile all")
 	}
 	if m.Pruned > 0 {
 		clauses = append(clauses, count(m.Pruned, "combination of options was", "combinations of options were")+" pruned, since they cannot interact")
