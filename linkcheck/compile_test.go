@@ -28,7 +28,7 @@ type editedProject struct {
 const countingLauncher = `#!/bin/sh
 here=$(dirname "$0")
 case " $* " in
-*" -### "*|*" --version "*) exec "$@" ;;
+*" -### "*|*" --version "*|*" -dM "*) exec "$@" ;;
 *" -E "*) echo preprocess >>"$here/runs" ;;
 *) echo compile >>"$here/runs"; [ ! -e "$here/trap" ] || . "$here/trap" ;;
 esac
@@ -189,6 +189,23 @@ func TestNewFlags(t *testing.T) {
 		p.edit("CMakeLists.txt", "PUBLIC other", "BEFORE PUBLIC first")
 		p.expect(byDefault, "undefined-symbol", "?")
 		p.builds(false)
+	})
+}
+
+func TestMacroInABranchThatIsNeverTaken(t *testing.T) {
+	header := meterProject["meter.h"] + "#if defined(MINIMAL) && !defined(NO_READ)\n#define NO_READ\n#endif\n"
+	onEachGenerator(t, "C", map[string]string{"meter.h": header}, func(p editedProject) {
+		p.build()
+		p.edit("CMakeLists.txt", "add_exe", "target_compile_definitions(meter PUBLIC NO_READ)\nadd_exe")
+		p.expect(byDefault, "undefined-symbol", "2 preprocess, 1 compile")
+		p.builds(false)
+	})
+	// The compiler itself defines this one.
+	source := "#ifdef linux\n#ifndef NO_SCALE\nint meter_scale(void) { return 0; }\n#endif\n#endif\n"
+	onEachGenerator(t, "C", map[string]string{"scale.c": source}, func(p editedProject) {
+		p.build()
+		p.edit("CMakeLists.txt", "add_exe", "target_compile_definitions(meter PUBLIC NO_SCALE)\nadd_exe")
+		p.expect(byDefault, "undefined-symbol", "?")
 	})
 }
 

@@ -52,6 +52,33 @@ func (r *Runner) Identity(ctx context.Context, c *Command) (string, error) {
 	})
 }
 
+// Predefined returns a set that holds the macros which the compiler, a wrapper or an option other than -D defines.
+// It is nil if the compiler does not say.
+func (r *Runner) Predefined(ctx context.Context, c *Command) map[string]bool {
+	if c.dialect != gnu {
+		return nil
+	}
+	language := "c++"
+	if filepath.Ext(c.Source) == ".c" {
+		language = "c"
+	}
+	bare, args := *c, append(wordsOf(c.codegen()), "-dM", "-E", "-x", language, os.DevNull)
+	bare.launcher = c.transformers()
+	return r.predefined.Get(strings.Join(slices.Concat(bare.launcher, []string{c.driver}, args), "\x00"), func() map[string]bool {
+		ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+		defer cancel()
+		said, err := r.execute(ctx, &bare, args, nil)
+		if err != nil || !strings.Contains(said, "#define ") {
+			return nil
+		}
+		names := map[string]bool{}
+		for name := range Identifiers(said) {
+			names[name] = true
+		}
+		return names
+	})
+}
+
 var (
 	workingDir = regexp.MustCompile(`"-f(debug|coverage)-compilation-dir(=|" ")[^"]*"`)
 	program    = regexp.MustCompile(`(?m)^(?: "([^"]+)"| (/\S+)|Reading specs from (.+)|Configuration file: (.+))`)

@@ -31,6 +31,7 @@ type Runner struct {
 	Stat func(path string) (fs.FileInfo, error)
 
 	identities memo.Results[string, string]
+	predefined memo.Table[string, map[string]bool]
 }
 
 // Job is one run of a command.

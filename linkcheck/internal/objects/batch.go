@@ -168,12 +168,12 @@ func (b *batch) lookUp(ctx context.Context, t *task) error {
 	}
 	t.now = source{command, b.planned}
 	t.before = b.lastCompile(t)
-	switch read := b.read(t.unit); {
+	switch {
 	case t.before.Command == nil:
-	case b.unaffected(t.before, t.now, read):
+	case b.unaffected(ctx, t.unit, t.before, t.now):
 		t.Evidence = Evidence{Kind: Cached}
 		return nil
-	case t.leeway != compiler.Exact && b.unaffected(t.before.relaxed(t.leeway), t.now.relaxed(t.leeway), read, compiler.PICMacros...):
+	case t.leeway != compiler.Exact && b.unaffected(ctx, t.unit, t.before.relaxed(t.leeway), t.now.relaxed(t.leeway), compiler.PICMacros...):
 		t.Evidence = Evidence{Kind: Borrowed}
 		return nil
 	}

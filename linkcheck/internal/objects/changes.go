@@ -105,7 +105,7 @@ func mayExpandLine(from source, read []string, identifiers map[string]bool) bool
 		if seen[queue[0]] {
 			continue
 		}
-		if maySpell([]map[string]bool{identifiers}, queue[0]) {
+		if identifiers[queue[0]] || mayPaste([]map[string]bool{identifiers}, queue[0]) {
 			return true
 		}
 		seen[queue[0]] = true

@@ -14,6 +14,7 @@ import (
 	"linkgraph/linkcheck/internal/compiler"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/sourcescan"
 )
 
 // text is one version of a source or header. What is read from it is worked out on first use.
@@ -25,6 +26,7 @@ type text struct {
 	includes    func() compiler.Includes
 	identifiers func() map[string]bool
 	macroUsers  func() map[string][]string
+	groups      func() *sourcescan.Groups
 }
 
 func newText(content string) *text {
@@ -35,6 +37,7 @@ func newText(content string) *text {
 	t.includes = sync.OnceValue(func() compiler.Includes { return compiler.FindIncludes(t.code()) })
 	t.identifiers = sync.OnceValue(func() map[string]bool { return identifiersOf(t.code()) })
 	t.macroUsers = sync.OnceValue(func() map[string][]string { return macroUsers(t.code()) })
+	t.groups = sync.OnceValue(func() *sourcescan.Groups { return sourcescan.ReadGroups(content) })
 	return t
 }
 

@@ -1,14 +1,16 @@
 package objects
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/compiler"
-	"linkgraph/linkcheck/internal/memo"
 )
 
 // A new edge gives hundreds of sources new include folders and definitions, and an option changes a header
@@ -22,63 +24,37 @@ type source struct {
 
 func (s source) relaxed(leeway compiler.Leeway) source { return source{s.Relaxed(leeway), s.files} }
 
-// unaffected reports whether two compiles are sure to read the same text, given the files that the first read.
-// That holds if they differ only in comments, in macros that none of those files names, and in include folders
-// that hold none of the files that they ask for.
-func (b *batch) unaffected(before, after source, read []string, alsoChanged ...string) bool {
+// unaffected reports whether two compiles of a unit are sure to read the same text. That holds if they differ only in
+// comments, in macros that its files never see, and in include folders that hold none of the files that they ask for.
+func (b *batch) unaffected(ctx context.Context, unit *build.Unit, before, after source, alsoChanged ...string) bool {
 	difference, ok := compiler.Compare(before.Command, after.Command)
 	if !ok {
 		return false
 	}
-	macros := slices.Concat(difference.Macros, alsoChanged)
-	// Each set holds the identifiers of one file, or of the command's own definitions.
-	var mentions []map[string]bool
+	read, scope := b.read(unit), macroScope{changed: slices.Concat(difference.Macros, alsoChanged)}
 	for _, path := range read {
 		old, now := before.files.text(path), after.files.text(path)
 		if old == nil || now == nil {
 			return false
 		}
-		if old != now && old.content != now.content {
-			change := b.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
-			if change.mentions == nil || after.IsAssembly() || after.Strict() || change.moved != nil && mayExpandLine(after, read, change.moved) {
-				return false
-			}
-			macros, mentions = append(macros, change.macros...), append(mentions, change.mentions)
+		if old == now || old.content == now.content {
+			scope.files = append(scope.files, old)
+			continue
 		}
-	}
-	if len(macros) > 0 {
-		for _, path := range read {
-			if old, now := before.files.text(path), after.files.text(path); old == now || old.content == now.content {
-				mentions = append(mentions, old.identifiers())
-			}
+		change := b.changes.Get([2]*text{old, now}, func() change { return compare(old, now) })
+		if change.mentions == nil || after.IsAssembly() || after.Strict() || change.moved != nil && mayExpandLine(after, read, change.moved) {
+			return false
 		}
-		for name, options := range after.Macros() {
-			mentions = append(mentions, identifiersOf(strings.ReplaceAll(options, "-D"+name, " ")))
+		scope.changed, scope.mentions = append(scope.changed, change.macros...), append(scope.mentions, change.mentions)
+	}
+	predefined := sync.OnceValue(func() map[string]bool {
+		// CMake's own scanner leaves out the system's headers, and what they define.
+		if _, complete := b.plan.History.Headers(unit); !complete || after.IsAssembly() {
+			return nil
 		}
-		// A macro may also be passed through to the preprocessor, as in -Wp,-DA=B.
-		mentions = append(mentions, identifiersOf(strings.Join(after.Codegen(), " ")))
-	}
-	return !slices.ContainsFunc(macros, func(name string) bool { return maySpell(mentions, name) }) && sameIncludes(before, after, read, difference.Dirs)
-}
-
-// maySpell reports whether a name is among the identifiers, or could be pasted from up to three of them.
-func maySpell(mentions []map[string]bool, name string) bool {
-	known := map[string]bool{}
-	has := func(piece string) bool {
-		return memo.Get(&known, piece, func() bool {
-			return slices.ContainsFunc(mentions, func(names map[string]bool) bool { return names[piece] })
-		})
-	}
-	var spells func(rest string, pieces int) bool
-	spells = func(rest string, pieces int) bool {
-		for end := 1; end < len(rest) && pieces > 1; end++ {
-			if has(rest[:end]) && spells(rest[end:], pieces-1) {
-				return true
-			}
-		}
-		return has(rest)
-	}
-	return spells(name, 3)
+		return b.runner.Predefined(ctx, after.Command)
+	})
+	return !scope.seesChange(after.Command, predefined) && sameIncludes(before, after, read, difference.Dirs)
 }
 
 // findsNewHeader reports whether a file has appeared since a compile that hides one which it read, or for
