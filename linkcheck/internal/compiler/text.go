@@ -37,14 +37,20 @@ func Squeeze(text []byte, assembly bool) []byte {
 		if last := len(squeezed) - 1; pending == '\n' || pending != 0 && last >= 0 && !standsAlone[c] && !standsAlone[squeezed[last]] {
 			squeezed = append(squeezed, pending)
 		}
-		squeezed, pending = append(squeezed, c), 0
-		if c == '\\' && quote != 0 && i+1 < len(text) {
-			i++
-			squeezed = append(squeezed, text[i])
+		end := i + 1
+		if c == '\\' && quote != 0 && end < len(text) {
+			end++
 		}
+		for end < len(text) && !interrupts[text[end]] {
+			end++
+		}
+		squeezed, pending, i = append(squeezed, text[i:end]...), 0, end-1
 	}
 	return squeezed
 }
+
+// interrupts marks the characters that Squeeze cannot copy without a look.
+var interrupts = [256]bool{' ': true, '\t': true, '\r': true, '\v': true, '\n': true, '"': true, '\'': true, '#': true, '\\': true}
 
 // standsAlone marks the characters that never join a neighbour to make another token.
 var standsAlone = [256]bool{'(': true, ')': true, '{': true, '}': true, ',': true, ';': true}
