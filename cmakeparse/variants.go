@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"linkgraph/cmakeparse/internal/fspath"
+	"linkgraph/graph/build"
 )
 
 const mostRows, rowsSize = 2000, 1 << 30
@@ -39,6 +40,7 @@ type Variants struct {
 	choices settings
 	// generated lists what the tree's own configure and custom commands put in its build folder.
 	generated []string
+	options   []build.Option
 	// saved is the tree's record, or nil, and latest that of the last run.
 	saved  *record
 	latest atomic.Pointer[record]
@@ -61,7 +63,7 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 	}
 	path := v.recordPath("choices")
 	if r := v.loadCurrent(path, t); r != nil {
-		v.choices, v.generated = r.Choices, v.generatedIn(tree, r)
+		v.choices, v.generated, v.options = r.Choices, v.generatedIn(tree, r), r.Options
 		return v, nil
 	}
 	var r *record
@@ -69,7 +71,7 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 		return nil, errors.Join(fmt.Errorf("cannot tell which settings of %s were chosen: %w", t.buildDir, trialError(err)), v.Close())
 	}
 	if r != nil {
-		r.Choices = v.choices
+		r.Choices, v.options = v.choices, r.Options
 		r.saveAs(path, zip.Deflate)
 	}
 	v.generated = v.generatedIn(tree, r)
@@ -88,6 +90,10 @@ func (v *Variants) generatedIn(tree *Tree, fresh *record) []string {
 		return err != nil || !info.Mode().IsRegular() || strings.Contains(path, "/CMakeFiles/") || !run.leavesOut(fspath.Resolved(path))
 	})
 }
+
+// Options returns those of a fresh configure with the user's choices. The tree's own plan is from a later run,
+// and so lacks any that the project declares only while it is unset.
+func (v *Variants) Options() []build.Option { return v.options }
 
 // Close removes the scratch folder, and the oldest records and copies if there are too many.
 func (v *Variants) Close() error {

@@ -259,7 +259,11 @@ func (m *matrixRun) visit(ctx context.Context, r *row) error {
 	}
 	tree, err := m.configure(ctx, r.settings)
 	if err == nil && r.flipped {
-		r.flips = matrix.Flips(tree.Plan())
+		plan := tree.Plan()
+		if len(r.settings) == 0 {
+			plan.Options = slices.Concat(plan.Options, m.variants.Options())
+		}
+		r.flips = matrix.Flips(plan)
 	}
 	if err == nil && judged {
 		err = m.judge(ctx, r, tree)
