@@ -115,13 +115,7 @@ func (p Pair) whyOnly(with, without *replay.Result, object replay.Object, symbol
 }
 
 func sightings(r *replay.Result, unit *build.Unit, symbol string) []sourcescan.Sighting {
-	scanner := sourcescan.New([]string{r.Plan.SourceDir, r.Plan.BuildDir}, func(path string) (string, error) {
-		if text, configured := r.Objects.Configured(r.Store.Canonical(path)); configured {
-			return text, nil
-		}
-		return r.Store.Text(path)
-	})
-	return scanner.Sightings(scannedUnit(unit), cxxname.Base(symbol))
+	return r.Objects.Scanner.Sightings(replay.Scanned(unit), cxxname.Base(symbol))
 }
 
 // lostEdge returns the first edge on the way to a symbol's provider that the broken configuration lacks, or nil.

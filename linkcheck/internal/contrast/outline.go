@@ -9,7 +9,6 @@ import (
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
-	"linkgraph/linkcheck/internal/sourcescan"
 )
 
 // Outline is what is kept of a replay to compare it with others. Its texts are interned, since most are the same
@@ -68,7 +67,7 @@ func NewOutline(r *replay.Result) *Outline {
 	for _, product := range r.Plan.Products {
 		o.products[product.Target.Name] = outlineProduct(r, product)
 		for _, unit := range product.Units {
-			scanned, object := scannedUnit(unit), r.Objects.Peek(unit)
+			scanned, object := replay.Scanned(unit), r.Objects.Peek(unit)
 			flags := slices.DeleteFunc(slices.Clone(unit.Flags), func(flag string) bool { return len(flag) > 2 && strings.HasPrefix(flag, "-D") })
 			o.units[unitKey{product.Target.Name, unit.Source}] = unitOutline{
 				flags: intern(flags), defines: intern(scanned.Defines), includeDirs: intern(scanned.IncludeDirs),
@@ -113,15 +112,4 @@ func symbolLines(object *objfile.Object) (lines []string) {
 		lines = append(lines, traits+" "+s.Name)
 	}
 	return lines
-}
-
-// scannedUnit takes in the definitions that come as flags, as NDEBUG does.
-func scannedUnit(unit *build.Unit) sourcescan.Unit {
-	scanned := sourcescan.Unit{Source: unit.Source, Defines: slices.Clone(unit.Defines), IncludeDirs: unit.IncludeDirs}
-	for _, flag := range unit.Flags {
-		if define, ok := strings.CutPrefix(flag, "-D"); ok && define != "" {
-			scanned.Defines = append(scanned.Defines, define)
-		}
-	}
-	return scanned
 }

@@ -139,7 +139,7 @@ func (x *Providers) Uncompiled(symbol string) []Provider {
 		for _, product := range x.result.Plan.Products {
 			at := slices.IndexFunc(product.Units, func(unit *build.Unit) bool {
 				return product.Target.Type != graph.Executable && product.Target.Type != graph.ModuleLibrary &&
-					x.result.Objects.Peek(unit) == nil && x.result.Sources.DefinitionIn(unit.Source, symbol) > 0
+					x.result.Objects.Peek(unit) == nil && x.result.Sources.Defines(unit, symbol)
 			})
 			if at >= 0 {
 				found = append(found, Provider{Target: product.Target, Unit: product.Units[at]})

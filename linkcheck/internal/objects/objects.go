@@ -98,11 +98,12 @@ type Options struct {
 // New reads no file yet.
 func New(plan *build.Plan, store *objfile.Store, options Options) *Set {
 	t := newTree(plan, store, options)
-	return &Set{
-		plan: plan, store: store, options: options, tree: t,
-		Steps: t.steps, Scanner: sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, store.Text),
+	s := &Set{
+		plan: plan, store: store, options: options, tree: t, Steps: t.steps,
 		refreshed: map[*build.Unit]outcome{}, superseded: map[string]bool{},
 	}
+	s.Scanner = sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, s.read)
+	return s
 }
 
 // Volatile reports whether another run could find better evidence with no file changed.
@@ -156,11 +157,24 @@ func (s *Set) Configured(path string) (string, bool) {
 
 // Text returns a source or header as the next build will find it, or "" if it cannot be read.
 func (s *Set) Text(path string) string {
-	if text, configured := s.Configured(s.store.Canonical(path)); configured {
-		return text
-	}
-	text, _ := s.store.Text(path)
+	text, _ := s.read(path)
 	return text
+}
+
+func (s *Set) read(path string) (string, error) {
+	canonical := s.store.Canonical(path)
+	if text, configured := s.Configured(canonical); configured {
+		return text, nil
+	}
+	if s.tree.absent[canonical] {
+		return "", fs.ErrNotExist
+	}
+	return s.store.Text(path)
+}
+
+// OfOtherConfiguration reports whether the plan has other settings than the tree that was built.
+func (s *Set) OfOtherConfiguration() bool {
+	return s.options.Base != nil && s.options.Base.History != s.plan.History
 }
 
 // DefinedBefore reports whether the tree's object of a unit has a definition that its next one will lack.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
@@ -86,23 +87,38 @@ func (s *Sources) Uncompiled(target *graph.Target) []sourcescan.Unit {
 			if s.files.objects.Peek(unit) != nil {
 				continue
 			}
-			scanned := sourcescan.Unit{Source: unit.Source, Defines: slices.Clone(unit.Defines), IncludeDirs: slices.Clone(unit.IncludeDirs)}
-			for _, flag := range unit.Flags {
-				if define, ok := strings.CutPrefix(flag, "-D"); ok && define != "" {
-					scanned.Defines = append(scanned.Defines, define)
-				} else if dir, ok := strings.CutPrefix(flag, "-I"); ok && dir != "" {
-					scanned.IncludeDirs = append(scanned.IncludeDirs, dir)
-				}
-			}
-			units = append(units, scanned)
+			units = append(units, Scanned(unit))
 		}
 	}
 	return units
 }
 
+// Scanned takes in the definitions and folders that come as flags, as NDEBUG does.
+func Scanned(unit *build.Unit) sourcescan.Unit {
+	scanned := sourcescan.Unit{Source: unit.Source, Defines: slices.Clone(unit.Defines), IncludeDirs: slices.Clone(unit.IncludeDirs)}
+	for _, flag := range unit.Flags {
+		if define, ok := strings.CutPrefix(flag, "-D"); ok && define != "" {
+			scanned.Defines = append(scanned.Defines, define)
+		} else if dir, ok := strings.CutPrefix(flag, "-I"); ok && dir != "" {
+			scanned.IncludeDirs = append(scanned.IncludeDirs, dir)
+		}
+	}
+	return scanned
+}
+
+// Defines reports whether a unit's source seems to define a symbol, in a branch that the unit may compile.
+func (s *Sources) Defines(unit *build.Unit, symbol string) bool {
+	if s.DefinitionIn(unit.Source, symbol) == 0 {
+		return false
+	}
+	sightings := s.files.objects.Scanner.Sightings(Scanned(unit), cxxname.Base(symbol))
+	inSource := slices.DeleteFunc(sightings, func(at sourcescan.Sighting) bool { return at.File != unit.Source })
+	return len(inSource) == 0 || slices.ContainsFunc(inSource, func(at sourcescan.Sighting) bool { return at.SkippedBy == 0 })
+}
+
 // DefinitionIn returns the line on which a source file seems to define a symbol, or 0.
 func (s *Sources) DefinitionIn(file, symbol string) int {
-	if text, _ := s.files.store.Text(file); !strings.Contains(text, cxxname.Base(symbol)) {
+	if !strings.Contains(s.files.objects.Text(file), cxxname.Base(symbol)) {
 		return 0
 	}
 	parts := cxxname.Parts(symbol)

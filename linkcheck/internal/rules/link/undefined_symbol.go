@@ -74,7 +74,9 @@ func undefinedHint(p *pass, f *failure) (hint, advice string) {
 			}
 		}
 	}
-	if former := formerDefiner(p, f); former != nil {
+	if former := formerDefiner(p, f); former != nil && p.Objects.OfOtherConfiguration() {
+		return p.Plan.Relative(former.Source) + " has the definition in the tree that was built.", "define it in this configuration too, or leave out what uses it"
+	} else if former != nil {
 		return p.Plan.Relative(former.Source) + " had the definition when it was last built.", "restore the definition, or change what uses it"
 	}
 	if f.LacksSymbol() {
