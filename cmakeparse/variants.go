@@ -62,25 +62,23 @@ func NewVariants(ctx context.Context, tree *Tree, timeout time.Duration) (*Varia
 		return nil, fmt.Errorf("there is no place to configure variants in: %w", err)
 	}
 	path := v.recordPath("choices")
-	if r := v.loadCurrent(path, t); r != nil {
-		v.choices, v.generated, v.options = r.Choices, v.generatedIn(tree, r), r.Options
-		return v, nil
-	}
-	var r *record
-	if v.choices, r, err = v.findChoices(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot tell which settings of %s were chosen: %w", t.buildDir, trialError(err)), v.Close())
-	}
+	r := v.loadCurrent(path, t)
 	if r != nil {
-		r.Choices, v.options = v.choices, r.Options
+		v.choices = r.Choices
+	} else if v.choices, r, err = v.findChoices(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot tell which settings of %s were chosen: %w", t.buildDir, trialError(err)), v.Close())
+	} else if r != nil {
+		r.Choices = v.choices
 		r.saveAs(path, zip.Deflate)
 	}
-	v.generated = v.generatedIn(tree, r)
+	r = cmp.Or(r, &record{})
+	v.generated, v.options = v.generatedIn(tree, r), r.Options
 	return v, nil
 }
 
-// generatedIn takes the record of a fresh run with the user's choices, which may be nil.
+// generatedIn takes the record of a fresh run with the user's choices.
 func (v *Variants) generatedIn(tree *Tree, fresh *record) []string {
-	paths := slices.Collect(maps.Keys(cmp.Or(fresh, &record{}).Overlay))
+	paths := slices.Collect(maps.Keys(fresh.Overlay))
 	if h, ok := tree.read.History.(*history); ok {
 		paths = slices.AppendSeq(paths, maps.Keys(h.generations()))
 	}

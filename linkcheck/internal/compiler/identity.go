@@ -29,11 +29,9 @@ func (r *Runner) Identity(ctx context.Context, c *Command) (string, error) {
 		if c.dialect == gnu {
 			args = slices.Concat(options, []string{"-###", "-E", "-x", "c", os.DevNull})
 		}
-		bare := *c
-		bare.launcher = c.transformers()
 		ctx, cancel := context.WithTimeout(ctx, questionTimeout)
 		defer cancel()
-		said, err := r.execute(ctx, &bare, args, nil)
+		said, err := r.execute(ctx, c.bare(), args, nil)
 		// A driver that rejects an option says so again when it compiles.
 		if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != 1) {
 			return "", cmp.Or(ctx.Err(), fmt.Errorf("cannot run %s: %s", c.driver, cmp.Or(firstLine(said), err.Error())))
@@ -62,21 +60,23 @@ func (r *Runner) Predefined(ctx context.Context, c *Command) map[string]bool {
 	if filepath.Ext(c.Source) == ".c" {
 		language = "c"
 	}
-	bare, args := *c, append(wordsOf(c.codegen()), "-dM", "-E", "-x", language, os.DevNull)
-	bare.launcher = c.transformers()
+	bare, args := c.bare(), append(wordsOf(c.codegen()), "-dM", "-E", "-x", language, os.DevNull)
 	return r.predefined.Get(strings.Join(slices.Concat(bare.launcher, []string{c.driver}, args), "\x00"), func() map[string]bool {
 		ctx, cancel := context.WithTimeout(ctx, questionTimeout)
 		defer cancel()
-		said, err := r.execute(ctx, &bare, args, nil)
+		said, err := r.execute(ctx, bare, args, nil)
 		if err != nil || !strings.Contains(said, "#define ") {
 			return nil
 		}
-		names := map[string]bool{}
-		for name := range Identifiers(said) {
-			names[name] = true
-		}
-		return names
+		return IdentifierSet(said)
 	})
+}
+
+// bare leaves out a launcher that only caches or distributes, so that a question goes to the compiler itself.
+func (c *Command) bare() *Command {
+	bare := *c
+	bare.launcher = c.transformers()
+	return &bare
 }
 
 var (

@@ -167,6 +167,15 @@ func Identifiers(code string) iter.Seq[string] {
 	})
 }
 
+// IdentifierSet collects Identifiers.
+func IdentifierSet(code string) map[string]bool {
+	names := map[string]bool{}
+	for name := range Identifiers(code) {
+		names[name] = true
+	}
+	return names
+}
+
 var assemblerInput = regexp.MustCompile(`\.inc(?:lude|bin)(?:[ \t]|\\t|" *")*\\?"(?:" *")?([^"\\\n]*)`)
 
 // AssemblerInputs returns the names in a text's .include and .incbin directives, which the preprocessor

@@ -55,7 +55,7 @@ func compare(old, now *text) (c change) {
 	code := strings.Join(after.code, "\n")
 	// The numbers do not count continued lines.
 	if !slices.Equal(before.lines, after.lines) || strings.Contains(old.content+now.content, "\\\n") || strings.Contains(old.content+now.content, "\\\r") {
-		c.moved = identifiersOf(code)
+		c.moved = compiler.IdentifierSet(code)
 	}
 	rest := []string{code}
 	for _, name := range lists.Sorted(slices.AppendSeq(slices.Collect(maps.Keys(before.definitions)), maps.Keys(after.definitions))) {
@@ -66,7 +66,7 @@ func compare(old, now *text) (c change) {
 		}
 		rest = append(append(rest, before.definitions[name]...), after.definitions[name]...)
 	}
-	c.mentions = identifiersOf(strings.Join(rest, "\n"))
+	c.mentions = compiler.IdentifierSet(strings.Join(rest, "\n"))
 	return c
 }
 

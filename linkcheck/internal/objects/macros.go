@@ -24,10 +24,10 @@ func (s macroScope) seesChange(command *compiler.Command, predefined func() map[
 	}
 	given := command.Macros()
 	for name, options := range given {
-		s.mentions = append(s.mentions, identifiersOf(strings.ReplaceAll(options, "-D"+name, " ")))
+		s.mentions = append(s.mentions, compiler.IdentifierSet(strings.ReplaceAll(options, "-D"+name, " ")))
 	}
 	// A macro may also be passed through to the preprocessor, as in -Wp,-DA=B.
-	s.mentions = append(s.mentions, identifiersOf(strings.Join(command.Codegen(), " ")))
+	s.mentions = append(s.mentions, compiler.IdentifierSet(strings.Join(command.Codegen(), " ")))
 	everywhere := slices.Clone(s.mentions)
 	for _, file := range s.files {
 		everywhere = append(everywhere, file.identifiers())

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"sync"
+	"syscall"
 
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/compiler"
@@ -102,7 +103,7 @@ func New(plan *build.Plan, store *objfile.Store, options Options) *Set {
 		plan: plan, store: store, options: options, tree: t, Steps: t.steps,
 		refreshed: map[*build.Unit]outcome{}, superseded: map[string]bool{},
 	}
-	s.Scanner = sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, s.read)
+	s.Scanner = sourcescan.New([]string{plan.SourceDir, plan.BuildDir}, s.Read)
 	return s
 }
 
@@ -157,17 +158,18 @@ func (s *Set) Configured(path string) (string, bool) {
 
 // Text returns a source or header as the next build will find it, or "" if it cannot be read.
 func (s *Set) Text(path string) string {
-	text, _ := s.read(path)
+	text, _ := s.Read(path)
 	return text
 }
 
-func (s *Set) read(path string) (string, error) {
+// Read is Text for a caller that tells an empty file from one that cannot be read.
+func (s *Set) Read(path string) (string, error) {
 	canonical := s.store.Canonical(path)
 	if text, configured := s.Configured(canonical); configured {
 		return text, nil
 	}
 	if s.tree.absent[canonical] {
-		return "", fs.ErrNotExist
+		return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
 	}
 	return s.store.Text(path)
 }

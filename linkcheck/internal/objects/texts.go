@@ -35,18 +35,10 @@ func newText(content string) *text {
 	t.code = sync.OnceValue(func() string { return compiler.StripComments(content) })
 	t.layout = sync.OnceValue(func() cache.Key { return cache.NewKey(compiler.Layout(content)) })
 	t.includes = sync.OnceValue(func() compiler.Includes { return compiler.FindIncludes(t.code()) })
-	t.identifiers = sync.OnceValue(func() map[string]bool { return identifiersOf(t.code()) })
+	t.identifiers = sync.OnceValue(func() map[string]bool { return compiler.IdentifierSet(t.code()) })
 	t.macroUsers = sync.OnceValue(func() map[string][]string { return macroUsers(t.code()) })
 	t.groups = sync.OnceValue(func() *sourcescan.Groups { return sourcescan.ReadGroups(content) })
 	return t
-}
-
-func identifiersOf(code string) map[string]bool {
-	names := map[string]bool{}
-	for name := range compiler.Identifiers(code) {
-		names[name] = true
-	}
-	return names
 }
 
 // maxText is above any source that people write, and bounds what a stray .incbin makes linkgraph read.

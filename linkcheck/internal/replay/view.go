@@ -1,10 +1,8 @@
 package replay
 
 import (
-	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 
 	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/lists"
@@ -67,15 +65,7 @@ func (v view) Open(path string) (objfile.File, error) {
 	return object, nil
 }
 
-func (v view) Text(path string) (string, error) {
-	if text, configured := v.objects.Configured(v.store.Canonical(path)); configured {
-		return text, nil
-	}
-	if v.absent[v.store.Canonical(path)] {
-		return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT}
-	}
-	return v.store.Text(path)
-}
+func (v view) Text(path string) (string, error) { return v.objects.Read(path) }
 
 func (v view) ConfiguredDirs(root string) []string {
 	return v.confDirs.Get(root, func() []string {

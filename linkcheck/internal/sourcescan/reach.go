@@ -54,10 +54,13 @@ func ReadGroups(text string) *Groups {
 // naming also looks into strings, which _Pragma expands.
 func (g *Groups) naming(name string) []placedPiece {
 	names := func(t token) bool { return t.text == name || t.kind == literal && strings.Contains(t.text, name) }
-	return g.byName.Get(name, func() []placedPiece {
-		return slices.DeleteFunc(slices.Clone(g.pieces), func(p placedPiece) bool {
-			return !slices.ContainsFunc(p.tokens, names) && (p.macro == nil || p.macro.name != name && !slices.ContainsFunc(p.macro.body, names))
-		})
+	return g.byName.Get(name, func() (found []placedPiece) {
+		for _, p := range g.pieces {
+			if slices.ContainsFunc(p.tokens, names) || p.macro != nil && (p.macro.name == name || slices.ContainsFunc(p.macro.body, names)) {
+				found = append(found, p)
+			}
+		}
+		return found
 	})
 }
 
