@@ -65,6 +65,7 @@ func (b *bench) matrixRows(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	fmt.Fprintln(os.Stderr, "  matrix took", first, "and after the edit", again)
 	cached, err := p.buildRows(ctx, rows, mostBuiltRows, true)
 	if err != nil {
 		return nil, err
