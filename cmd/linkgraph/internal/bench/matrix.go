@@ -106,7 +106,12 @@ func (p *projectCopy) build(ctx context.Context, settings map[string]string, wit
 	if err != nil {
 		return cost{}, err
 	}
-	built, err := job{args: []string{"cmake", "--build", p.tree, "-j", strconv.Itoa(runtime.NumCPU())}, highestExit: 2}.run(ctx)
+	args = []string{"cmake", "--build", p.tree, "-j", strconv.Itoa(runtime.NumCPU())}
+	if !withCcache {
+		// Some projects look for ccache by themselves.
+		args = append([]string{"env", "CCACHE_DISABLE=1"}, args...)
+	}
+	built, err := job{args: args, highestExit: 2}.run(ctx)
 	return cost{seconds: configured.seconds + built.seconds}, err
 }
 
