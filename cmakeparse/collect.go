@@ -18,7 +18,7 @@ import (
 var (
 	// The build system's own files that a plan is read from.
 	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|Makefile2|link\.txt|objects\d+|DependInfo\.cmake|` +
-		`TargetDirectories\.txt|VerifyGlobs\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
+		`TargetDirectories\.txt|(VerifyGlobs|cmake_install)\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
 	// What CMake found out about the system and the compilers, which a variant cannot take from the tree.
 	detectionFile = regexp.MustCompile(`^CMake(System|\w+Compiler)\.cmake$`)
 	// Its other files outside the folders named CMakeFiles.
@@ -59,6 +59,9 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 		if err := c.keep(r, path, ownDirs[filepath.Dir(path)]); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.keepInstalled(r, written); err != nil {
+		return nil, err
 	}
 	c.noteSize(size)
 	reply, err := r.reply(t)
@@ -111,6 +114,31 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	case bytes.IndexByte(data, 0) < 0:
 		if present, err := c.tree.files.read(path); err != nil || !bytes.Equal(present, data) {
 			r.Overlay[path] = string(data)
+		}
+	}
+	return nil
+}
+
+var quotedOwnFile = regexp.MustCompile(`"(/[^"\n]*/CMakeFiles/[^"\n]*)"`)
+
+// keepInstalled adds the files in CMake's own folders that are to be installed, such as export files.
+func (c *privateCopy) keepInstalled(r *record, written map[string]bool) error {
+	for path := range written {
+		if filepath.Base(path) != installScript {
+			continue
+		}
+		script, err := r.files[path]()
+		if err != nil {
+			return err
+		}
+		for _, quoted := range quotedOwnFile.FindAllSubmatch(script, -1) {
+			if source := filepath.Clean(string(quoted[1])); written[source] {
+				data, err := c.read(source)
+				if err != nil {
+					return err
+				}
+				r.files.put(source, data)
+			}
 		}
 	}
 	return nil

@@ -145,7 +145,7 @@ func (c *privateCopy) readOutputs() {
 func (c *privateCopy) skip(path string, entry fs.DirEntry) bool {
 	isOther := func(dir string) bool { return exists(filepath.Join(dir, cacheFile)) && !sameFile(dir, c.tree.buildDir) }
 	switch {
-	case c.fresh != nil && c.fresh.leavesOut(path), c.skipped[path], entry.Name() == "cmake_install.cmake", entry.Name() == "CTestTestfile.cmake":
+	case c.fresh != nil && c.fresh.leavesOut(path), c.skipped[path], entry.Name() == installScript, entry.Name() == "CTestTestfile.cmake":
 		return true
 	case entry.Name() == cacheFile || entry.Name() == "CMakeFiles":
 		// Its cache would send a nested run of CMake back to the original.

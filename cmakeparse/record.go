@@ -22,7 +22,7 @@ import (
 
 // The number changes with the layout of record and with what a trace keeps.
 const (
-	recordSuffix = ".record-3"
+	recordSuffix = ".record-4"
 	recordEntry  = "record"
 )
 

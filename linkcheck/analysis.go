@@ -17,7 +17,9 @@ import (
 // analysis is a replay with the causes of its failures.
 type analysis struct {
 	*replay.Result
+	// diagnoses end with those of packaged, which is nil unless the package is judged.
 	diagnoses []rules.Diagnosis
+	packaged  *judgedPackage
 	// selected is nil when every target is.
 	selected map[string]bool
 }
@@ -40,8 +42,20 @@ func (c *Checker) withAnalysis(ctx context.Context, targets []string, use func(*
 			}
 			c.diagnoses[key] = diagnoses
 		}
-		return use(&analysis{Result: result, diagnoses: diagnoses, selected: selected})
+		if c.options.Package && c.packaged == nil {
+			if c.packaged, err = c.judgePackage(ctx, result, c.listfiles.read, nil); err != nil {
+				return err
+			}
+		}
+		return use(newAnalysis(result, diagnoses, c.packaged, selected))
 	})
+}
+
+func newAnalysis(result *replay.Result, diagnoses []rules.Diagnosis, packaged *judgedPackage, selected map[string]bool) *analysis {
+	if packaged != nil {
+		diagnoses = slices.Concat(diagnoses, packaged.diagnoses)
+	}
+	return &analysis{Result: result, diagnoses: diagnoses, packaged: packaged, selected: selected}
 }
 
 func (c *Checker) diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) ([]rules.Diagnosis, error) {
@@ -70,6 +84,9 @@ func (a *analysis) report() *Report {
 		if a.selected == nil || a.selected[link.Target.Name] {
 			report.addVerdict(verdictOf(link))
 		}
+	}
+	if a.packaged != nil {
+		a.packaged.addTo(report)
 	}
 	if a.Plan.Stale {
 		report.omit(OmittedListfiles, "CMake has not run since they changed", nil, []string{a.Plan.BuildDir})

@@ -32,13 +32,14 @@ func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 		return nil, err
 	}
 	saved := newReportCache(c.plan, c.options, limits.Mode, c.created)
-	if report := saved.load(); report != nil && c.base == nil {
+	keeps := c.base == nil && !c.options.Package
+	if report := saved.load(); report != nil && keeps {
 		return report, nil
 	}
 	var report *Report
 	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		report = a.report()
-		if c.base == nil {
+		if keeps {
 			saved.store(report, a.Result)
 		}
 		return nil

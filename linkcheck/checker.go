@@ -29,7 +29,9 @@ type Options struct {
 	// HostLibraries are patterns for SONAMEs that the running machine supplies, as it does GPU drivers.
 	HostLibraries []string
 	// Tidy makes Check add notes on edges that could go or be PRIVATE.
-	Tidy    bool
+	Tidy bool
+	// Package makes Check, Fix, Verify and Matrix judge the installed package too.
+	Package bool
 	Compile CompileOptions
 	// Progress is called, never concurrently, after each link is replayed, if any is. It may be nil.
 	Progress func(done, total int, target string)
@@ -53,6 +55,9 @@ type Checker struct {
 	base *build.Plan
 	// condition is the test of an if() that its fixes go under. It may be empty.
 	condition string
+	// edited holds the files that a patch has changed, and installing says which package to judge.
+	edited     map[string]string
+	installing PackageOptions
 	// rowCompiler serves all such configurations. It is made on first use.
 	rowCompiler atomic.Pointer[objects.Compiler]
 
@@ -64,6 +69,7 @@ type Checker struct {
 	compiler *objects.Compiler
 	// diagnoses are by the names of the targets asked about.
 	diagnoses map[string][]rules.Diagnosis
+	packaged  *judgedPackage
 }
 
 // NewChecker returns a Checker that obeys no settings or ignore comments. The caller must Close it.
@@ -129,7 +135,7 @@ func (c *Checker) withStore(ctx context.Context, work func() error) error {
 	// A probe that was cut short and a half-written file are memoised like any answer.
 	if ctx.Err() != nil || errors.Is(err, objfile.ErrChanged) {
 		c.store.Close()
-		c.store, c.result = &objfile.Store{}, nil
+		c.store, c.result, c.packaged = &objfile.Store{}, nil, nil
 		clear(c.diagnoses)
 	}
 	return err
@@ -149,11 +155,18 @@ func (c *Checker) withReplay(ctx context.Context, use func(*replay.Result) error
 	})
 }
 
-// replay runs the tree's plan, or that of a trial patch to it.
-func (c *Checker) replay(ctx context.Context, plan *build.Plan) (*replay.Result, error) {
-	options := replay.Options{Linker: linker.Kind(c.options.Linker), HostLibraries: c.options.HostLibraries}
-	if options.Linker != "" && !slices.Contains(linker.Kinds, options.Linker) {
-		return nil, fmt.Errorf("unknown linker %q; choose from %v", options.Linker, linker.Kinds)
+func (o Options) validateLinker() error {
+	if o.Linker != "" && !slices.Contains(linker.Kinds, linker.Kind(o.Linker)) {
+		return fmt.Errorf("unknown linker %q; choose from %v", o.Linker, linker.Kinds)
+	}
+	return nil
+}
+
+// replay runs the tree's plan, or that of a trial patch to it. It borrows no object for the exact targets.
+func (c *Checker) replay(ctx context.Context, plan *build.Plan, exact ...string) (*replay.Result, error) {
+	options := replay.Options{Linker: linker.Kind(c.options.Linker), HostLibraries: c.options.HostLibraries, Exact: exact}
+	if err := c.options.validateLinker(); err != nil {
+		return nil, err
 	}
 	limits, err := c.options.Compile.limits(c.compileSettings)
 	if err != nil {

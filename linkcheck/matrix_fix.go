@@ -244,6 +244,11 @@ func worse(old, now *row, wasBroken bool) string {
 			return v.Name + " no longer passes"
 		}
 	}
+	for _, c := range old.Consumers {
+		if old.passes(c.Name) && !now.passes(c.Name) {
+			return c.Name + " no longer passes"
+		}
+	}
 	return ""
 }
 
@@ -254,5 +259,5 @@ func (r *row) links(target string) bool {
 func (r *row) passes(target string) bool {
 	return slices.ContainsFunc(r.Targets, func(v Verdict) bool {
 		return v.Name == target && v.Link == Passes && (v.Load == Passes || v.Load == NotRelevant)
-	})
+	}) || slices.ContainsFunc(r.Consumers, func(c Consumer) bool { return c.Name == target && c.Verdict == Passes })
 }

@@ -3,6 +3,7 @@ package linkcheck
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -74,6 +75,7 @@ func (j *rowJudge) configure(ctx context.Context, settings matrix.Row) (*cmakepa
 // open returns a Checker for a row's tree, which the caller must close.
 func (j *rowJudge) open(settings matrix.Row, tree *cmakeparse.Tree) *Checker {
 	c := j.checker.forRow(tree)
+	c.edited = j.texts
 	for path, text := range j.texts {
 		_, _ = c.listfiles.texts.Get(path, func() (string, error) { return text, nil })
 	}
@@ -98,7 +100,7 @@ func (j *rowJudge) judge(ctx context.Context, r *row, tree *cmakeparse.Tree) err
 		return nil
 	}
 	first := false
-	verdict, err := j.verdicts.Get(rowDigest(c.plan, len(r.settings) == 0), func() (rowVerdict, error) {
+	verdict, err := j.verdicts.Get(rowDigest(c.plan, len(r.settings) == 0, c.options.Package), func() (rowVerdict, error) {
 		first = true
 		return j.replay(ctx, c)
 	})
@@ -152,11 +154,15 @@ func linkInputs(plan *build.Plan) [sha256.Size]byte {
 }
 
 // rowDigest leaves out the cache, in which all rows differ, and takes in the commands that it decides.
-func rowDigest(plan *build.Plan, own bool) [sha256.Size]byte {
+func rowDigest(plan *build.Plan, own, packaged bool) [sha256.Size]byte {
 	hash, read := sha256.New(), map[string]bool{}
 	bare := *plan
 	bare.Cache = nil
 	_, _ = fmt.Fprint(hash, digest(&bare), own && len(plan.Externals) > 0)
+	if packaged {
+		installing, _ := cmakeparse.Installation(plan) // the replay meets any error again
+		_ = json.NewEncoder(hash).Encode(installing)
+	}
 	for _, edge := range plan.Graph.Edges() {
 		_, _ = fmt.Fprintln(hash, edge.From.Name, edge.To.Name, edge.Visibility, edge.Stack)
 	}

@@ -25,12 +25,16 @@ type OmissionKind string
 
 // The kinds of omission.
 const (
-	OmittedLink          OmissionKind = "link"          // whether the targets link
-	OmittedLoad          OmissionKind = "load"          // whether they start
-	OmittedListfiles     OmissionKind = "listfiles"     // what CMake would make of the trees' present listfiles
-	OmittedTree          OmissionKind = "tree"          // anything in the trees
-	OmittedTidy          OmissionKind = "tidy"          // whether the targets' edges are needed
-	OmittedConfiguration OmissionKind = "configuration" // anything in the configurations
+	OmittedLink          OmissionKind = "link"           // whether the targets link
+	OmittedLoad          OmissionKind = "load"           // whether they start
+	OmittedListfiles     OmissionKind = "listfiles"      // what CMake would make of the trees' present listfiles
+	OmittedTree          OmissionKind = "tree"           // anything in the trees
+	OmittedTidy          OmissionKind = "tidy"           // whether the targets' edges are needed
+	OmittedConfiguration OmissionKind = "configuration"  // anything in the configurations
+	OmittedConsumer      OmissionKind = "consumer"       // whether these users of the package work
+	OmittedScript        OmissionKind = "install-script" // what the scripts at these places do
+	OmittedHeaders       OmissionKind = "headers"        // what these installed headers need and declare
+	OmittedFolder        OmissionKind = "folder"         // what these folders of a prefix hold
 )
 
 // NotCompiled is the Reason of a target that lacks objects.

@@ -36,6 +36,11 @@ func (r *Report) keepOnly(kept []finding.Finding) (hidden int) {
 			v.Hidden = true
 		}
 	}
+	for i := range r.Consumers {
+		if c := &r.Consumers[i]; c.Verdict == Fails && before[c.Name] && !after[c.Name] {
+			c.Hidden = true
+		}
+	}
 	return hidden
 }
 

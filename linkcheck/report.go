@@ -46,12 +46,14 @@ type Verdict struct {
 	Hidden bool `json:"hidden,omitempty"`
 }
 
-// Report is the result of a check. No list is nil.
+// Report is the result of a check. No list but Consumers is nil.
 type Report struct {
 	Findings []finding.Finding `json:"findings"`
 	// Targets say what will happen, even where the findings that say why were hidden.
 	Targets   []Verdict  `json:"targets"`
 	NotJudged []Omission `json:"notJudged"`
+	// Consumers is nil unless the installed package was judged.
+	Consumers []Consumer `json:"consumers,omitzero"`
 	// Ignored and Baselined count the findings that the settings and a baseline hid.
 	Ignored   int `json:"ignored,omitempty"`
 	Baselined int `json:"baselined,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/matrix"
 	"linkgraph/linkcheck/internal/rules/link"
+	"linkgraph/linkcheck/internal/rules/packaging"
 	"linkgraph/linkcheck/internal/tidy"
 )
 
@@ -26,7 +27,7 @@ type Rule struct {
 // Rules lists every rule, sorted by name.
 func Rules() []Rule {
 	var all []Rule
-	for _, described := range slices.Concat(link.Rules(), tidy.All, audit.Rules(), []*diag.Rule{matrix.DoesNotConfigure}) {
+	for _, described := range slices.Concat(link.Rules(), tidy.All, audit.Rules(), packaging.Rules(), []*diag.Rule{matrix.DoesNotConfigure}) {
 		rule := Rule(*described)
 		rule.Explanation = strings.ReplaceAll(rule.Explanation, "\n", " ")
 		all = append(all, rule)

@@ -100,8 +100,12 @@ func (s *search) judge(patched *cmakeparse.Tree, t *trial) error {
 			return err
 		}
 		diagnoses, err := s.checker.diagnose(s.ctx, result, t.read, nil)
+		var packaged *judgedPackage
+		if err == nil && s.checker.options.Package {
+			packaged, err = s.checker.judgePackage(s.ctx, result, t.read, t.texts)
+		}
 		if err == nil {
-			s.record(t, &analysis{Result: result, diagnoses: diagnoses})
+			s.record(t, newAnalysis(result, diagnoses, packaged, nil))
 		}
 		return err
 	})
@@ -257,6 +261,11 @@ func lostVerdict(before, after *trial) string {
 	for _, verdict := range before.report.Targets {
 		if verdict.Stage != Configured && verdict.Link != Unknown && !after.replayed[verdict.Name] {
 			return verdict.Name
+		}
+	}
+	for _, old := range before.report.Consumers {
+		if old.Verdict != Unknown && !slices.ContainsFunc(after.report.Consumers, func(now Consumer) bool { return now.Name == old.Name && now.Verdict != Unknown }) {
+			return old.Name
 		}
 	}
 	return ""

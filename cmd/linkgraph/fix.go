@@ -11,13 +11,13 @@ import (
 )
 
 type fixer struct {
-	con            *console
-	source         *treeFlags
-	linker         *linkerFlag
-	compile        *linkcheck.CompileOptions
-	rows           *linkcheck.MatrixOptions
-	format, failOn string
-	write          bool
+	con             *console
+	source          *treeFlags
+	linker          *linkerFlag
+	compile         *linkcheck.CompileOptions
+	rows            *linkcheck.MatrixOptions
+	format, failOn  string
+	write, packaged bool
 }
 
 func newFixCommand(con *console) *cobra.Command {
@@ -31,6 +31,7 @@ With the flags of matrix, or a matrix in the settings, the patch also mends thos
 configurations and breaks none of them.`,
 		Example: `  linkgraph fix | git apply
   linkgraph fix --write
+  linkgraph fix --package
   linkgraph fix --vary BUILD_SHARED_LIBS`,
 	}
 	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), compile: addCompileFlags(command), format: formatText, failOn: string(finding.Error)}
@@ -40,6 +41,7 @@ configurations and breaks none of them.`,
 	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
 	addChoice(command, &f.failOn, "fail-on", "fix, and exit with 1 on, findings at this level or above", string(finding.Error), string(finding.Warning))
 	command.Flags().BoolVar(&f.write, "write", false, "apply the patch")
+	command.Flags().BoolVar(&f.packaged, "package", false, "also mend the installed package")
 	command.ValidArgsFunction = f.source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error { return f.run(command.Context(), targets) }
 	return command
@@ -49,7 +51,9 @@ func (f *fixer) run(ctx context.Context, targets []string) error {
 	if f.source.NoConfigure {
 		return errors.New("fix verifies each patch by running CMake, which --no-configure forbids; `check` shows unverified fixes")
 	}
-	checker, err := f.con.open(ctx, f.source.Project, f.linker.options(targets, f.compile))
+	options := f.linker.options(targets, f.compile)
+	options.Package = f.packaged
+	checker, err := f.con.open(ctx, f.source.Project, options)
 	if err != nil {
 		return err
 	}

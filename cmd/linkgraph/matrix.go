@@ -20,6 +20,7 @@ By default these are the tree's own, each option flipped, and BUILD_SHARED_LIBS.
 Each is configured in a private copy, and only sources that differ are compiled.`,
 		Example: `  linkgraph matrix
   linkgraph matrix --vary BUILD_SHARED_LIBS --vary CMAKE_BUILD_TYPE=Debug,Release
+  linkgraph matrix --vary BUILD_SHARED_LIBS --package
   linkgraph matrix --preset release --toolchain cmake/arm.cmake
   linkgraph matrix --depth 2 --skip '*_DOCS' --shard 1/4`,
 	}
@@ -31,6 +32,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must configure each row"
 	command.Flags().Lookup("compile-budget").Usage = "stop compiling after this `DURATION`, for all rows together (default: no limit)"
 	list := command.Flags().Bool("list", false, "print the configurations, and do not judge them")
+	packaged := command.Flags().Bool("package", false, "also judge what each configuration would install")
 	command.Flags().Func("shard", "judge only share `K/N` of the configurations", func(text string) error {
 		k, n, _ := strings.Cut(text, "/")
 		rows.Shard, _ = strconv.Atoi(k)
@@ -49,7 +51,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 		ctx, table := command.Context(), report.NewMatrixTable(con.out, con.status, report.Style{Colour: con.colour, Verbose: output.verbose})
 		table.AsDone, table.Silent = con.terminal && !*list, output.format != formatText
 		options := linker.options(targets, compile)
-		options.Compile.Progress, rows.Progress = table.Compiling, table.Add
+		options.Package, options.Compile.Progress, rows.Progress = *packaged, table.Compiling, table.Add
 		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {
 			return err

@@ -22,6 +22,7 @@ Exit codes: 0 nothing at the --fail-on level, 1 findings at that level,
 	root.AddCommand(
 		newCheckCommand(con),
 		newMatrixCommand(con),
+		newPackageCommand(con),
 		newExplainCommand(con),
 		newWhyCommand(con),
 		newFixCommand(con),

@@ -54,23 +54,25 @@ func seedTree(t *testing.T) string {
 	return dir
 }
 
-// configure makes a new build tree.
-func (f *fixture) configure([]string) {
-	f.Check(os.RemoveAll(f.MkAbs("build")))
+// configure [ARG...] makes a new build tree.
+func (f *fixture) configure(args []string) { f.Check(f.configureIn(f.MkAbs("."), args...)) }
+
+func (f *fixture) configureIn(dir string, args ...string) error {
+	f.Check(os.RemoveAll(filepath.Join(dir, "build")))
 	probes, _ := filepath.Glob(filepath.Join(f.seed, "build/CMakeFiles/[0-9]*/*.cmake"))
 	for _, path := range append(probes, filepath.Join(f.seed, "build/CMakeCache.txt")) {
-		copied := f.MkAbs(".") + strings.TrimPrefix(path, f.seed)
+		copied := dir + strings.TrimPrefix(path, f.seed)
 		f.Check(os.MkdirAll(filepath.Dir(copied), 0o755))
-		f.Check(os.WriteFile(copied, []byte(strings.ReplaceAll(f.ReadFile(path), f.seed, f.MkAbs("."))), 0o644))
+		f.Check(os.WriteFile(copied, []byte(strings.ReplaceAll(f.ReadFile(path), f.seed, dir)), 0o644))
 	}
-	f.Check(f.Exec("cmake", "-S", ".", "-B", "build"))
+	return f.Exec("cmake", append([]string{"-S", dir, "-B", filepath.Join(dir, "build")}, args...)...)
 }
 
 var objectRule = regexp.MustCompile(`(?m)^build (\S+\.o):`)
 
 // compile makes a new build tree and its objects, and links nothing.
-func (f *fixture) compile([]string) {
-	f.configure(nil)
+func (f *fixture) compile(settings []string) {
+	f.configure(settings)
 	args := []string{"-C", "build"}
 	for _, match := range objectRule.FindAllStringSubmatch(f.ReadFile("build/build.ninja"), -1) {
 		args = append(args, match[1])
@@ -143,7 +145,13 @@ func (f *fixture) confirm(env []string) {
 
 // patched [--tidy | NAME=value...] applies linkgraph's own patch, after which the project must build and its
 // programs run, as in `confirm`. It then puts CMakeLists.txt back.
+// With --package, it applies the patch for the package and keeps it.
 func (f *fixture) patched(args []string) {
+	if slices.Contains(args, "--package") {
+		f.Check(os.RemoveAll(f.MkAbs("prefix")))
+		f.Check(f.Exec("linkgraph", append([]string{"fix", "--write"}, args...)...))
+		return
+	}
 	original := f.ReadFile("CMakeLists.txt")
 	if slices.Contains(args, "--tidy") {
 		f.applyFirstFix(args)

@@ -45,6 +45,7 @@ func TestRules(t *testing.T) {
 			"replace":   onFixture((*fixture).replace),
 			"patched":   onFixture((*fixture).patched),
 			"doubts":    onFixture((*fixture).doubts),
+			"packages":  onFixture((*fixture).packages),
 			"audits":    audits,
 			"mends":     mends,
 			"example":   examples.record,
@@ -68,7 +69,7 @@ var (
 // record holds the last output against the example of the rule that the script is named after.
 func (b *exampleBook) record(ts *testscript.TestScript, _ bool, _ []string) {
 	text := ts.ReadFile("stdout")
-	// Only the finding is shown, which a matrix prints under its table.
+	// Only the finding is shown, which matrix and package print under a table.
 	output, rest, _ := strings.Cut(text, "\n\n")
 	if !strings.Contains(output, "["+strings.TrimPrefix(ts.Name(), auditPrefix)+"]") {
 		output, _, _ = strings.Cut(rest, "\n\n")
@@ -116,7 +117,7 @@ const rulesIntro = `# Rules
 
 Each finding ends with the name of its rule. ` + "`linkgraph rules RULE`" + ` prints that rule's section of this page.
 
-Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled; for a rule of [audit](audit.md) it is a script, and what it makes is audited. The output is real, except that the project's folder is shown as /src, the number of places searched as N, and the arguments of cmake as dots. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
+Each example is a project in [testdata/rules](../testdata/rules), where its sources are, checked once its objects are compiled; for a rule of [audit](audit.md) it is a script, and what it makes is audited. The projects of [package](package.md) are installed in /src/prefix. The output is real, except that the project's folder is shown as /src, the number of places searched as N, and the arguments of cmake as dots. A test then builds and runs the project to confirm the verdict, and does the same for a near miss that must stay silent.
 
 This page is generated. To renew it, ` + howToUpdate + `.
 
@@ -141,6 +142,9 @@ func TestRulesPage(t *testing.T) {
 		file, language, nearMiss := e.Name+".txtar", "cmake", "\nfinds\n"
 		if e.Command == "audit" {
 			file, language, nearMiss = auditPrefix+file, "sh", " --\n"
+		}
+		if e.Command == "package" {
+			nearMiss = "\npackages\n"
 		}
 		archive, err := txtar.ParseFile(filepath.Join(fixturesDir, file))
 		if err != nil {

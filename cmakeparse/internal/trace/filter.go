@@ -13,7 +13,7 @@ var linkCommands = []string{
 	"target_link_directories", "add_compile_options", "target_compile_options", "add_definitions",
 	"add_compile_definitions", "target_compile_definitions", "add_custom_command", "add_custom_target",
 	"install", "export", "target_include_directories", "target_compile_features", "target_sources",
-	"target_precompile_headers",
+	"target_precompile_headers", "configure_file",
 }
 
 var linkVariable = regexp.MustCompile(`^(CMAKE_\w*(_FLAGS\w*|RPATH\w*|VISIBILITY_PRESET|STANDARD_LIBRARIES|POSITION_INDEPENDENT_CODE|LINKER_TYPE|INCLUDE_CURRENT_DIR_IN_INTERFACE)|BUILD_SHARED_LIBS)$`)

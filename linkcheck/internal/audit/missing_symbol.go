@@ -4,19 +4,11 @@ import (
 	"cmp"
 	"path"
 
-	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/rules/load"
 )
 
-var missingSymbol = rule{&diag.Rule{
-	Name:    "missing-symbol",
-	Command: diag.Audit,
-	Summary: "Nothing in a program's process defines a symbol that it or one of its libraries uses.",
-	Explanation: `Every library is found, but one is not the build that was linked against, or a library was never
-linked with what it calls. Symbols are bound as under LD_BIND_NOW; with lazy binding, a missing function
-fails at its first call instead.`,
-}, func(r reporter) {
+var missingSymbol = rule{load.MissingSymbol, func(r reporter) {
 	for _, s := range r.loads.contexts {
 		for _, f := range s.failures {
 			if f.Kind == loader.Undefined && s.kind != plugin {

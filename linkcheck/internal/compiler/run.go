@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -143,8 +144,23 @@ func (job Job) arguments(scratch string) (args []string, copies map[string]strin
 	return args, copies, nil
 }
 
-// execute returns what the compiler said. When ctx ends, so does every process that the command started.
+// Run gives the compiler a command's options and then args. If it fails, the error is an *exec.ExitError, and
+// what it printed and said is still returned.
+func (r *Runner) Run(ctx context.Context, c *Command, args ...string) (printed, said string, err error) {
+	var stdout, stderr strings.Builder
+	err = r.start(ctx, c, append(wordsOf(c.options), args...), nil, &stdout, &stderr)
+	return stdout.String(), stderr.String(), cmp.Or(ctx.Err(), err)
+}
+
+// execute returns what the compiler said.
 func (r *Runner) execute(ctx context.Context, c *Command, args, env []string) (string, error) {
+	var said strings.Builder
+	err := r.start(ctx, c, args, env, &said, &said)
+	return said.String(), err
+}
+
+// start waits for the compiler. When ctx ends, so does every process that the command started.
+func (r *Runner) start(ctx context.Context, c *Command, args, env []string, stdout, stderr io.Writer) error {
 	words := slices.Concat(c.launcher, []string{c.driver}, args)
 	// env looks the program up on the PATH that it is given, and takes a launcher's assignments.
 	command := exec.CommandContext(ctx, "env", slices.Concat(r.Env, env, []string{"LC_ALL=C"}, words)...)
@@ -156,14 +172,15 @@ func (r *Runner) execute(ctx context.Context, c *Command, args, env []string) (s
 	for !isDir(command.Dir) {
 		command.Dir = filepath.Dir(command.Dir)
 	}
-	said, err := command.CombinedOutput()
+	command.Stdout, command.Stderr = stdout, stderr
+	err := command.Run()
 	if ctx.Err() != nil && command.Process != nil {
 		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 	}
 	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
+		return nil
 	}
-	return string(said), err
+	return err
 }
 
 // clean is filepath.Clean, except where ".." follows a symbolic link, as in Clang's /bin/../include.

@@ -13,10 +13,11 @@ import (
 
 // The commands that report findings.
 const (
-	Check  = "check"
-	Tidy   = "check --tidy"
-	Audit  = "audit"
-	Matrix = "matrix"
+	Check   = "check"
+	Tidy    = "check --tidy"
+	Audit   = "audit"
+	Matrix  = "matrix"
+	Package = "package"
 )
 
 // Rule describes one kind of finding. Settings and baselines refer to its name, which never changes.

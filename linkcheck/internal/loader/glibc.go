@@ -17,6 +17,7 @@ type glibc struct {
 	cache    ldconf.Cache
 	preload  []string
 	defaults func() *searchPath
+	indexed  func() *searchPath
 }
 
 func newGlibc(s *system) *glibc {
@@ -30,6 +31,7 @@ func newGlibc(s *system) *glibc {
 		g.preload = append(g.preload, strings.Fields(strings.ReplaceAll(line, ":", " "))...)
 	}
 	g.defaults = sync.OnceValue(func() *searchPath { return s.searchPath(g.defaultDirs) })
+	g.indexed = sync.OnceValue(func() *searchPath { return s.searchPath(s.options.Indexed) })
 	return g
 }
 
@@ -55,7 +57,10 @@ func (g *glibc) search(q *query, libraryPath *searchPath) {
 			return
 		}
 	}
-	if q.along(libraryPath, LibraryPath, nil) || hasRunPath && q.along(q.by.file.ownPath(), RunPath, q.by) || g.searchCache(q) {
+	if q.along(libraryPath, LibraryPath, nil) || hasRunPath && q.along(q.by.file.ownPath(), RunPath, q.by) {
+		return
+	}
+	if q.along(g.indexed(), Cache, nil) || g.searchCache(q) {
 		return
 	}
 	if !q.by.Module.NoDefaultLibs {

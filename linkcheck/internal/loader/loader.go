@@ -23,6 +23,8 @@ type FS interface {
 type Options struct {
 	// LibraryPath and Preload are the entries of LD_LIBRARY_PATH and LD_PRELOAD.
 	LibraryPath, Preload []string
+	// Indexed lists folders that ld.so.cache is taken to cover, as it will once ldconfig has run.
+	Indexed []string
 	// ASanOptions is the value of ASAN_OPTIONS.
 	ASanOptions string
 	// WorkDir is the base of relative and empty entries. If it is empty they find nothing.

@@ -49,7 +49,7 @@ func (c *Commands) SourceOf(target *graph.Target, text string) FlagSource {
 	for _, call := range c.plan.Calls {
 		command := call.Stack[0].Command
 		at := slices.IndexFunc(call.Args, func(arg string) bool { return strings.Contains(arg, text) })
-		if at < 0 || strings.HasPrefix(command, "add_custom_") || strings.HasSuffix(command, "link_libraries") || command == "install" {
+		if at < 0 || strings.HasPrefix(command, "add_custom_") || strings.HasSuffix(command, "link_libraries") || command == "install" || command == "configure_file" {
 			continue
 		}
 		source := FlagSource{Blame: Blame{Stack: call.Stack, Item: call.Args[at]}, Owner: c.OwnerOf(call)}

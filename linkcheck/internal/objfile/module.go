@@ -57,6 +57,22 @@ func (s *Module) SetExports(exports []Symbol) {
 // SetImports gives a prediction its imports, and takes ownership of the slice.
 func (s *Module) SetImports(imports []Symbol) { s.imports = imports }
 
+// WithRunPath returns the module as it is once its run path is rewritten. The kind of entry stays.
+func (s *Module) WithRunPath(entries []string) *Module {
+	s.decode()
+	twin := &Module{
+		Path: s.Path, Arch: s.Arch, SONAME: s.SONAME, Needed: s.Needed, Interpreter: s.Interpreter, Program: s.Program, Static: s.Static,
+		NoDefaultLibs: s.NoDefaultLibs, Versions: s.Versions, VersionNeeds: s.VersionNeeds, Partial: s.Partial, Unloadable: s.Unloadable,
+		dynamic: s.dynamic, exports: s.exports, byHash: s.byHash, imports: s.imports,
+	}
+	if s.RPath != nil && s.RunPath == nil {
+		twin.RPath = entries
+	} else {
+		twin.RunPath = entries
+	}
+	return twin
+}
+
 // Imports returns the module's own list, which must not be changed.
 func (s *Module) Imports() []Symbol {
 	s.decode()

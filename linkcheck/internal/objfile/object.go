@@ -41,6 +41,20 @@ type Object struct {
 	uses       []Use
 }
 
+// NewProgram predicts the object of a program that uses these names. It defines main unless that is one of them.
+func NewProgram(path string, names []string) *Object {
+	const text = 1
+	o := &Object{Path: path, Sections: []Section{{}, text: {Name: ".text", Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR}}}
+	for i, name := range names {
+		o.Symbols, o.uses = append(o.Symbols, Symbol{Name: name, Hash: Hash(name)}), append(o.uses, Use{Section: text, Global: uint32(i)})
+	}
+	if !slices.Contains(names, "main") {
+		o.Symbols = append(o.Symbols, Symbol{Name: "main", Hash: Hash("main"), Kind: Defined, Section: text, Type: Type(elf.STT_FUNC)})
+	}
+	o.scanOnce.Do(func() { o.scanned = func() {} })
+	return o
+}
+
 // Group is a COMDAT group, of which a link keeps one for each signature.
 type Group struct {
 	Signature string

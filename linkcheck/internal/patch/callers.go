@@ -43,7 +43,7 @@ func (e *Editor) caller(stack graph.Stack, target *graph.Target) (call, bool) {
 // fetcher finds the project's line that brings in the dependency where a stack ran. Stacks end at
 // their own directory, so the only clue is FetchContent's folder, <name>-src.
 func (e *Editor) fetcher(stack graph.Stack) (call, bool) {
-	if len(stack) == 0 || e.owns(stack[len(stack)-1].File) {
+	if len(stack) == 0 || e.Owns(stack[len(stack)-1].File) {
 		return call{}, false
 	}
 	for _, folder := range slices.Backward(strings.Split(stack[len(stack)-1].File, "/")) {
@@ -94,7 +94,7 @@ func (e *Editor) listfiles() []string {
 func (e *Editor) callsIn(paths []string, matches func(*listfile.Command) bool) []call {
 	var calls []call
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if !e.owns(path) {
+		if !e.Owns(path) {
 			continue
 		}
 		file, err := e.source(path).parsed()

@@ -38,7 +38,7 @@ func (e *Editor) findConditions(stack graph.Stack) conditions {
 	var found conditions
 	for i, frame := range stack {
 		c, ok := e.callAt(frame)
-		if !ok || !e.owns(frame.File) {
+		if !ok || !e.Owns(frame.File) {
 			continue
 		}
 		for _, name := range e.conditionsAt(c) {

@@ -81,6 +81,26 @@ func (e *Editor) source(path string) *source {
 	return s
 }
 
+// Text returns one of the project's files.
+func (e *Editor) Text(path string) (string, error) { return e.source(path).text() }
+
+// Written returns the arguments of a frame's command as its file has them, and those of the if() around it.
+func (e *Editor) Written(frame graph.Frame) (args, condition []string) {
+	c, ok := e.callAt(frame)
+	if !ok {
+		return nil, nil
+	}
+	for _, arg := range c.Args {
+		args = append(args, c.text[arg.Start:arg.End])
+	}
+	if branch := enclosingBranch(c.Command); branch != nil && branch.Is("if") {
+		for _, arg := range branch.Args {
+			condition = append(condition, arg.Value)
+		}
+	}
+	return args, condition
+}
+
 // call is a command with the file that holds it.
 type call struct {
 	*listfile.Command
@@ -104,8 +124,8 @@ func (e *Editor) callAt(frame graph.Frame) (call, bool) {
 	return call{command, filepath.Clean(frame.File), file.Text}, true
 }
 
-// owns reports whether a file is the project's own, and not generated, fetched or installed.
-func (e *Editor) owns(path string) bool {
+// Owns reports whether a file is the project's own, and not generated, fetched or installed.
+func (e *Editor) Owns(path string) bool {
 	return e.owned.Get(path, func() bool { return e.isInProject(path) })
 }
 

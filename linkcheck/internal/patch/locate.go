@@ -37,7 +37,7 @@ func (e *Editor) Site(stack graph.Stack) graph.Frame {
 	}
 	var inBody graph.Frame
 	for _, frame := range stack {
-		if !e.owns(frame.File) {
+		if !e.Owns(frame.File) {
 			continue
 		}
 		if c, ok := e.callAt(frame); !ok || enclosingBody(c.Command) == nil {

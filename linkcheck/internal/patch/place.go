@@ -38,7 +38,7 @@ func enclosingBranch(c *listfile.Command) *listfile.Command {
 // ownCall returns the innermost call of a stack that is the project's to edit, and its index.
 func (e *Editor) ownCall(stack graph.Stack) (call, int, bool) {
 	for i, frame := range stack {
-		if !e.owns(frame.File) {
+		if !e.Owns(frame.File) {
 			continue
 		}
 		c, ok := e.callAt(frame)
@@ -123,7 +123,7 @@ func (e *Editor) anchorAfter(stack graph.Stack, target *graph.Target) (anchor, b
 
 // mayBeSkipped reports whether a frame of the project is in an if() that has no else().
 func (e *Editor) mayBeSkipped(frame graph.Frame) bool {
-	if !e.owns(frame.File) {
+	if !e.Owns(frame.File) {
 		return false
 	}
 	c, ok := e.callAt(frame)

@@ -72,6 +72,14 @@ func newFiles(plan *build.Plan, store *objfile.Store) *Files {
 	return f
 }
 
+// OnDisk returns this machine's file system as it is.
+func OnDisk(store *objfile.Store) *Files {
+	plan := &build.Plan{Graph: graph.New()}
+	f := newFiles(plan, store)
+	f.objects = objects.New(plan, store, objects.Options{Inputs: f.inputs, Maker: f.maker})
+	return f
+}
+
 // hideOutputsOf takes another configuration of the tree, which may be nil, and the files that only it generates.
 func (f *Files) hideOutputsOf(base *build.Plan, generated []string) {
 	if base == nil {

@@ -30,6 +30,8 @@ type Options struct {
 	Unpatched *build.Plan
 	// Base is set when the plan is another configuration of this one, whose objects it may borrow.
 	Base *build.Plan
+	// Exact names the targets whose objects may not be borrowed.
+	Exact []string
 	// Wanted holds the names of the targets whose sources may be compiled. Nil means all.
 	Wanted map[string]bool
 	// Compiler is nil if only the tree's own objects count.
@@ -66,6 +68,9 @@ type Result struct {
 // Run replays a plan. An error means that there is no verdict.
 func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Options) (*Result, error) {
 	exact := map[string]bool{}
+	for _, name := range options.Exact {
+		exact[name] = true
+	}
 	for {
 		r, err := run(ctx, newResult(plan, store, options, exact))
 		if err != nil || !r.distrustBorrowed(exact) {

@@ -81,6 +81,20 @@ func judge(ctx context.Context, r *Result) error {
 	return nil
 }
 
+// Doubt says why the file that a product makes may differ from its prediction, or returns "".
+func (r *Result) Doubt(product *build.Product) string {
+	switch link := r.LinkOf(product.Target); {
+	case link == nil:
+		return cmp.Or(r.Objects.Unproven(product), r.Objects.Steps.Rewrites(product.Target))
+	case link.Verdict.Link == Unknown:
+		return link.Verdict.Reason
+	case link.UpToDate:
+		return ""
+	default:
+		return cmp.Or(blocked(link), r.Objects.Steps.Rewrites(product.Target))
+	}
+}
+
 // doubts says what keeps a target from a pass.
 type doubts struct {
 	*Result

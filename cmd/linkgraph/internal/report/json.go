@@ -24,6 +24,8 @@ type resultDocument struct {
 	Linkers        []linkcheck.LinkerVerdicts `json:"linkers,omitempty"`
 	Configurations []*linkcheck.Configuration `json:"configurations,omitzero"`
 	Pruned         int                        `json:"pruned,omitempty"`
+	Consumers      []linkcheck.Consumer       `json:"consumers,omitzero"`
+	*linkcheck.Installed
 	*Subject
 	*Audit
 }
@@ -42,6 +44,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	document := resultDocument{
 		Version: jsonVersion, Findings: list(r.Findings), Targets: list(r.Targets), NotJudged: notJudged,
 		Caveats: list(r.Caveats), Ignored: r.Ignored, Baselined: r.Baselined, Linkers: r.Linkers, Subject: r.Subject, Audit: r.Audit,
+		Consumers: r.Consumers, Installed: r.Installed,
 	}
 	if r.Matrix != nil {
 		document.Configurations, document.Pruned = r.Matrix.Configurations, r.Matrix.Pruned

@@ -121,15 +121,20 @@ func rowOutcome(row *linkcheck.Configuration) (verdict span, detail string) {
 			return verdict, someNames(names, mostNames)
 		}
 	}
+	if names := failing(row.Consumers); len(names) > 0 {
+		return span{boldRed, "package fails"}, someNames(names, mostNames)
+	}
 	return passOutcome(row)
 }
 
 func passOutcome(row *linkcheck.Configuration) (verdict span, detail string) {
 	// The row stands for the default build. The summary counts the targets outside it.
-	open := slices.DeleteFunc(slices.Clone(row.NotJudged), func(o linkcheck.Omission) bool { return o.Reason == linkcheck.Excluded })
+	open := slices.DeleteFunc(slices.Clone(row.NotJudged), func(o linkcheck.Omission) bool {
+		return o.Reason == linkcheck.Excluded || o.Kind == linkcheck.OmittedScript || o.Kind == linkcheck.OmittedHeaders
+	})
 	detail = strings.Join(briefly(open), "; ")
 	switch {
-	case !slices.ContainsFunc(row.Targets, func(v linkcheck.Verdict) bool { return v.Reason != linkcheck.Excluded }):
+	case len(row.Consumers) == 0 && !slices.ContainsFunc(row.Targets, func(v linkcheck.Verdict) bool { return v.Reason != linkcheck.Excluded }):
 		return span{plain, "nothing to link"}, detail
 	case slices.ContainsFunc(open, func(o linkcheck.Omission) bool { return o.Kind != linkcheck.OmittedLoad }):
 		return span{yellow, "unknown"}, detail

@@ -33,8 +33,16 @@ func briefly(omissions []linkcheck.Omission) []string {
 		for _, o := range group {
 			names, reasons = append(names, namesOf(o)...), append(reasons, o.Reason)
 		}
+		if kind == linkcheck.OmittedScript {
+			clauses = append(clauses, whatIsOmitted(kind, names))
+			continue
+		}
+		lister := "`check -v`"
+		if kind == linkcheck.OmittedConsumer || kind == linkcheck.OmittedHeaders {
+			lister = "-v"
+		}
 		if more := len(reasons) - mostReasons; more > 0 {
-			reasons = append(reasons[:mostReasons], count(more, "more reason", "more reasons")+", which `check -v` lists")
+			reasons = append(reasons[:mostReasons], count(more, "more reason", "more reasons")+", which "+lister+" lists")
 		}
 		clauses = append(clauses, fmt.Sprintf("%s (%s)", whatIsOmitted(kind, names), strings.Join(reasons, "; ")))
 	}
@@ -50,6 +58,14 @@ func whatIsOmitted(kind linkcheck.OmissionKind, names []string) string {
 		return "whether " + count(n, "starts", "start") + " is unknown"
 	case linkcheck.OmittedListfiles:
 		return "the present listfiles were not judged"
+	case linkcheck.OmittedConsumer:
+		return "whether " + count(n, "consumer works", "consumers work") + " is unknown"
+	case linkcheck.OmittedScript:
+		return count(n, "install script was", "install scripts were") + " not looked at: " + someNames(names, 3)
+	case linkcheck.OmittedHeaders:
+		return count(n, "header was", "headers were") + " not fully read"
+	case linkcheck.OmittedFolder:
+		return count(n, "folder was", "folders were") + " left out: " + someNames(names, 3)
 	case linkcheck.OmittedTidy:
 		return "--tidy left out " + count(n, "target", "targets")
 	}
@@ -73,6 +89,8 @@ func someNames(names []string, most int) string {
 var omittedPart = map[linkcheck.OmissionKind]string{
 	linkcheck.OmittedLink: "the link of", linkcheck.OmittedLoad: "the start of", linkcheck.OmittedTree: "the tree",
 	linkcheck.OmittedListfiles: "the present listfiles of", linkcheck.OmittedTidy: "the need for the edges of",
+	linkcheck.OmittedConsumer: "the use of", linkcheck.OmittedScript: "the install script at", linkcheck.OmittedHeaders: "the declarations of",
+	linkcheck.OmittedFolder: "the folder",
 }
 
 // NotJudged puts an omission in one line, with at most so many names.

@@ -18,6 +18,8 @@ type Result struct {
 	Subject *Subject
 	// Audit is nil unless shipped files were judged in place of targets.
 	Audit *Audit
+	// Installed is nil unless a package was judged in place of targets.
+	Installed *linkcheck.Installed
 	// Matrix is nil unless configurations were judged. Its own Report is disregarded.
 	Matrix *linkcheck.Matrix
 }

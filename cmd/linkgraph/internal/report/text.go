@@ -18,6 +18,9 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	if r.Audit != nil {
 		p.audit(r.Audit)
 	}
+	if r.Installed != nil {
+		p.consumers(r.Installed, r.Consumers)
+	}
 	for i := range r.Findings {
 		p.gap()
 		p.finding(&r.Findings[i])

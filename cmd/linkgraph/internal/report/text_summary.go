@@ -14,6 +14,9 @@ func (r *Result) summary() string {
 	if r.Audit != nil {
 		text = r.Audit.summary(r.Findings)
 	}
+	if r.Installed != nil {
+		text = packageSummary(r.Installed, &r.Report)
+	}
 	if r.Matrix != nil {
 		text = matrixSummary(r.Matrix, r.Findings)
 	}
@@ -38,6 +41,9 @@ func summary(r *linkcheck.Report) string {
 	}
 	if failures := countFailures(r.Targets); failures != "" {
 		text += ": " + failures
+	}
+	if n := len(failing(r.Consumers)); n > 0 {
+		text += "; " + count(n, "consumer of the package fails", "consumers of the package fail")
 	}
 	return strings.Join(append([]string{text}, briefly(r.NotJudged)...), "; ") + "."
 }

@@ -36,6 +36,16 @@ come from a host that is not in the artifact, or the plugin is underlinked.`,
 	Describe: DescribeUndefined,
 }
 
+// MissingSymbol is what Underlinked is called in a shipped program, which has no host to supply anything.
+var MissingSymbol = &diag.Rule{
+	Name:    "missing-symbol",
+	Command: diag.Audit,
+	Summary: "Nothing in a program's process defines a symbol that it or one of its libraries uses.",
+	Explanation: `Every library is found, but one is not the build that was linked against, or a library was never
+linked with what it calls. Symbols are bound as under LD_BIND_NOW; with lazy binding, a missing function
+fails at its first call instead.`,
+}
+
 // DescribeUndefined adds a symbol that nothing in the process defines.
 func DescribeUndefined(d *Diagnostic, h Host, f loader.Failure) {
 	d.Users.Add(h.Name(f.By))
