@@ -47,6 +47,8 @@ func parseCopy(args []string) fileCopy {
 				c.sources = append(c.sources, arg)
 			case "REGEX":
 				c.filters = append(c.filters, copyFilter{pattern: arg})
+			case "PERMISSIONS", "FILE_PERMISSIONS":
+				c.flags[arg] = true
 			default:
 				c.values[keyword] = arg
 			}
@@ -65,6 +67,11 @@ func (r *installReader) install(c fileCopy, p place) error {
 		file := build.InstalledFile{
 			Path: filepath.Join(destination, name), Source: filepath.Clean(source), Type: c.values["TYPE"],
 			Component: p.component, Excluded: p.excluded, Optional: c.flags["OPTIONAL"],
+		}
+		file.Executable = file.Type == "EXECUTABLE" || file.Type == "PROGRAM" || c.flags["OWNER_EXECUTE"]
+		if c.flags["USE_SOURCE_PERMISSIONS"] {
+			info, err := os.Stat(source)
+			file.Executable = err == nil && info.Mode()&0o111 != 0
 		}
 		if strings.Contains(source, "/CMakeFiles/CMakeRelink.dir/") {
 			r.relink(&file)

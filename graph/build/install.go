@@ -21,6 +21,8 @@ type InstalledFile struct {
 	Component string
 	// Excluded is set if it is installed only when its component is named, and Optional if it may be absent.
 	Excluded, Optional bool
+	// Executable is set if it gets permission to run.
+	Executable bool
 	// RunPath is nil if the file keeps the one that it was linked with.
 	RunPath *RunPathChange
 	// Rule is the install() call. Template is the file that Source is configured from. Either may be empty.

@@ -104,7 +104,7 @@ type External struct {
 
 // Relative returns path relative to the source directory if it lies inside, and unchanged otherwise.
 func (p *Plan) Relative(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.Clean(path), p.SourceDir+"/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.Clean(path), p.SourceDir+"/"); ok && p.SourceDir != "" {
 		return rest
 	}
 	return path

@@ -256,7 +256,7 @@ func (u *packageUse) linkOne(c *Consumer, plan *build.Plan, p *build.Product) er
 		return nil
 	}
 	if compile, err := plan.History.Command(p.Units[at]); err == nil {
-		c.Options = includeOptions(compile.Args)
+		c.options = func() []string { return includeOptions(compile.Args) }
 	}
 	command := build.Command{Dir: p.Link.Dir}
 	for _, arg := range p.Link.Args {
@@ -273,11 +273,13 @@ func (u *packageUse) linkOne(c *Consumer, plan *build.Plan, p *build.Product) er
 	if len(c.Failures) > 0 {
 		return nil
 	}
-	if len(p.Units) > 1 {
-		c.Doubt = "it adds sources to its users, which linkgraph does not compile"
-		return nil
+	for _, unit := range slices.Delete(slices.Clone(p.Units), at, at+1) {
+		if err := u.compile(plan, unit); err != nil {
+			c.Doubt = "a source that it adds to its users cannot be compiled: " + u.Stage.Cut(err.Error())
+			return u.ctx.Err()
+		}
 	}
-	if err := u.link(c, command, filepath.Clean(p.Units[at].Object)); err != nil || c.Link == nil || len(c.Failures) > 0 {
+	if err := u.link(c, command, filepath.Clean(p.Units[at].Object)); err != nil || c.Link == nil || len(c.Link.Problems) > 0 {
 		return err
 	}
 	output := fspath.Absolute(p.Link.Dir, p.Output)

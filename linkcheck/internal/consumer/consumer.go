@@ -43,8 +43,6 @@ type Consumer struct {
 	Config *install.File
 	// Libraries are the package's own, of which it uses all.
 	Libraries []*install.File
-	// Options are those that it compiles with, and name files of the stage.
-	Options []string
 	// Static is set if pkg-config was asked for --static.
 	Static bool
 	// Extra is set for a use that the package does not promise, which has no verdict of its own.
@@ -56,6 +54,16 @@ type Consumer struct {
 	Doubt string
 	// Process is nil if it was not started.
 	Process *loader.Process
+
+	options func() []string
+}
+
+// Options returns the include folders and macros that it compiles with. They name files of the stage.
+func (c *Consumer) Options() []string {
+	if c.options == nil {
+		return nil
+	}
+	return c.options()
 }
 
 // Step says where a consumer fails.

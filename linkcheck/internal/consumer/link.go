@@ -82,6 +82,10 @@ func (r *Result) record(c *Consumer, result linker.Result) {
 	} else if result.Partial {
 		c.Doubt = "it links a file that the build has yet to make"
 	}
+	if slices.ContainsFunc(result.Problems, func(p linker.Problem) bool { return p.Kind == linker.Duplicate && p.Symbol == "_start" }) {
+		c.Doubt = "it brings its own start-up code, and so is not for an ordinary program"
+		return
+	}
 	lacksFile := slices.ContainsFunc(result.Problems, func(p linker.Problem) bool { return p.Kind == linker.NotFound })
 	for _, problem := range result.Problems {
 		if problem.Kind == linker.Undefined && lacksFile {
@@ -94,6 +98,28 @@ func (r *Result) record(c *Consumer, result linker.Result) {
 		}
 		c.fail(Failure{Step: Link, Problem: problem})
 	}
+}
+
+// compile makes the object of a source that a target adds to its users.
+func (r *Result) compile(plan *build.Plan, unit *build.Unit) error {
+	written, err := plan.History.Command(unit)
+	if err != nil {
+		return err
+	}
+	command, err := compiler.Parse(written, unit)
+	if err != nil {
+		return err
+	}
+	runner := &compiler.Runner{Scratch: func() (string, error) { return r.Scratch(), nil }, Env: r.Plan.Env}
+	output, err := runner.Compile(r.ctx, compiler.Job{Command: command})
+	if err != nil {
+		return err
+	}
+	object, err := objfile.ParseObject(unit.Object, output.Data)
+	if err == nil {
+		r.programs.Store(filepath.Clean(unit.Object), object)
+	}
+	return err
 }
 
 // installedLibrary returns the package's library that a path leads to, or nil.

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"linkgraph/graph/build"
@@ -37,7 +38,8 @@ func (r *Result) pkgConfigConsumers() ([]*Consumer, error) {
 	dirs = append(dirs, r.PkgConfigPath()...)
 	found := make([][]*Consumer, len(described))
 	err := objfile.InParallel(r.ctx, len(described), func(i int) (err error) {
-		found[i], err = (&pkgConfigUse{Result: r, file: described[i], dirs: dirs, number: i}).judge()
+		text, _ := r.Text(described[i].Path) // pkg-config says if it cannot be read
+		found[i], err = (&pkgConfigUse{Result: r, file: described[i], text: text, dirs: dirs, number: i}).judge()
 		return err
 	})
 	return slices.Concat(found...), err
@@ -71,6 +73,7 @@ func (r *Result) getenv(name string) string {
 type pkgConfigUse struct {
 	*Result
 	file   *install.File
+	text   string
 	dirs   []string
 	number int
 }
@@ -119,37 +122,54 @@ func (u *pkgConfigUse) answer(c *Consumer, doubt string, flags ...string) ([]str
 	return words, err == nil
 }
 
+// judge asks as little as it can, since some versions of pkgconf take seconds over a deep graph.
 func (u *pkgConfigUse) judge() ([]*Consumer, error) {
-	c := &Consumer{Name: filepath.Base(u.file.Name), Kind: PkgConfig, File: u.file}
-	words, ok := u.answer(c, "", "--libs")
+	c := &Consumer{Name: filepath.Base(u.file.Name), Kind: PkgConfig, File: u.file, Static: u.namesArchive()}
+	c.options = sync.OnceValue(func() []string {
+		words, _ := u.ask("--cflags") // the question below reports a failure
+		return includeOptions(words)
+	})
+	words, ok := u.libs(c, "")
+	if c.Libraries = u.librariesIn(words, false); ok && c.Static != slices.ContainsFunc(c.Libraries, u.IsArchive) {
+		c.Static = !c.Static
+		words, ok = u.libs(c, "")
+	}
 	if !ok {
 		return []*Consumer{c}, nil
 	}
-	c.Libraries = u.librariesIn(words, false)
-	if c.Static = slices.ContainsFunc(c.Libraries, u.IsArchive); c.Static {
-		if words, ok = u.answer(c, "", "--libs", "--static"); !ok {
-			return []*Consumer{c}, nil
-		}
-	}
-	if err := u.linkWith(c, words); err != nil {
-		return nil, err
+	if err := u.linkWith(c, words); err != nil || c.Static {
+		return []*Consumer{c}, err
 	}
 	// What follows is no part of the link that the file promises.
-	extra := &Consumer{Name: c.Name, Kind: PkgConfig, File: u.file, Extra: true}
-	options, ok := u.answer(extra, "it fails only when asked for --cflags or --static", "--cflags")
-	c.Options = includeOptions(options)
-	archives := u.librariesIn(words, true)
-	if !ok || c.Static || len(c.Failures) > 0 || len(archives) == 0 {
+	extra := &Consumer{Name: c.Name, Kind: PkgConfig, File: u.file, Extra: true, Static: true, Libraries: u.librariesIn(words, true)}
+	if privateRequires.MatchString(u.text) {
+		_, ok = u.answer(extra, "it fails only when asked for --cflags or --static", "--cflags")
+	}
+	if !ok || len(c.Failures) > 0 || len(extra.Libraries) == 0 {
 		return []*Consumer{c, extra}, nil
 	}
-	extra.Static, extra.Libraries = true, archives
 	return []*Consumer{c, extra}, u.linkArchives(extra)
+}
+
+func (u *pkgConfigUse) libs(c *Consumer, doubt string) ([]string, bool) {
+	if c.Static {
+		return u.answer(c, doubt, "--libs", "--static")
+	}
+	return u.answer(c, doubt, "--libs")
+}
+
+// namesArchive guesses from the file's text whether its library is installed only as an archive.
+func (u *pkgConfigUse) namesArchive() bool {
+	return slices.ContainsFunc(strings.Fields(libsLine.FindString(u.text)), func(word string) bool {
+		name, isName := strings.CutPrefix(word, "-l")
+		return isName && len(u.Named("lib"+name+".a")) > 0 && len(u.Named("lib"+name+".so")) == 0
+	})
 }
 
 // linkArchives takes the archives that lie beside the shared libraries.
 func (u *pkgConfigUse) linkArchives(c *Consumer) error {
 	const doubt = "it fails only for a user who chooses the archive over the shared library"
-	words, ok := u.answer(c, doubt, "--libs", "--static")
+	words, ok := u.libs(c, doubt)
 	if !ok {
 		return nil
 	}
@@ -167,7 +187,10 @@ func (u *pkgConfigUse) linkArchives(c *Consumer) error {
 	return err
 }
 
-var libsLine = regexp.MustCompile(`(?mi)^[ \t]*Libs\s*:(.*\\\r?\n)*.*`)
+var (
+	libsLine        = regexp.MustCompile(`(?mi)^[ \t]*Libs\s*:(.*\\\r?\n)*.*`)
+	privateRequires = regexp.MustCompile(`(?mi)^[ \t]*Requires\.private[ \t]*:[ \t]*\S`)
+)
 
 // librariesIn returns the package's libraries that the file itself names, as the linker would choose them or as archives.
 func (u *pkgConfigUse) librariesIn(words []string, archives bool) (found []*install.File) {
@@ -178,8 +201,7 @@ func (u *pkgConfigUse) librariesIn(words []string, archives bool) (found []*inst
 		}
 	}
 	dirs = append(dirs, u.searched()...)
-	text, _ := u.Text(u.file.Path)
-	own := strings.Join(libsLine.FindAllString(text, -1), " ")
+	own := strings.Join(libsLine.FindAllString(u.text, -1), " ")
 	for _, word := range words {
 		candidates := []string{u.Stage.Cut(word)}
 		name, isName := strings.CutPrefix(word, "-l")

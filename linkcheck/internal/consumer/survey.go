@@ -79,7 +79,12 @@ func (r *Result) uses(library *install.File) []string {
 		}
 		return nil
 	}
-	return lists.Distinct(r.Survey(library).Strong, func(symbol objfile.Symbol) string { return symbol.Name })
+	return lists.Distinct(r.Survey(library).Strong, func(symbol objfile.Symbol) string {
+		if symbol.Type.IsThreadLocal() {
+			return "" // it takes a reference of its own kind
+		}
+		return symbol.Name
+	})
 }
 
 var headerSuffixes = []string{".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh"}

@@ -34,7 +34,7 @@ func Predict(result *replay.Result, rules *build.Installation, components []stri
 }
 
 func (t *Tree) predict(rule build.InstalledFile) *File {
-	file := &File{InstalledFile: rule, Origin: rule.Source, Executable: rule.Type == "EXECUTABLE" || rule.Type == "PROGRAM"}
+	file := &File{InstalledFile: rule, Origin: rule.Source}
 	source, _ := t.host.Locate(rule.Source)
 	product := t.Build.ProductOf(t.Build.TargetAt(rule.Source))
 	switch {

@@ -61,7 +61,7 @@ func (t *Tree) list(ctx context.Context, dir string) (files []*File, err error) 
 			return fmt.Errorf("%s holds more than the limit of %d files", dir, mostFiles)
 		case entry.Type().IsRegular():
 			info, err := entry.Info()
-			files = append(files, &File{InstalledFile: build.InstalledFile{Source: path}, Name: name, Executable: err == nil && info.Mode()&0o111 != 0})
+			files = append(files, &File{InstalledFile: build.InstalledFile{Source: path, Executable: err == nil && info.Mode()&0o111 != 0}, Name: name})
 		case entry.Type()&fs.ModeSymlink != 0:
 			link, _ := os.Readlink(path)
 			files = append(files, &File{InstalledFile: build.InstalledFile{Source: path}, Name: name, Link: link})

@@ -55,8 +55,7 @@ type File struct {
 	// Origin is the project's file that it is copied from, if that is known.
 	Origin string
 	// Product is nil unless a target is known to make it.
-	Product    *build.Product
-	Executable bool
+	Product *build.Product
 }
 
 func newTree(prefix string, host *replay.Files, store *objfile.Store) *Tree {

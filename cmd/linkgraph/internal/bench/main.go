@@ -34,18 +34,19 @@ var comparisons = []comparison{
 	{"program", (*bench).oneProgram},
 	{"edit", (*bench).listfileEdit},
 	{"rows", (*bench).manyRows},
-	{onRequest, (*bench).matrixRows},
+	{"matrix", (*bench).matrixRows},
+	{"package", (*bench).packageRows},
 }
 
-// onRequest is the comparison that runs only if it is named, since it builds a real project many times.
-const onRequest = "matrix"
+// onRequest are the comparisons that run only if they are named, since they build or install a real project.
+var onRequest = []string{"matrix", "package"}
 
 func main() {
 	b := &bench{}
 	flag.StringVar(&b.linkgraph, "linkgraph", "bin/linkgraph", "the `program` to time")
 	flag.StringVar(&b.dir, "dir", "build/bench", "the `folder` that keeps the generated projects between runs")
 	flag.StringVar(&b.tree, "tree", "", "the build `tree` of a real project (default: a generated stand-in)")
-	flag.StringVar(&b.target, "target", "", "the `name` of a program that is built in that tree")
+	flag.StringVar(&b.target, "target", "", "the `name` of a program that is built in that tree, or of its package")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command")
 	flag.StringVar(&b.vary, "vary", "", "the `variables` that matrix varies, with blanks between (default: every option is flipped)")
 	flag.IntVar(&b.sample, "sample", mostBuiltRows, "how many of the matrix's rows to build from scratch")
@@ -74,7 +75,7 @@ func (b *bench) run(chosen []string) (err error) {
 	}
 	var rows []row
 	for _, c := range comparisons {
-		if (len(chosen) > 0 || c.name == onRequest) && !slices.Contains(chosen, c.name) {
+		if (len(chosen) > 0 || slices.Contains(onRequest, c.name)) && !slices.Contains(chosen, c.name) {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "measuring", c.name)

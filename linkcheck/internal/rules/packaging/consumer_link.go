@@ -102,9 +102,7 @@ func (p *pass) describeProblem(g group) (found finding.Finding) {
 		if f.Consumer.Kind == consumer.PkgConfig {
 			p.pointAtField(&found, p.describerWith(f.Consumer, f.Name), f.Name, "Libs")
 		}
-		if named := p.Named("lib" + strings.TrimPrefix(f.Name, "-l") + ".so"); len(named) > 0 || len(p.Named("lib"+strings.TrimPrefix(f.Name, "-l")+".a")) > 0 {
-			found.Notes = []string{"The package has it, but no -L option leads there."}
-		}
+		found.Notes = lists.Unique([]string{p.whyNotFound(f)})
 		return found
 	case linker.Duplicate:
 		found.Message = subject(found.Symbols) + " defined twice"
@@ -123,6 +121,21 @@ func (p *pass) describeProblem(g group) (found finding.Finding) {
 		p.pointAtFile(&found, users[0], "", "")
 	}
 	return found
+}
+
+func (p *pass) whyNotFound(f *consumer.Failure) string {
+	stem := "lib" + strings.TrimPrefix(f.Name, "-l")
+	versioned := slices.IndexFunc(p.libraries, func(file *install.File) bool { return strings.HasPrefix(filepath.Base(file.Name), stem+".so.") })
+	text, _ := p.Text(p.describerWith(f.Consumer, f.Name).Path)
+	switch {
+	case len(p.Named(stem+".so"))+len(p.Named(stem+".a")) > 0:
+		return "The package has it, but no -L option leads there."
+	case versioned >= 0:
+		return p.libraries[versioned].Name + " is installed, but not the link " + stem + ".so."
+	case f.Consumer.Kind == consumer.PkgConfig && !strings.Contains(text, f.Name) && !strings.Contains(field("Libs").FindString(text), "-l$"):
+		return "It comes from a package that this one requires, and this machine lacks its development files."
+	}
+	return ""
 }
 
 func memberName(place linker.Place, file string) string {

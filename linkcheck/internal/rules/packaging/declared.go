@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,9 +147,16 @@ func (t *tally) count(d *headers.Declaration, o *offered) {
 	}
 }
 
+var otherPlatform = regexp.MustCompile(`(?i)(^|_|::)(win32|win64|winrt|w32|darwin|macos|osx|ios|android|emscripten)(_|::|$)`)
+
 // isPromised tells the package's own interface from that of another platform or library, which its headers may have too.
 func (p *pass) isPromised(d *headers.Declaration, t *tally) bool {
-	if t.offered >= t.lacking || p.hiderOf(d.Name) != nil {
+	switch {
+	case p.hiderOf(d.Name) != nil:
+		return true
+	case otherPlatform.MatchString(d.Name):
+		return false
+	case t.offered >= t.lacking:
 		return true
 	}
 	outermost, _, _ := strings.Cut(d.Name, "::")
@@ -226,9 +234,8 @@ func (p *pass) describeDeclared(first *headers.Declaration, symbols []string, hi
 }
 
 func (p *pass) pointAtHeader(found *finding.Finding, header *install.File, line int, item, label string) {
-	if path := p.textOf(header); path != "" {
-		p.pointAtLine(found, path, line, item, label)
-	} else {
-		p.pointAtFile(found, header, "", "")
+	p.pointAtLine(found, cmp.Or(p.textOf(header), header.Origin), line, item, label)
+	if p.textOf(header) == "" {
+		p.relate(found, header.Rule, "that file is installed here")
 	}
 }

@@ -59,9 +59,9 @@ type pass struct {
 	listed, likely map[string][]string
 	libraries      []*install.File
 	// The fields below are filled on first use.
-	prefixes, linked []string
-	included         map[string]bool
-	offered          *offered
+	prefixes, linked, optionDirs []string
+	included                     map[string]bool
+	offered                      *offered
 }
 
 // Findings is what the rules have to say.
@@ -78,6 +78,7 @@ func Diagnose(ctx context.Context, result *consumer.Result, editor *patch.Editor
 		p.project = lookup.New(result.Build)
 	}
 	p.explainFailures()
+	p.warnOfOtherCopies()
 	p.warnOfPaths()
 	p.warnOfDisagreement()
 	p.warnOfLeaks()

@@ -39,7 +39,7 @@ func (p *pass) warnOfDisagreement() {
 			continue
 		}
 		// An interface target that leads to the library is one more to choose from.
-		size := func(target *consumer.Consumer) int { return len(onlyIn(c, target)) + len(onlyIn(target, c)) }
+		size := func(target *consumer.Consumer) int { return len(p.onlyIn(c, target)) + len(p.onlyIn(target, c)) }
 		nearest := slices.MinFunc(targets[c.Libraries[0]], func(a, b *consumer.Consumer) int { return size(a) - size(b) })
 		if size(nearest) > 0 {
 			p.warn(pkgConfigDisagrees, p.describeDisagreement(c, nearest))
@@ -48,18 +48,21 @@ func (p *pass) warnOfDisagreement() {
 }
 
 // onlyIn returns the libraries that one consumer links and another does not.
-func onlyIn(c, other *consumer.Consumer) []string {
+func (p *pass) onlyIn(c, other *consumer.Consumer) []string {
+	// The two may reach one library by different names, or as an archive and a shared library.
 	named := func(in *linker.Input) string {
-		if in.NeededBy != nil || in.Script != "" || strings.HasSuffix(in.Path, ".o") || loader.IsCoreRuntime("lib"+library.BareName(in.Spelled)+".so") {
+		path, _ := p.RealPath(in.Path)
+		name := library.BareName(path)
+		if in.NeededBy != nil || in.Script != "" || strings.HasSuffix(path, ".o") || name == "gcc" || loader.IsCoreRuntime("lib"+name+".so") {
 			return ""
 		}
-		return library.LinkName(strings.TrimPrefix(in.Spelled, "-l"))
+		return name
 	}
 	has := lists.Distinct(other.Link.Inputs, named)
 	return lists.Distinct(c.Link.Inputs, func(in *linker.Input) string {
 		idle := (c.Static || other.Static) && (in.Dropped || in.Module() == nil && in.Pulled == 0)
-		if name := named(in); !idle && !slices.Contains(has, name) && !loader.IsCoreRuntime("lib"+strings.TrimPrefix(name, "-l")+".so") && name != "-lgcc" {
-			return name
+		if name := named(in); name != "" && !idle && !slices.Contains(has, name) {
+			return "-l" + name
 		}
 		return ""
 	})
@@ -68,7 +71,7 @@ func onlyIn(c, other *consumer.Consumer) []string {
 func (p *pass) describeDisagreement(c, target *consumer.Consumer) (found finding.Finding) {
 	found.Message, found.Targets, found.Files = c.Name+" and "+target.Name+" disagree about what to link", []string{c.Name, target.Name}, []string{c.File.Name}
 	for _, pair := range [][2]*consumer.Consumer{{target, c}, {c, target}} {
-		if only := onlyIn(pair[0], pair[1]); len(only) > 0 {
+		if only := p.onlyIn(pair[0], pair[1]); len(only) > 0 {
 			found.Libraries, found.Notes = append(found.Libraries, only...), append(found.Notes, "Only "+pair[0].Name+" gives "+prose.List(only, 4)+".")
 		}
 	}

@@ -76,9 +76,12 @@ func hasPrefix(name string, prefixes []string) bool {
 	})
 }
 
+// entryPoint matches the names that a host looks up in a library.
+var entryPoint = regexp.MustCompile(`^(JNI_On|Java_|PyInit_|luaopen_|napi_register_)`)
+
 func (p *pass) isForeign(symbol string) bool {
 	parts := cxxname.Parts(symbol)
-	reserved := strings.HasPrefix(parts[0], "__") || parts[0] == "std" || strings.HasPrefix(parts[0], "operator")
+	reserved := strings.HasPrefix(parts[0], "__") || parts[0] == "std" || strings.HasPrefix(parts[0], "operator") || entryPoint.MatchString(symbol)
 	return !reserved && !hasPrefix(parts[0], p.ownPrefixes()) && !p.IsPublic(symbol) && (len(parts) == 1 || !p.Mentions(parts[0]))
 }
 

@@ -41,7 +41,7 @@ func (p *pass) warnOfDependencies(reading *headers.Reading) {
 		} else if owners[include.File] != nil && p.header(include.Path) == nil {
 			dir = p.optionDirOf(include.Path)
 			name, _ = fspath.Below(dir, include.Path)
-			users = slices.DeleteFunc(users, func(c *consumer.Consumer) bool { return slices.Contains(includeDirs(c), dir) })
+			users = slices.DeleteFunc(users, func(c *consumer.Consumer) bool { return dir == "" || slices.Contains(includeDirs(c), dir) })
 		}
 		if dir != "" && (include.Missing || len(users) > 0) && !reported[filepath.Join(dir, name)] {
 			reported[filepath.Join(dir, name)], reported[include.File] = true, true
@@ -82,7 +82,7 @@ func (p *pass) usersOf(library *install.File) []*consumer.Consumer {
 var includeOption = regexp.MustCompile(`^-(?:I|isystem)(.+)`)
 
 func includeDirs(c *consumer.Consumer) []string {
-	return lists.Distinct(c.Options, func(option string) string {
+	return lists.Distinct(c.Options(), func(option string) string {
 		if m := includeOption.FindStringSubmatch(option); m != nil {
 			return filepath.Clean(m[1])
 		}
@@ -92,11 +92,15 @@ func includeDirs(c *consumer.Consumer) []string {
 
 // optionDirOf returns the innermost folder around a header that some consumer is given, or "".
 func (p *pass) optionDirOf(path string) (found string) {
-	for _, c := range p.Consumers {
-		for _, dir := range includeDirs(c) {
-			if fspath.Within(dir, path) && dir != "/usr/include" && dir != "/usr/local/include" && len(dir) > len(found) {
-				found = dir
-			}
+	if p.optionDirs == nil {
+		for _, c := range p.compilers() {
+			p.optionDirs = append(p.optionDirs, includeDirs(c)...)
+		}
+		p.optionDirs = lists.Unique(p.optionDirs)
+	}
+	for _, dir := range p.optionDirs {
+		if fspath.Within(dir, path) && dir != "/usr/include" && dir != "/usr/local/include" && len(dir) > len(found) {
+			found = dir
 		}
 	}
 	return found

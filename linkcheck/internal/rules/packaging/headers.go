@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/consumer"
 	"linkgraph/linkcheck/internal/headers"
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/lists"
@@ -101,11 +102,20 @@ func (p *pass) header(path string) *install.File {
 
 var standardFeature = regexp.MustCompile(`\bcxx_std_(2\d|17)\b`)
 
-// headerOptions joins those of all consumers.
+// compilers returns the consumers whose options the headers are read with: those of CMake, if any got that far.
+func (p *pass) compilers() []*consumer.Consumer {
+	targets := slices.DeleteFunc(slices.Clone(p.Consumers), func(c *consumer.Consumer) bool { return c.Kind != consumer.CMake || c.Link == nil })
+	if len(targets) > 0 {
+		return targets
+	}
+	return p.Consumers
+}
+
+// headerOptions joins theirs.
 func (p *pass) headerOptions(cxx bool) (options []string) {
 	standard := ""
-	for _, c := range p.Consumers {
-		options = append(options, c.Options...)
+	for _, c := range p.compilers() {
+		options = append(options, c.Options()...)
 	}
 	for _, file := range p.Files {
 		if strings.HasSuffix(file.Name, ".cmake") {

@@ -1,6 +1,7 @@
 package packaging
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +12,11 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 var missingInstallRPath = &diag.Rule{
@@ -22,7 +25,8 @@ var missingInstallRPath = &diag.Rule{
 	Summary: "An installed file has no run path to a library that it needs.",
 	Explanation: `Installing removes the build tree's run path, and sets only INSTALL_RPATH. A DT_RUNPATH serves just the
 file that has it, so a library needs one for its own dependencies, even those in its own folder. GNU ld searches in the
-same way, so the user's link may fail before the start does. A folder that ld.so.conf lists needs no run path.`,
+same way, so the user's link may fail before the start does. A folder that ld.so.conf lists needs no run path.
+It is a warning if this machine has another copy of the library that will do.`,
 }
 
 func explainRunPath(p *pass, f *consumer.Failure) *cause {
@@ -36,9 +40,56 @@ func explainRunPath(p *pass, f *consumer.Failure) *cause {
 
 func (p *pass) describeRunPath(g group, dir string) (found finding.Finding) {
 	names, needers := p.lackingIn(g)
+	found = p.describeUnreached(names, needers, dir)
+	found.Message = prose.List(names, 2) + " is not found"
+	if taken := p.lackingLibrary(g[0]).taken; taken != nil {
+		found.Message, found.Symbols = "it gets another copy of "+prose.List(names, 2), g.symbols()
+		found.Notes = append(found.Notes, load.Taken(host{p}, taken)+" That lacks "+cmp.Or(listSymbols(found.Symbols), "a symbol version")+".")
+	} else if len(names) > 1 {
+		found.Message = prose.List(names, 2) + " are not found"
+	}
+	return found
+}
+
+// warnOfOtherCopies finds what starts only because this machine has another copy of one of the package's libraries.
+func (p *pass) warnOfOtherCopies() {
+	type warning struct {
+		taken            *loader.Object
+		dir              string
+		names, consumers []string
+		needers          []*install.File
+	}
+	var warnings diag.Groups[warning]
+	for _, c := range p.Consumers {
+		if c.Process == nil || len(c.Failures) > 0 {
+			continue
+		}
+		for _, object := range c.Process.Objects[1:] {
+			copies := host{p}.Copies(object.Name, object)
+			if object.Parent == nil || len(copies) == 0 || p.At(object.Path) != nil || p.At(object.Parent.Path) == nil {
+				continue
+			}
+			dir := filepath.Dir(copies[0].Path)
+			w, _ := warnings.Get(diag.Key{Cause: dir})
+			w.taken, w.dir, w.names, w.consumers = object, dir, append(w.names, object.Name), append(w.consumers, c.Name)
+			w.needers = append(w.needers, p.At(object.Parent.Path))
+		}
+	}
+	for _, w := range warnings.List {
+		found := p.describeUnreached(lists.Sorted(w.names), lists.Unique(w.needers), w.dir)
+		found.Targets, found.Notes = lists.Sorted(w.consumers), append(found.Notes, load.Taken(host{p}, w.taken))
+		found.Message = does(found.Targets, "load") + " this machine's own " + prose.List(found.Libraries, 2) + ", and not the package's"
+		p.warn(missingInstallRPath, found)
+	}
+}
+
+// describeUnreached gives all but the message.
+func (p *pass) describeUnreached(names []string, needers []*install.File, dir string) (found finding.Finding) {
 	found.Phase, found.Libraries, found.Files = finding.Load, names, p.namesOf(needers)
-	found.Message = does(found.Files, "need") + " " + prose.List(names, 2) + ", with no run path to " + p.display(dir)
-	found.Notes = []string{"The loader does not search " + dir + " by itself."}
+	found.Notes = []string{
+		does(found.Files, "need") + " " + pronoun(len(names)) + ", with no run path to " + p.display(dir) + ".",
+		"The loader does not search " + dir + " by itself.",
+	}
 	if slices.ContainsFunc(needers, (*install.File).IsLibrary) {
 		found.Notes = append(found.Notes, "A program's RUNPATH does not serve the libraries that its libraries need.")
 	}

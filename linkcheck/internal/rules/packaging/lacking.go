@@ -9,15 +9,18 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// lacking is an entry of DT_NEEDED for which the loader, or GNU ld in its place, finds no file.
+// lacking is an entry of DT_NEEDED for which the loader, or GNU ld in its place, does not find the right file.
 type lacking struct {
 	name string
 	// needers are the package's files that have the entry.
 	needers []*install.File
 	// copy is where the library is. It is empty if that is not known.
 	copy string
+	// taken is the other copy that the loader finds, if any.
+	taken *loader.Object
 }
 
 // lackingLibrary returns nil for a failure that has another cause.
@@ -28,6 +31,11 @@ func (p *pass) lackingLibrary(f *consumer.Failure) *lacking {
 			l.copy = standIn.Path
 		}
 		return l
+	}
+	if f.Load != nil {
+		if taken, better := load.BetterCopy(host{p}, *f.Load); taken != nil && p.At(taken.Path) == nil {
+			return &lacking{name: taken.Name, needers: lists.Unique([]*install.File{p.At(taken.Parent.Path)}), copy: better.Path, taken: taken}
+		}
 	}
 	if f.Step != consumer.Link || f.Kind != linker.Undefined || f.User.Input == nil || f.User.Input.Module() == nil {
 		return nil

@@ -1,6 +1,7 @@
 package packaging
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -44,8 +45,7 @@ func (p *pass) warnOfPaths() {
 	for _, file := range p.Files {
 		for _, found := range p.absolutePaths(file, pattern) {
 			if folder := p.folderOf(found.path); folder != "" {
-				// The files that one template or one setting makes are one finding.
-				w, _ := warnings.Get(diag.Key{Cause: folder + found.where + file.Template + textKind(found)})
+				w, _ := warnings.Get(diag.Key{Cause: folder + cmp.Or(found.where, filepath.Ext(file.Name))})
 				w.folder, w.paths = folder, append(w.paths, found)
 			}
 		}
@@ -53,13 +53,6 @@ func (p *pass) warnOfPaths() {
 	for _, w := range warnings.List {
 		p.warn(notRelocatable, p.describePaths(w.folder, w.paths))
 	}
-}
-
-func textKind(found absolutePath) string {
-	if found.where != "" {
-		return ""
-	}
-	return filepath.Ext(found.file.Name)
 }
 
 func (p *pass) absolutePaths(file *install.File, pattern *regexp.Regexp) (found []absolutePath) {

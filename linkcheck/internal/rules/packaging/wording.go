@@ -80,7 +80,7 @@ func does(names []string, verb string) string {
 	if len(names) == 1 {
 		verb += "s"
 	}
-	return prose.List(names, 3) + " " + verb
+	return prose.List(names, 2) + " " + verb
 }
 
 func (p *pass) namesOf(files []*install.File) []string {
