@@ -78,12 +78,18 @@ func (r *installReader) install(c fileCopy, p place) error {
 		}
 		r.result.Files = append(r.result.Files, file)
 	}
+	addDir := func(name string) {
+		r.result.Dirs = append(r.result.Dirs, build.InstalledFile{Path: filepath.Join(destination, name), Component: p.component, Excluded: p.excluded})
+	}
+	if c.values["TYPE"] == "DIRECTORY" {
+		addDir("")
+	}
 	for _, source := range c.sources {
 		switch from := c.values["FILES_FROM_DIR"]; {
 		case from != "":
 			add(filepath.Join(from, source), source)
 		case c.values["TYPE"] == "DIRECTORY":
-			if err := r.installDirectory(c, source, add); err != nil {
+			if err := r.installDirectory(c, source, add, addDir); err != nil {
 				return err
 			}
 		default:
@@ -116,7 +122,7 @@ func (r *installReader) relink(file *build.InstalledFile) {
 }
 
 // installDirectory takes a source that ends in a slash for its contents, as CMake does.
-func (r *installReader) installDirectory(c fileCopy, source string, add func(source, name string)) error {
+func (r *installReader) installDirectory(c fileCopy, source string, add func(source, name string), addDir func(name string)) error {
 	dir, under := filepath.Clean(source), source[strings.LastIndexByte(source, '/')+1:]
 	leftOut, err := c.filter()
 	if err != nil || source == "" {
@@ -129,6 +135,8 @@ func (r *installReader) installDirectory(c fileCopy, source string, add func(sou
 			names[name] = !slices.Contains(r.plan.Absent, filepath.Join(dir, name))
 		} else if err == nil && name != "." && leftOut(filepath.Join(dir, name), true) {
 			return fs.SkipDir
+		} else if err == nil {
+			addDir(filepath.Join(under, name))
 		}
 		return nil
 	})

@@ -23,11 +23,14 @@ type match struct {
 	Variables map[string][sha256.Size]byte
 }
 
+// CMake pads a run path to the length of the installed one, so the padding depends on the length of the tree's path.
+var runPathPadding = regexp.MustCompile(`:+([ \]])`)
+
 // commands sums up how each target is compiled and linked.
 func (s *buildSystem) commands() map[string][sha256.Size]byte {
 	sums := map[string][sha256.Size]byte{}
 	for _, p := range s.products {
-		text := fmt.Appendln(nil, p.Output, p.Link, p.Members)
+		text := runPathPadding.ReplaceAll(fmt.Appendln(nil, p.Output, p.Link, p.Members), []byte("$1"))
 		for i, unit := range p.Units {
 			text = fmt.Appendln(text, unit.Source, unit.Object)
 			if step := s.units[unit.Object]; step.statement != nil {

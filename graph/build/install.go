@@ -7,6 +7,8 @@ type Installation struct {
 	Prefix string
 	// Files are in the order of installing, so the last with a path wins.
 	Files []InstalledFile
+	// Dirs are the folders that install(DIRECTORY) makes, even if it puts nothing in them.
+	Dirs []InstalledFile
 	// Scripts are the steps whose effect is not in Files.
 	Scripts []InstallScript
 	// Texts holds, by path, the sources that the next configure run will write.

@@ -117,7 +117,7 @@ func (r *Result) compile(plan *build.Plan, unit *build.Unit) error {
 	}
 	object, err := objfile.ParseObject(unit.Object, output.Data)
 	if err == nil {
-		r.programs.Store(filepath.Clean(unit.Object), object)
+		r.programs.Store(filepath.Clean(r.Stage.Cut(unit.Object)), object)
 	}
 	return err
 }

@@ -17,12 +17,23 @@ func Predict(result *replay.Result, rules *build.Installation, components []stri
 	t.Build, t.Predicted, t.Scripts, t.texts = result, true, rules.Scripts, maps.Clone(rules.Texts)
 	maps.Copy(t.texts, result.Plan.Overlay)
 	maps.Copy(t.texts, edited)
+	leftOut := func(rule build.InstalledFile) bool {
+		if len(components) == 0 {
+			return rule.Excluded
+		}
+		return rule.Component != "" && !slices.Contains(components, rule.Component)
+	}
+	for _, dir := range rules.Dirs {
+		if !leftOut(dir) {
+			t.folders = append(t.folders, dir.Path)
+		}
+	}
 	var files []*File
 	for _, rule := range rules.Files {
 		file := t.predict(rule)
 		switch {
 		case rule.Optional && !t.willExist(file):
-		case len(components) == 0 && rule.Excluded, len(components) > 0 && rule.Component != "" && !slices.Contains(components, rule.Component):
+		case leftOut(rule):
 			file.Name = filepath.Base(file.Path)
 			t.Left = append(t.Left, file)
 		default:

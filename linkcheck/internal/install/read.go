@@ -42,6 +42,9 @@ func Read(ctx context.Context, dir string, store *objfile.Store, result *replay.
 	for _, file := range files {
 		file.Path = filepath.Join(t.Prefix, file.Name)
 	}
+	for i, name := range t.folders {
+		t.folders[i] = filepath.Join(t.Prefix, name)
+	}
 	t.setFiles(files)
 	if rules != nil {
 		t.traceTo(Predict(result, rules, nil, nil))
@@ -57,6 +60,8 @@ func (t *Tree) list(ctx context.Context, dir string) (files []*File, err error) 
 			t.Unread = append(t.Unread, path)
 		case entry.IsDir() && name != "." && slices.Contains(others, path):
 			return fs.SkipDir
+		case entry.IsDir():
+			t.folders = append(t.folders, name)
 		case len(files) == mostFiles:
 			return fmt.Errorf("%s holds more than the limit of %d files", dir, mostFiles)
 		case entry.Type().IsRegular():

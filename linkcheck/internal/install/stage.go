@@ -26,6 +26,11 @@ func (t *Tree) Stage(root string) (Stage, error) {
 	if t.inPlace {
 		return Stage{}, nil
 	}
+	for _, dir := range t.folders {
+		if err := os.MkdirAll(root+dir, 0o700); err != nil {
+			return Stage{}, err
+		}
+	}
 	paths := t.PathPattern()
 	for _, file := range t.Files {
 		path := root + file.Path

@@ -37,6 +37,8 @@ type Tree struct {
 	inPlace bool
 	// texts replace sources.
 	texts map[string]string
+	// folders lists some of the package's, among them all that are empty.
+	folders []string
 	// byPath and dirs are by real path.
 	byPath     map[string]*File
 	dirs       map[string][]string
@@ -72,13 +74,24 @@ func (t *Tree) setFiles(files []*File) {
 		t.byPath[t.store.Canonical(file.Path)] = file
 	}
 	for path := range t.byPath {
-		for known := false; !known && path != "/"; path = filepath.Dir(path) {
-			dir := filepath.Dir(path)
-			_, known = t.dirs[dir]
-			t.dirs[dir] = append(t.dirs[dir], filepath.Base(path))
+		t.enter(path)
+	}
+	for _, dir := range t.folders {
+		if dir = t.store.Canonical(dir); t.dirs[dir] == nil {
+			t.dirs[dir] = []string{}
+			t.enter(dir)
 		}
 	}
 	t.Files = slices.SortedFunc(maps.Values(t.byPath), func(a, b *File) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// enter lists a path in its folder, and so on upwards.
+func (t *Tree) enter(path string) {
+	for known := false; !known && path != "/"; path = filepath.Dir(path) {
+		dir := filepath.Dir(path)
+		_, known = t.dirs[dir]
+		t.dirs[dir] = append(t.dirs[dir], filepath.Base(path))
+	}
 }
 
 // At returns the installed file that a path leads to, or nil.

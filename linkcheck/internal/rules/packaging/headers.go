@@ -53,10 +53,8 @@ func (p *pass) rootHeaders() []*install.File {
 	for _, header := range p.Headers {
 		text, _ := p.Text(header.Path)
 		for _, name := range compiler.FindIncludes(compiler.StripComments(text)).Names {
-			for _, included := range byName[filepath.Base(name)] {
-				if included != header && (strings.HasSuffix(included.Path, "/"+name) || included.Path == filepath.Join(filepath.Dir(header.Path), name)) {
-					includers[included] = append(includers[included], header)
-				}
+			if included := includedBy(header, name, byName[filepath.Base(name)]); included != nil {
+				includers[included] = append(includers[included], header)
 			}
 		}
 	}
@@ -64,6 +62,20 @@ func (p *pass) rootHeaders() []*install.File {
 	return slices.DeleteFunc(slices.Clone(p.Headers), func(header *install.File) bool {
 		return slices.ContainsFunc(includers[header], func(other *install.File) bool { return !slices.Contains(includers[other], header) })
 	})
+}
+
+// includedBy chooses among namesakes as a compiler would: the one beside the includer, or else nearest an include folder.
+func includedBy(header *install.File, name string, namesakes []*install.File) (found *install.File) {
+	for _, file := range namesakes {
+		switch {
+		case file == header:
+		case file.Path == filepath.Join(filepath.Dir(header.Path), name):
+			return file
+		case strings.HasSuffix(file.Path, "/"+name) && (found == nil || len(file.Path) < len(found.Path)):
+			found = file
+		}
+	}
+	return found
 }
 
 func (p *pass) readHeaders(roots []*install.File, cxx bool) error {
