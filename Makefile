@@ -4,7 +4,7 @@ DEMO_BUILD ?= build/demo
 BENCH_DIR ?= build/bench
 SAMPLE ?= 10
 
-.PHONY: build demo test race bench fuzz lint dist clean
+.PHONY: build demo test conformance race bench fuzz lint dist clean
 
 # Go records no commit of its own under -buildvcs=false.
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -23,6 +23,11 @@ demo: build
 test:
 	@sh .ci/install-tools test
 	go test -timeout 30m ./...
+
+# STEPS names some of the steps in .ci/conformance.
+conformance:
+	@sh .ci/install-tools test
+	bash .ci/conformance $(STEPS)
 
 # The race detector itself needs cgo.
 race:

@@ -19,7 +19,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 	compilers, _, err := tree.compilers(reply)
 	model := &fileapi.Codemodel{}
 	if reply != nil && err == nil {
-		model, err = reply.Codemodel(t.Config, r == nil)
+		model, err = reply.Codemodel(t.Config, r == nil || tree.cache.atLeast("4.2") && r.foundCPS())
 	}
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 	}
 	calls := r.Trace
 	t.Options, t.Unused = r.Options, r.Unused
-	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built})
+	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built, Imports: cpsImports(t, model)})
 	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})
 	}

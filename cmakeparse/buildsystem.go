@@ -35,6 +35,8 @@ type buildSystem struct {
 // step is where the build tool keeps the command for an output.
 type step struct {
 	statement *ninja.Statement
+	// preprocess makes the text that statement compiles, as for Fortran. It is usually nil.
+	preprocess *ninja.Statement
 	// commandFiles are flags.make, or link.txt and its response files. CMake rewrites them only when the command changes.
 	commandFiles []string
 }

@@ -30,6 +30,16 @@ func (t *buildTree) platform() string {
 	return t.cache["CMAKE_SYSTEM_NAME"]
 }
 
+// compilerPlatform is the system that the compiler's own macros name, whatever CMake was told. It may be "".
+func (t *buildTree) compilerPlatform() string {
+	for _, language := range []string{"C", "CXX", "Fortran"} {
+		if id := t.detected("CMake" + language + "Compiler.cmake")["CMAKE_"+language+"_PLATFORM_ID"]; id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
 func (t *buildTree) compilers(reply *fileapi.Reply) (byLanguage map[string]genex.Compiler, paths []string, err error) {
 	var toolchains []fileapi.Toolchain
 	if reply != nil {

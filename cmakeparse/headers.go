@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,13 +16,17 @@ import (
 func (h *history) Headers(u *build.Unit) ([]string, bool) {
 	var names []string
 	step, dir, byCompiler := h.system.units[u.Object], h.tree.buildDir, true
-	if text, err := h.tree.files.text(u.Object + ".d"); err == nil {
+	depfile := u.Object + ".d"
+	if step.preprocess != nil {
+		depfile = fspath.Absolute(dir, step.preprocess.Variable("DEP_FILE"))
+	}
+	if text, err := h.tree.files.text(depfile); err == nil {
 		names = build.ParseDepfile(text)
 		if step.commandFiles != nil {
 			dir = filepath.Dir(filepath.Dir(filepath.Dir(step.commandFiles[0])))
 		}
 	} else if step.statement != nil {
-		names = ninja.Rejoin(h.ninjaDeps()[step.statement.Outputs[0]], dir, h.isFile)
+		names = ninja.Rejoin(h.ninjaDeps()[cmp.Or(step.preprocess, step.statement).Outputs[0]], dir, h.isFile)
 	} else if step.commandFiles != nil {
 		names, byCompiler = h.scannedHeaders(u, filepath.Dir(step.commandFiles[0])), false
 	}

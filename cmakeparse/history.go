@@ -69,7 +69,9 @@ func (h *history) LinkedAsPlanned(p *build.Product) bool {
 func (h *history) CompiledBy(u *build.Unit) build.Maker {
 	var known, same bool
 	if step := h.system.units[u.Object]; step.statement != nil {
-		known, same = h.ninjaLog().Ran(step.statement)
+		if known, same = h.ninjaLog().Ran(step.statement); same && step.preprocess != nil {
+			known, same = h.ninjaLog().Ran(step.preprocess)
+		}
 	} else if step.commandFiles != nil {
 		flags := step.commandFiles[0]
 		same = !h.differs(flags) && !h.tree.files.newer(flags, u.Object)

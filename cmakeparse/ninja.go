@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -31,7 +32,11 @@ func (s *buildSystem) readNinja() error {
 	}
 	products := map[string]*build.Product{}
 	s.statements = manifest.Statements
+	preprocessed := map[string]*ninja.Statement{}
 	for _, statement := range s.statements {
+		if strings.HasPrefix(statement.Rule, "Fortran_PREPROCESS_SCAN__") && len(statement.Outputs) > 0 && len(statement.Inputs) > 0 {
+			preprocessed[statement.Outputs[0]] = statement
+		}
 		job, name, ok := s.ruleTarget(statement.Rule)
 		if !ok || len(statement.Outputs) == 0 {
 			continue
@@ -43,7 +48,7 @@ func (s *buildSystem) readNinja() error {
 			products[name] = newProduct(name)
 			s.products = append(s.products, products[name])
 		}
-		if err := s.addStatement(products[name], job, statement); err != nil {
+		if err := s.addStatement(products[name], job, statement, preprocessed); err != nil {
 			return fmt.Errorf("%s: target %s: %w", main, name, err)
 		}
 	}
@@ -78,11 +83,12 @@ func (s *buildSystem) ruleTarget(rule string) (job, name string, ok bool) {
 	return m[1], name, ok
 }
 
-func (s *buildSystem) addStatement(p *build.Product, job string, statement *ninja.Statement) error {
+func (s *buildSystem) addStatement(p *build.Product, job string, statement *ninja.Statement, preprocessed map[string]*ninja.Statement) error {
 	if job == "COMPILER" {
 		if len(statement.Inputs) > 0 {
-			unit := &build.Unit{Source: fspath.Absolute(s.tree.buildDir, statement.Inputs[0]), Object: fspath.Absolute(s.tree.buildDir, statement.Outputs[0])}
-			s.addUnit(p, unit, step{statement: statement})
+			from := step{statement: statement, preprocess: preprocessed[statement.Inputs[0]]}
+			source := cmp.Or(from.preprocess, statement).Inputs[0]
+			s.addUnit(p, &build.Unit{Source: fspath.Absolute(s.tree.buildDir, source), Object: fspath.Absolute(s.tree.buildDir, statement.Outputs[0])}, from)
 		}
 		return nil
 	}

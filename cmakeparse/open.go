@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,7 +72,7 @@ func (t *buildTree) mainFile() string {
 
 var foreignFormats = map[string]string{
 	"Darwin": "Mach-O", "iOS": "Mach-O", "tvOS": "Mach-O", "watchOS": "Mach-O", "visionOS": "Mach-O",
-	"Windows": "PE", "WindowsStore": "PE", "CYGWIN": "PE", "MSYS": "PE",
+	"Windows": "PE", "WindowsStore": "PE", "CYGWIN": "PE", "Cygwin": "PE", "MSYS": "PE", "MinGW": "PE",
 	"Emscripten": "WebAssembly", "WASI": "WebAssembly", "AIX": "XCOFF",
 }
 
@@ -93,9 +94,12 @@ func (t *buildTree) checkSupported() error {
 }
 
 func (t *buildTree) checkPlatform(subject string) error {
-	platform := t.platform()
+	platform := cmp.Or(t.compilerPlatform(), t.platform())
 	format := foreignFormats[platform]
-	if t.cache["CMAKE_EXECUTABLE_FORMAT"] == "MACHO" {
+	switch t.cache["CMAKE_EXECUTABLE_FORMAT"] {
+	case "ELF":
+		return nil
+	case "MACHO":
 		format = "Mach-O"
 	}
 	if format != "" {

@@ -139,7 +139,7 @@ func TestVariantPresetsAndToolchains(t *testing.T) {
 	each(t, func(p *project) {
 		p.needs("3.21")
 		p.write("flags.cmake", "set(CMAKE_C_FLAGS_INIT -DFROM_FLAGS)")
-		p.write("windows.cmake", "set(CMAKE_SYSTEM_NAME Windows)\nset(CMAKE_C_COMPILER_WORKS 1)\nset(CMAKE_RC_COMPILER cc)")
+		p.write("windows.cmake", "set(CMAKE_C_COMPILER clang)\nset(CMAKE_C_COMPILER_TARGET x86_64-w64-mingw32)\nset(CMAKE_C_COMPILER_WORKS 1)")
 		p.write("CMakePresets.json", `{"version": 3, "configurePresets": [
   {"name": "mine", "binaryDir": "../build", "cacheVariables": {"A": true}},
   {"name": "other", "generator": "Unix Makefiles", "toolchainFile": "flags.cmake", "environment": {"TONE": "low"}},

@@ -15,6 +15,7 @@ import (
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/driver"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/replay"
 )
@@ -39,7 +40,7 @@ type reportCache struct {
 
 func newReportCache(plan *build.Plan, options Options, mode objects.Mode, started time.Time) reportCache {
 	key := []string{"check", plan.BuildDir, plan.Config, options.Linker, fmt.Sprintf("%q %q %d", options.Targets, options.HostLibraries, mode)}
-	return reportCache{key: append(key, driver.Environment(nil)...), plan: digest(plan), started: started}
+	return reportCache{key: slices.Concat(key, driver.Environment(nil), loader.OwnLibraryPath(), loader.OwnPreload()), plan: digest(plan), started: started}
 }
 
 // digest covers the plan as it was read, which its files may have moved on from by now.

@@ -118,6 +118,14 @@ func (t *Target) Stack(sourceDir string, node *int) graph.Stack {
 	return stack
 }
 
+// FileOf returns the innermost file of one of the target's backtraces, or "".
+func (t *Target) FileOf(node *int) string {
+	if b := &t.BacktraceGraph; inRange(node, len(b.Nodes)) && inRange(&b.Nodes[*node].File, len(b.Files)) {
+		return b.Files[b.Nodes[*node].File]
+	}
+	return ""
+}
+
 // Group returns the compile group with this index, or nil.
 func (t *Target) Group(index *int) *CompileGroup {
 	if !inRange(index, len(t.CompileGroups)) {

@@ -21,6 +21,7 @@ type Settings struct {
 	Config, Platform string
 	Compilers        map[string]genex.Compiler
 	Built            map[string]Built
+	Imports          []Import
 }
 
 type builder struct {
@@ -32,10 +33,10 @@ type builder struct {
 
 // Graph replays the trace and evaluates every link property for one configuration.
 func (t *Trace) Graph(settings Settings) *graph.Graph {
-	b := &builder{replay: run(t), Settings: settings, graph: graph.New(), raw: RawItems{}}
+	b := &builder{replay: run(t, settings.Imports), Settings: settings, graph: graph.New(), raw: RawItems{}}
 	for _, t := range b.targets {
 		if t.Imported {
-			t.File = cmp.Or(b.forConfig(t, "IMPORTED_LOCATION"), b.forConfig(t, "IMPORTED_IMPLIB"))
+			t.File = cmp.Or(b.forConfig(t, "IMPORTED_LOCATION"), b.forConfig(t, "IMPORTED_IMPLIB"), t.File)
 		} else if built, ok := b.Built[t.Name]; ok {
 			t.Type, t.File = built.Type, built.File
 		}

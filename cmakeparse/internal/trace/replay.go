@@ -43,8 +43,40 @@ type replay struct {
 	targets []*target
 }
 
-func run(trace *Trace) *replay {
+// Import is an imported target that no command defines.
+type Import struct {
+	Target graph.Target
+	Items  []ImportedItem
+}
+
+// ImportedItem is one item of an Import's link interface.
+type ImportedItem struct {
+	Name     string
+	LinkOnly bool
+}
+
+// addImport makes it global, since the trace does not say when it came.
+func (r *replay) addImport(imported Import) {
+	if r.global[imported.Target.Name] != nil || len(r.dirs) == 0 {
+		return
+	}
+	t := &target{Target: &imported.Target, links: map[string][]*entry{}, properties: map[string]string{}}
+	for _, item := range imported.Items {
+		e := &entry{text: item.Name, written: item.Name, call: &Call{Stack: t.Defined}}
+		if item.LinkOnly {
+			e.text = "$<LINK_ONLY:" + item.Name + ">"
+		}
+		t.links[interfaceProperty] = append(t.links[interfaceProperty], e)
+	}
+	r.global[t.Name], r.targets = t, append(r.targets, t)
+}
+
+func run(trace *Trace, imports []Import) *replay {
 	r := &replay{trace: trace, global: map[string]*target{}}
+	r.enterDirs(0)
+	for _, imported := range imports {
+		r.addImport(imported)
+	}
 	for i := range trace.Calls {
 		r.enterDirs(i)
 		call := &trace.Calls[i]

@@ -92,7 +92,7 @@ func Parse(from *build.Command, unit *build.Unit) (*Command, error) {
 	if unit.Language == "" && !knownSource.MatchString(unit.Source) || slices.Contains([]string{"Fortran", "Swift", "ISPC"}, unit.Language) {
 		return nil, fmt.Errorf("linkgraph does not compile %s", cmp.Or(unit.Language, "this language"))
 	}
-	c := &Command{Source: unit.Source, dir: from.Dir, launcher: ownLauncher(from.Launcher), driver: from.Args[0]}
+	c := &Command{Source: unit.Source, dir: from.Dir, launcher: build.OwnLauncher(from.Launcher), driver: from.Args[0]}
 	switch name := filepath.Base(c.driver); {
 	case strings.HasPrefix(name, "nvcc"):
 		c.dialect = nvcc
@@ -164,24 +164,6 @@ func roleOf(name string) role {
 		}
 		return codegen
 	})
-}
-
-// ownLauncher drops CMake's own wrappers, which run linters and write reports into the tree.
-func ownLauncher(words []string) []string {
-	start := slices.IndexFunc(words, func(word string) bool {
-		return word == "__run_co_compile" || word == "--launch" || word == "--instrument"
-	})
-	end := slices.Index(words[max(start, 0):], "--")
-	if start < 0 || end < 0 {
-		return words
-	}
-	var kept []string
-	for _, word := range words[start : start+end] {
-		if launcher, ok := strings.CutPrefix(word, "--launcher="); ok {
-			kept = strings.Split(launcher, ";")
-		}
-	}
-	return append(kept, ownLauncher(words[start+end+1:])...)
 }
 
 func (c *Command) abs(path string) string {

@@ -152,6 +152,15 @@ func (r *Runner) Run(ctx context.Context, c *Command, args ...string) (printed, 
 	return stdout.String(), stderr.String(), cmp.Or(ctx.Err(), err)
 }
 
+// Exec runs another of the compiler's programs in a folder. The words may start with NAME=value entries.
+func (r *Runner) Exec(ctx context.Context, dir string, words []string) (string, error) {
+	var printed, said strings.Builder
+	if err := r.start(ctx, &Command{dir: dir, driver: "env"}, words, nil, &printed, &said); err != nil {
+		return "", cmp.Or(ctx.Err(), fmt.Errorf("%w: %s", err, said.String()))
+	}
+	return printed.String(), nil
+}
+
 // execute returns what the compiler said.
 func (r *Runner) execute(ctx context.Context, c *Command, args, env []string) (string, error) {
 	var said strings.Builder

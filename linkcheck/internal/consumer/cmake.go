@@ -176,8 +176,10 @@ func (u *packageUse) giveUp(targets []*importedTarget, settle func(*Consumer)) {
 
 const (
 	// loadedFile is written once the package has loaded. It lists the package files that a search of the prefix meets.
-	loadedFile  = "loaded"
-	unknownMark = "-llinkgraph-unknown-"
+	loadedFile = "loaded"
+	// unknownMark is the folder of a shared library that stands in for a target. Unlike any other kind, it shows on the
+	// line even where CMake meets it only behind another shared library's PRIVATE edge, and fails there too.
+	unknownMark = "/linkgraph-unknown-%d-target"
 )
 
 func bracket(text string) string { return "[=====[" + text + "]=====]" }
@@ -200,7 +202,7 @@ find_package(%[1]s CONFIG REQUIRED%[4]s)
 file(WRITE "${CMAKE_BINARY_DIR}/%[5]s" "${linkgraph_considered}")
 `, bracket(u.name), bracket(u.Stage.Path(u.prefixOf(u.config))), bracket(u.Stage.Path(filepath.Dir(u.config.Path))), component, loadedFile)
 	for i, name := range u.unknown {
-		fmt.Fprintf(&out, "add_library(%[1]s INTERFACE IMPORTED)\nset_property(TARGET %[1]s PROPERTY INTERFACE_LINK_LIBRARIES %[2]s%[3]d)\n", bracket(name), unknownMark, i)
+		fmt.Fprintf(&out, "add_library(%[1]s SHARED IMPORTED)\nset_property(TARGET %[1]s PROPERTY IMPORTED_LOCATION %[2]s/libunknown%[3]d.so)\n", bracket(name), fmt.Sprintf(unknownMark, i), i)
 	}
 	for i, target := range targets {
 		fmt.Fprintf(&out, "if(TARGET %[1]s)\nadd_executable(linkgraph%[2]d main.c)\ntarget_link_libraries(linkgraph%[2]d PRIVATE %[1]s)\nendif()\n", target.name, i)
@@ -266,7 +268,7 @@ func (u *packageUse) linkOne(c *Consumer, plan *build.Plan, p *build.Product) er
 		}
 	}
 	for i, name := range u.unknown {
-		if slices.Contains(command.Args, fmt.Sprint(unknownMark, i)) {
+		if slices.ContainsFunc(command.Args, func(arg string) bool { return strings.Contains(arg, fmt.Sprintf(unknownMark, i)) }) {
 			c.fail(Failure{Step: UnknownTarget, Problem: linker.Problem{Name: name}})
 		}
 	}

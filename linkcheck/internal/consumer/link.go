@@ -60,7 +60,7 @@ func (r *Result) link(c *Consumer, command build.Command, object string) error {
 	line := linker.ParseLine(args, command.Dir)
 	ld, err := linker.Replay(line, linker.Setting{
 		Linker: expansion.Linker, Files: files{r}, Getenv: expansion.Getenv, Index: &r.exports,
-		Rejected:    r.driver.Rejected(r.ctx, expansion, line.UnknownOptions()),
+		Rejected:    r.driver.Rejected(r.ctx, expansion, line),
 		MayAppear:   func([]string) bool { return false },
 		Unoptimised: func(*objfile.Object) bool { return false },
 	})

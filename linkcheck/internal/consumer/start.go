@@ -20,7 +20,7 @@ import (
 // newLoader leaves the build tree out of the user's library path, since the package's users do not have it.
 func (r *Result) newLoader() *loader.Loader {
 	return loader.New(files{r}, loader.Options{
-		LibraryPath: slices.DeleteFunc(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), func(dir string) bool {
+		LibraryPath: slices.DeleteFunc(loader.OwnLibraryPath(), func(dir string) bool {
 			return fspath.Within(r.Plan.BuildDir, dir) && !fspath.Within(r.Prefix, dir)
 		}),
 		Indexed: r.searched(), ASanOptions: os.Getenv("ASAN_OPTIONS"), StandIn: r.Copy,
@@ -54,7 +54,7 @@ func (r *Result) CopyFor(name, path string, by *objfile.Module) (string, *objfil
 
 // start adds what the loader meets. doubt, unless it is empty, keeps that from being certain.
 func (r *Result) start(c *Consumer, path, doubt string) error {
-	if r.Plan.CrossCompiling {
+	if r.Build != nil && r.Build.ForOtherMachine() {
 		c.Doubt = cmp.Or(c.Doubt, "it is built for another machine")
 		return nil
 	}
@@ -81,7 +81,7 @@ func (r *Result) start(c *Consumer, path, doubt string) error {
 		case met.Kind == loader.StubLoaded:
 			f.Doubt = "it loads a stub"
 		case met.Kind == loader.Undefined && met.Symbol.Doubtful:
-			f.Doubt = "link-time optimisation may remove the code that uses it"
+			f.Doubt = linker.OptimiserDoubt
 		}
 		if met.Symbol != nil {
 			f.Symbol = met.Symbol.Name

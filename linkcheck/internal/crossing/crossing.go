@@ -132,7 +132,7 @@ func (x *Index) search(item *graph.Target) string {
 }
 
 func (x *Index) addFile(target *graph.Target, path string) {
-	opened := library.Open(x.result, path)
+	opened := library.Open(x.result, path, x.result.Libraries.Sysroots()...)
 	x.onDisk, x.unknown[target] = append(x.onDisk, diskLibrary{opened, target}), opened.Incomplete
 }
 

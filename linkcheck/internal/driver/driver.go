@@ -1,5 +1,5 @@
 // Package driver asks a compiler driver what it would pass to the linker, and the linker what it is.
-// Neither is ever asked to link.
+// The linker may be given one start file to link, and never a file of the project.
 package driver
 
 import (
@@ -10,13 +10,16 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lto"
 )
 
 // These stand in for the parts of a command that differ from target to target, so that one answer serves many.
 const (
 	inputsMark = "--linkgraph-inputs"
-	searchMark = "-L/linkgraph-search"
-	outputMark = "linkgraph-output"
+	// gfortran does not count an option for the linker as an input, and wants one.
+	libraryMark = "-llinkgraph-input"
+	searchMark  = "-L/linkgraph-search"
+	outputMark  = "linkgraph-output"
 )
 
 // Command is a driver's command line.
@@ -33,8 +36,11 @@ type Expansion struct {
 	// Getenv sees what an `env` launcher sets.
 	Getenv func(string) string
 
-	// toLinker starts a question to the linker. It has no Program if that is not installed.
-	toLinker    question
+	// Optimiser finds the compiler's program for link-time optimisation. It may be nil.
+	Optimiser func(ctx context.Context, llvm bool) lto.Tool
+
+	// probe has no Program if the linker is not installed.
+	probe       linkerProbe
 	viaCollect2 bool
 }
 
@@ -84,17 +90,16 @@ func split(args []string) (options, inputs, search []string, output string) {
 // Expand returns the linker command behind a driver command. A non-empty kind replaces the linker.
 func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) (*Expansion, error) {
 	options, inputs, search, output := split(command.Args[1:])
-	if at := slices.Index(command.Launcher, "-run"); at > 0 && filepath.Base(command.Launcher[at-1]) == "mold" && kind == "" {
-		kind = linker.Mold
-	}
 	if kind != "" {
 		options = slices.DeleteFunc(options, func(option string) bool {
 			return strings.HasPrefix(option, "-fuse-ld=") || strings.HasPrefix(option, "--ld-path=")
 		})
 	}
 	q := p.newQuestion(command)
-	q.Options = options
-	template, err := p.linkCommand(ctx, q)
+	if q.Options = options; kind == "" {
+		q.Launcher = opaqueLauncher(command)
+	}
+	template, reply, err := p.linkCommand(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +113,7 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 		switch arg {
 		case inputsMark:
 			expansion.Args = append(expansion.Args, inputs...)
+		case libraryMark:
 		case searchMark:
 			expansion.Args = append(expansion.Args, search...)
 		case outputMark:
@@ -116,7 +122,10 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 			expansion.Args = append(expansion.Args, arg)
 		}
 	}
-	expansion.Linker, expansion.toLinker, err = p.identify(ctx, q, template, kind)
+	expansion.Optimiser = func(ctx context.Context, llvm bool) lto.Tool {
+		return p.optimiser(ctx, q, llvm, template, reply.Output)
+	}
+	expansion.Linker, expansion.probe, err = p.identify(ctx, q, template, kind, reply.Volatile)
 	return expansion, err
 }
 
@@ -136,11 +145,11 @@ func isAssignment(word string) bool {
 }
 
 // linkCommand returns the line of `driver -###` that runs the linker.
-func (p *Prober) linkCommand(ctx context.Context, q question) ([]string, error) {
-	q.Args = []string{"-###", searchMark, "-Wl," + inputsMark, "-o", outputMark}
+func (p *Prober) linkCommand(ctx context.Context, q question) ([]string, answer, error) {
+	q.Args = []string{"-###", searchMark, "-Wl," + inputsMark, libraryMark, "-o", outputMark}
 	reply, err := p.ask(ctx, q)
 	if err != nil {
-		return nil, err
+		return nil, reply, err
 	}
 	var command []string
 	for line := range strings.Lines(reply.Output) {
@@ -149,7 +158,7 @@ func (p *Prober) linkCommand(ctx context.Context, q question) ([]string, error) 
 			if strings.Contains(message, "unrecognized command") || strings.Contains(message, "unknown argument") ||
 				strings.Contains(message, "invalid linker name") || strings.Contains(message, "unsupported option") {
 				if !strings.Contains(message, "-###") {
-					return nil, &RefusedError{Message: filepath.Base(q.Program) + ": " + message}
+					return nil, reply, &RefusedError{Message: filepath.Base(q.Program) + ": " + message}
 				}
 			}
 		}
@@ -158,9 +167,9 @@ func (p *Prober) linkCommand(ctx context.Context, q question) ([]string, error) 
 		}
 	}
 	if !slices.Contains(command, inputsMark) {
-		return nil, fmt.Errorf("%s does not answer -### as GCC and Clang do", q.Program)
+		return nil, reply, fmt.Errorf("%s does not answer -### as GCC and Clang do", q.title())
 	}
-	return command, nil
+	return command, reply, nil
 }
 
 // splitQuoted reads the output of -###: words, some in double quotes with backslash escapes.

@@ -92,7 +92,7 @@ func TestAskingAboutOptions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := driver.NewProber(os.Stat).Rejected(t.Context(), expansion, linker.ParseLine(expansion.Args, dir.Path).UnknownOptions())
+	got := driver.NewProber(os.Stat).Rejected(t.Context(), expansion, linker.ParseLine(expansion.Args, dir.Path))
 	if want := []string{"-dead_strip"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

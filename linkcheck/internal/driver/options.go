@@ -5,36 +5,50 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/linker"
 )
 
 var (
-	// Any other complaint may be about the value, or about the inputs that the question lacks.
+	// Any other complaint may be about a value that the question lacks or has changed.
 	unknownOption = regexp.MustCompile(`(?m): (unrecognized option '|unrecognized -a option|Error: unable to disambiguate:|` +
 		`error: unknown argument|fatal: unknown command line option:|unknown (-z )?option$)`)
+	// Any other complaint may be about the probe's own object.
+	refusedValue = regexp.MustCompile(`(?i)\b(unrecogni[sz]ed|unknown|invalid|unsupported|not supported|only supported|does not support|` +
+		`not built with|is not available|must take one of|doesn't allow an argument|z \S+ ignored)\b`)
 	// GCC's collect2 keeps these from the linker.
 	forCollect2 = regexp.MustCompile(`^-(f|debug|dump|save-temps)`)
 )
 
-// Rejected returns those of the options that the linker says it does not have. An option is one word,
-// or -z and its keyword. If the linker cannot be asked, none is rejected.
-func (p *Prober) Rejected(ctx context.Context, expansion *Expansion, options []string) []string {
-	q := expansion.toLinker
-	q.Scratch = true // some options write a file even with --version
-	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
-		if q.Program == "" || expansion.viaCollect2 && forCollect2.MatchString(option) {
-			return true
-		}
-		q.Args = slices.Concat(expansion.toLinker.Args, harmless(option), []string{"--version"})
-		reply, err := p.ask(ctx, q)
-		return err != nil || !reply.Failed || !unknownOption.MatchString(reply.Output)
+// Rejected returns the spelling of each of a line's Doubtful options that the linker refuses. If the linker cannot
+// be asked, there is none.
+func (p *Prober) Rejected(ctx context.Context, expansion *Expansion, line *linker.Line) (rejected []string) {
+	options := slices.DeleteFunc(slices.Clone(line.Doubtful), func(option linker.Option) bool {
+		return expansion.probe.Program == "" || expansion.viaCollect2 && forCollect2.MatchString(option.Spelled)
 	})
-}
-
-// harmless returns an option's words, with no path that leads out of the working directory.
-func harmless(option string) []string {
-	option = strings.ReplaceAll(option, "/", "_")
-	if keyword, ok := strings.CutPrefix(option, "-z "); ok {
-		return []string{"-z", keyword}
+	complaint := func(options ...linker.Option) string {
+		var words []string
+		if line.FatalWarnings() {
+			words = []string{"--fatal-warnings"}
+		}
+		for _, option := range options {
+			for _, word := range option.Words {
+				words = append(words, strings.ReplaceAll(word, "/", "_")) // so that no path leads out of the folder
+			}
+		}
+		if reply, err := p.link(ctx, expansion.probe, words...); err == nil && reply.Failed {
+			return reply.Output + "\n"
+		}
+		return ""
 	}
-	return []string{option}
+	// One question settles the usual case. An option that is not known could hide the next.
+	if len(options) > 1 && !slices.ContainsFunc(options, func(option linker.Option) bool { return !option.Known }) && complaint(options...) == "" {
+		return nil
+	}
+	for _, option := range options {
+		if said := complaint(option); unknownOption.MatchString(said) || option.Known && refusedValue.MatchString(said) && complaint() == "" {
+			rejected = append(rejected, option.Spelled)
+		}
+	}
+	return rejected
 }

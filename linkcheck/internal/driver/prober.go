@@ -63,6 +63,12 @@ type question struct {
 	// Driver is set when Program is a compiler driver. Options, which come before Args, are then the build's own.
 	Driver  bool
 	Options []string
+	// Launcher starts the program, unless it is nil.
+	Launcher []string
+}
+
+func (q question) title() string {
+	return strings.Join(append(slices.Clone(q.Launcher), q.Program), " ")
 }
 
 func (q question) getenv(name string) string {
@@ -77,11 +83,13 @@ func (q question) getenv(name string) string {
 type answer struct {
 	Output string
 	Failed bool
+	// Made is the library that a probe linked.
+	Made []byte
 	dependencies
 }
 
 func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
-	key := slices.Concat([]string{q.Program}, q.Options, q.Args, q.Env)
+	key := slices.Concat(q.Launcher, []string{q.Program}, q.Options, q.Args, q.Env)
 	if q.dependsOnDir() {
 		key = append(key, q.Dir)
 	}
@@ -104,11 +112,20 @@ func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answe
 		return answer{}, &exec.Error{Name: q.Program, Err: exec.ErrNotFound}
 	}
 	t.addProgram(program)
+	if q.Launcher != nil {
+		// It may write a log where it runs.
+		t.Volatile, q.Scratch = true, q.Scratch || !q.dependsOnDir()
+	}
 	fresh, err := run(ctx, program, q)
 	if err != nil {
 		return fresh, err
 	}
-	if q.Driver {
+	for _, arg := range q.Args {
+		if strings.HasSuffix(arg, "/crtn.o") {
+			t.add(arg)
+		}
+	}
+	if q.Driver && q.Launcher == nil {
 		// A driver fails when it has no room for a temporary file.
 		t.Volatile = t.Volatile || fresh.Failed
 		t.addDriverFiles(ctx, fresh.Output)
@@ -130,16 +147,25 @@ func run(ctx context.Context, program string, q question) (answer, error) {
 		}
 		defer func() { _ = os.RemoveAll(q.Dir) }()
 	}
-	command := exec.CommandContext(limited, program, slices.Concat(q.Options, q.Args)...)
+	args := slices.Concat(q.Options, q.Args)
+	if q.Launcher != nil {
+		// env takes a launcher's assignments.
+		program, args = "env", slices.Concat(q.Launcher, []string{program}, args)
+	}
+	command := exec.CommandContext(limited, program, args...)
 	command.Dir, command.WaitDelay = q.Dir, time.Second
 	// The loader's complaint about a preload would be taken for the answer.
 	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C", "LD_PRELOAD="})
 	output, err := command.CombinedOutput()
 	if limited.Err() != nil {
-		return answer{}, fmt.Errorf("%s did not answer: %w", program, limited.Err())
+		return answer{}, fmt.Errorf("%s did not answer: %w", q.title(), limited.Err())
 	}
 	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || !exit.Exited()) {
 		return answer{}, fmt.Errorf("cannot run %s: %w", program, err)
 	}
-	return answer{Output: string(output), Failed: err != nil}, nil
+	reply := answer{Output: string(output), Failed: err != nil}
+	if q.Scratch && slices.Contains(q.Args, "-rpath") {
+		reply.Made, _ = os.ReadFile(q.abs(probeOutput))
+	}
+	return reply, nil
 }

@@ -33,14 +33,16 @@ type Script struct {
 	Unmodelled string
 }
 
-// Paths returns every input as a path, taking a relative one to lie in dir. A linker also searches
-// for those; this is for callers that have no link to search with.
-func (s *Script) Paths(dir string) []string {
+// Paths returns every input as a path, taking a relative one to lie in dir and an absolute one under sysroot. A
+// linker also searches for the former; this is for callers that have no link to search with.
+func (s *Script) Paths(dir, sysroot string) []string {
 	var paths []string
 	for _, list := range s.Lists {
 		for _, input := range list.Inputs {
-			path := input.Name
-			if !filepath.IsAbs(path) {
+			path := strings.TrimPrefix(strings.TrimPrefix(input.Name, "="), "$SYSROOT")
+			if filepath.IsAbs(path) {
+				path = sysroot + path
+			} else {
 				path = filepath.Join(dir, path)
 			}
 			paths = append(paths, path)

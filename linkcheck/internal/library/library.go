@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -19,15 +20,31 @@ type Files interface {
 // Library is the binaries that one path stands for: the file itself, or those that a linker script names.
 type Library struct {
 	binaries []objfile.File
+	sysroots []string
 	// Incomplete is set if some file could not be read, so that it may define more than Defines says.
 	Incomplete bool
 }
 
-// Open reads a library as the finished build leaves it. One that is absent defines nothing.
-func Open(f Files, path string) Library {
-	var l Library
+// Open reads a library as the finished build leaves it. One that is absent defines nothing. A script that lies in one
+// of the sysroots names files inside it.
+func Open(f Files, path string, sysroots ...string) Library {
+	l := Library{sysroots: sysroots}
 	l.add(f, path, map[*objfile.Other]bool{})
 	return l
+}
+
+// Fits reports whether a link for this CPU could take it.
+func (l Library) Fits(arch objfile.Arch) bool {
+	return !slices.ContainsFunc(l.binaries, func(file objfile.File) bool { return !arch.Accepts(objfile.ArchOf(file)) })
+}
+
+func (l *Library) sysrootOf(path string) string {
+	for _, root := range l.sysroots {
+		if fspath.Within(fspath.Resolved(root), fspath.Resolved(path)) {
+			return root
+		}
+	}
+	return ""
 }
 
 func (l *Library) add(f Files, path string, scripts map[*objfile.Other]bool) {
@@ -41,7 +58,7 @@ func (l *Library) add(f Files, path string, scripts map[*objfile.Other]bool) {
 		scripts[file] = true
 		script, err := ldscript.Parse(file.Text)
 		l.Incomplete = l.Incomplete || err != nil || len(script.Lists) == 0
-		for _, named := range script.Paths(filepath.Dir(file.Path)) {
+		for _, named := range script.Paths(filepath.Dir(file.Path), l.sysrootOf(file.Path)) {
 			l.add(f, named, scripts)
 		}
 	default:

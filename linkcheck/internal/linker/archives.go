@@ -191,10 +191,13 @@ func (l *Link) doubtStaleIndexEntries() {
 		if p.Kind != Undefined || p.Doubt != "" || p.User.Input == nil || !l.pullsOnReference() {
 			continue
 		}
-		s := l.symbols.find(p.Symbol, p.Version, objfile.Hash(p.Symbol))
-		if s != nil && s.lazy != nil && s.lazy.taken[s.member] && s.lazy.position <= p.User.Input.position &&
-			(s.referrer == nil || s.lazy.position <= s.referrer.input.position) {
+		if s := l.symbols.find(p.Symbol, p.Version, objfile.Hash(p.Symbol)); s != nil && s.staysLazy() && s.lazy.position <= p.User.Input.position {
 			p.Doubt = "lld may link it with a null address, since an earlier archive's index lists it"
 		}
 	}
+}
+
+// staysLazy takes an undefined symbol. It reports whether an earlier archive's member was taken for it in vain.
+func (s *symbol) staysLazy() bool {
+	return s.lazy != nil && s.lazy.taken[s.member] && (s.referrer == nil || s.lazy.position <= s.referrer.input.position)
 }

@@ -35,6 +35,8 @@ type Identity struct {
 	Cross bool
 	// WritesRPath is set when -rpath gives DT_RPATH unless --enable-new-dtags is passed.
 	WritesRPath bool
+	// Absent is set if it is not installed, and so could not be asked.
+	Absent bool
 }
 
 // behaviour is one way in which linkers differ.
@@ -134,6 +136,10 @@ const (
 	routesDirectCallsThroughPLT
 	rejectsLocalExecOnARM
 	overlooksRelativeOnARM
+	readsCREL
+	rejectsCREL // the others link as if there were no relocations
+	addsDependentLibraries
+	misreadsAsNeededScript // if -l finds it, and it names no format
 	searchesBesideScript
 	rootsOnlyOwnDirs        // neither -L=dir nor a script named by its path is taken under the sysroot
 	takesSearchDirFromInput // and not only from a -T script
@@ -180,8 +186,8 @@ var behaviours = map[behaviour][]span{
 	readsRunPathVariable:                {all(BFD)},
 	dropsUnneededAtOnce:                 {all(BFD)},
 	bindsToLibraryAtOnce:                {all(Gold)},
-	weakReferenceKeepsLibrary:           {from(Mold, 2, 0)},
-	checksLibraryUndefined:              {all(BFD), all(Gold), all(LLD), from(Mold, 2, 34)},
+	weakReferenceKeepsLibrary:           {from(Mold, 2, 33)},
+	checksLibraryUndefined:              {all(BFD), all(Gold), all(LLD), from(Mold, 2, 38)},
 	checksOnlyWhenAllNeededKnown:        {all(Mold)},
 	checksDroppedLibraries:              {all(Gold), all(LLD)},
 	checksFirstReferrerOnly:             {all(Gold)},
@@ -190,7 +196,7 @@ var behaviours = map[behaviour][]span{
 	bindsDefaultVersionLate:             {before(Mold, 2, 0)},
 	libraryCanUseNonDefaultVersion:      {before(Mold, 2, 34)},
 	rejectsHiddenForLibrary:             {all(BFD)},
-	rejectsHiddenForLibraryWhenChecking: {from(LLD, 18, 0)},
+	rejectsHiddenForLibraryWhenChecking: {from(LLD, 19, 0), from(Mold, 2, 41)},
 	rejectsSharedAfterBstatic:           {all(BFD), all(LLD)},
 	rejectsSharedInStaticProgram:        {all(Gold)},
 
@@ -205,8 +211,8 @@ var behaviours = map[behaviour][]span{
 	copiesHiddenVariables:       {all(Gold)},
 	allowsVersionedUndefined:    {all(Mold)},
 	allowsUndefinedInOwnVersion: {all(Gold)},
-	rejectsUndefinedVersion:     {from(LLD, 16, 0)},
-	honoursNoUndefinedVersion:   {all(BFD), all(Gold), all(LLD)},
+	rejectsUndefinedVersion:     {from(LLD, 17, 0)},
+	honoursNoUndefinedVersion:   {all(BFD), all(Gold), before(LLD, 16, 0), from(LLD, 17, 0)},
 	checksLocalNamesInScript:    {all(LLD)},
 	nodeHidesSymver:             {all(BFD)},
 	nodeHidesOldSymver:          {all(LLD)},
@@ -220,11 +226,11 @@ var behaviours = map[behaviour][]span{
 	forcedSymbolIsReference:     {all(BFD), all(LLD)},
 	judgesEachReference:         {all(Mold)},
 	libraryDataBeatsCommon:      {all(BFD)},
-	resolvedImportsAreStrong:    {before(Mold, 2, 0)},
-	ignoresDeadDuplicates:       {before(Mold, 2, 0)},
+	resolvedImportsAreStrong:    {before(Mold, 2, 30)},
+	ignoresDeadDuplicates:       {before(Mold, 2, 37)},
 	ignoresPermittedDuplicates:  {all(BFD)},
 	importsDeadSymbols:          {all(Mold)},
-	inlinesAbsoluteImports:      {before(Mold, 2, 0)},
+	inlinesAbsoluteImports:      {before(Mold, 2, 30)},
 	importsForcedSymbols:        {all(BFD)},
 	importsWhatLibrariesMention: {all(Gold)},
 	importsStrongAliases:        {all(BFD)},
@@ -252,7 +258,11 @@ var behaviours = map[behaviour][]span{
 	routesDirectCallsThroughPLT: {all(Gold), all(Mold)},
 	rejectsLocalExecOnARM:       {all(Gold), all(LLD), all(Mold)},
 	overlooksRelativeOnARM:      {all(Gold)},
-	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 0)},
+	readsCREL:                   {from(LLD, 19, 0), from(Mold, 2, 38)},
+	rejectsCREL:                 {all(BFD)},
+	addsDependentLibraries:      {all(LLD)},
+	misreadsAsNeededScript:      {{kind: Mold, from: Version{2, 0}, before: Version{2, 41}}},
+	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 31)},
 	rootsOnlyOwnDirs:            {all(Gold)},
 	takesSearchDirFromInput:     {all(BFD), all(LLD)},
 	acceptsEmptyVersionScript:   {all(Mold)},

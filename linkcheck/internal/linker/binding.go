@@ -74,6 +74,8 @@ func (l *Link) isWeakImport(s *symbol, provider *Input) bool {
 		return false
 	case provider != nil && provider.Dropped:
 		return true
+	case provider == nil && l.pullsOnReference() && s.staysLazy():
+		return true
 	case l.does.has(libraryReferenceStrengthens):
 		return !s.wanted && !s.forced
 	case provider != nil && l.does.has(judgesEachReference):

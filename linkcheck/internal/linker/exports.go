@@ -55,6 +55,9 @@ func (l *Link) hiddenBy(s *symbol) HiddenBy {
 // isExported reports whether a definition goes into the dynamic symbol table. A program exports only
 // what it is told to, and what a library on the line mentions.
 func (l *Link) isExported(s *symbol) bool {
+	if s.internalised {
+		return false
+	}
 	if l.line.IsProgram() && !l.line.exportDynamic && !s.seenByLibrary && l.exports.Match(s.name) == nil && !l.libraryMentions(s) {
 		if rule := l.versions.Match(s.name); rule == nil || rule.Local || !l.does.has(scriptExportsFromProgram) {
 			return false

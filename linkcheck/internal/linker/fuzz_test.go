@@ -16,9 +16,9 @@ func FuzzParseLine(f *testing.F) {
 	f.Add("-pie --defsym a=b --wrap=c -u d -rpath a:b --exclude-libs a,b --unresolved-symbols=ignore-all -T s -m elf_i386 -Bstatic -- -")
 	f.Fuzz(func(t *testing.T, text string) {
 		args := strings.Split(text, " ")
-		for _, option := range linker.ParseLine(args, "/d").UnknownOptions() {
-			if len(option) < 2 || option[0] != '-' {
-				t.Fatalf("%q is not an option", option)
+		for _, option := range linker.ParseLine(args, "/d").Doubtful {
+			if word := option.Words[0]; len(word) < 2 || word[0] != '-' {
+				t.Fatalf("%q is not an option", word)
 			}
 		}
 		// The spare word is the value of an option that ends the line.

@@ -93,19 +93,12 @@ func (l *Link) unreadable(path string, err error) {
 }
 
 func archOf(file objfile.File) objfile.Arch {
-	switch file := file.(type) {
-	case *objfile.Object:
-		return file.Arch
-	case *objfile.Module:
-		return file.Arch
-	case *objfile.Archive:
-		return file.Arch()
-	case *objfile.Other:
-		if script, err := ldscript.Parse(file.Text); err == nil {
+	if other, ok := file.(*objfile.Other); ok {
+		if script, err := ldscript.Parse(other.Text); err == nil {
 			return emulations[scriptFormats[script.Format]]
 		}
 	}
-	return objfile.Arch{}
+	return objfile.ArchOf(file)
 }
 
 func (l *Link) fits(path string, arch objfile.Arch) bool {

@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,6 +56,8 @@ type Line struct {
 	// SearchDirs are the -L directories.
 	SearchDirs     []string
 	VersionScripts []string
+	// Doubtful lists the options that not every linker takes.
+	Doubtful []Option
 
 	kind                   outputKind
 	items                  []item
@@ -81,11 +84,21 @@ type Line struct {
 	resolvesWeakNow                   bool // -z nodynamic-undefined-weak
 	warnBackrefs                      bool
 
-	// special lists the options that only some linkers have.
-	special []string
+	fatBitcode bool
+
 	unknown []string
-	// perhapsValues are those of unknown that follow another, whose value they may be.
-	perhapsValues []string
+}
+
+// Option is an option to ask a linker about.
+type Option struct {
+	// Spelled is how the line has it, without a value that names a file or a symbol.
+	Spelled string
+	// Words can be given to a linker in an empty folder.
+	Words []string
+	// Known is set if the model knows what value it takes.
+	Known bool
+
+	name string
 }
 
 // ParseLine reads the arguments that a compiler driver passes to the linker, run in dir.
@@ -102,19 +115,20 @@ func ParseLine(args []string, dir string) *Line {
 		option, known := options[name]
 		if !known {
 			line.unknown = append(line.unknown, arg)
-			if afterUnknown == len(args)+1 {
-				line.perhapsValues = append(line.perhapsValues, arg)
+			if afterUnknown != len(args)+1 { // or it may be the last one's value
+				line.doubt(Option{Spelled: arg, Words: []string{arg}})
 			}
 			if !joined {
 				afterUnknown = len(args)
 			}
 			continue
 		}
+		words := []string{arg}
 		if option.takesValue && !joined && len(args) > 0 {
-			value, args = args[0], args[1:]
+			value, words, args = args[0], append(words, args[0]), args[1:]
 		}
-		if _, ok := missingFrom[name]; ok {
-			line.special = append(line.special, name)
+		if !universal[name] && !universal[name+"="+value] {
+			line.doubt(knownOption(name, words, joined))
 		}
 		if option.apply != nil {
 			option.apply(line, value)
@@ -123,9 +137,34 @@ func ParseLine(args []string, dir string) *Line {
 	return line
 }
 
-// UnknownOptions returns the options that the model does not know, and about which the linker can be asked.
-func (l *Line) UnknownOptions() []string {
-	return slices.DeleteFunc(slices.Clone(l.unknown), func(option string) bool { return slices.Contains(l.perhapsValues, option) })
+// knownOption gives the same question for every target, whatever file or symbol the option names.
+func knownOption(name string, words []string, joined bool) Option {
+	option := Option{Spelled: strings.Join(words, " "), Words: words, Known: true, name: name}
+	if slices.Contains(namesSomething, name) && (joined || len(words) > 1) {
+		if option.Spelled, _, _ = strings.Cut(words[0], "="); joined {
+			option.Words = []string{option.Spelled + "=probe"}
+		} else {
+			option.Words = []string{option.Spelled, "probe"}
+		}
+	}
+	return option
+}
+
+func (l *Line) doubt(option Option) {
+	if !slices.ContainsFunc(l.Doubtful, func(other Option) bool { return other.Spelled == option.Spelled }) {
+		l.Doubtful = append(l.Doubtful, option)
+	}
+}
+
+// FatalWarnings reports whether an option that the linker only warns of fails the link.
+func (l *Line) FatalWarnings() bool { return l.fatalWarnings }
+
+// Sysroot returns the folder that stands for "/" in the linker's searches, or "".
+func (l *Line) Sysroot(id *Identity) string {
+	if root := strings.TrimRight(cmp.Or(l.sysroot, id.Sysroot), "/"); root != "" {
+		return l.abs(root)
+	}
+	return ""
 }
 
 // splitOption handles --name=value, -name=value and -Xvalue.

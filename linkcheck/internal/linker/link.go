@@ -2,7 +2,6 @@ package linker
 
 import (
 	"slices"
-	"strings"
 
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
@@ -28,9 +27,11 @@ type Link struct {
 	entry   string
 	// optimised is set once the compiler has had the bytecode, and takes no more.
 	optimised bool
-	scripts   int // how many were opened
-	versions  *ldscript.VersionScript
-	exports   *ldscript.VersionScript // the dynamic lists
+	// compiled is nil unless the compiler was really asked.
+	compiled *optimised
+	scripts  int // how many were opened
+	versions *ldscript.VersionScript
+	exports  *ldscript.VersionScript // the dynamic lists
 
 	// open holds every symbol for which a member could still be taken, among the table's first sifted.
 	open   []*symbol
@@ -76,13 +77,16 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 		l.resolveInOrder()
 	}
 	if l.does.has(followsNeeded) {
+		l.internalise()
 		l.loadIndirectLibraries()
 	}
 	l.yieldCommons()
 	l.inheritVisibility()
 	// From here on every symbol has its final definition.
+	l.optimise()
 	l.markLiveSections()
 	l.markUsedSymbols()
+	l.noteSurvivors()
 	l.dropUnneededLibraries()
 	l.doubtOptimisedReferences()
 
@@ -105,12 +109,7 @@ func newLink(line *Line, setting Setting, does behaviourSet) *Link {
 		line: line, does: does, setting: setting, arch: emulations[line.emulation], entry: line.entry,
 		bySONAME: map[string]*Input{}, needs: map[string]bool{}, scope: objfile.Scope{Index: setting.Index},
 	}
-	if l.sysroot = line.sysroot; l.sysroot == "" {
-		l.sysroot = setting.Linker.Sysroot
-	}
-	if l.sysroot = strings.TrimRight(l.sysroot, "/"); l.sysroot != "" {
-		l.sysroot = line.abs(l.sysroot)
-	}
+	l.sysroot = line.Sysroot(setting.Linker)
 	l.setSearchDirs()
 	return l
 }
@@ -124,13 +123,10 @@ func (l *Link) unmodelled(what string) {
 }
 
 func (l *Link) checkOptions() {
-	for _, name := range l.line.special {
-		if slices.Contains(missingFrom[name], l.setting.Linker.Kind) {
-			l.report(Problem{Kind: BadOption, Name: "--" + name})
+	for _, option := range l.line.Doubtful {
+		if slices.Contains(l.setting.Rejected, option.Spelled) || l.setting.Linker.Absent && slices.Contains(missingFrom[option.name], l.setting.Linker.Kind) {
+			l.report(Problem{Kind: BadOption, Name: option.Spelled})
 		}
-	}
-	for _, option := range l.setting.Rejected {
-		l.report(Problem{Kind: BadOption, Name: option})
 	}
 	for _, option := range l.line.unknown {
 		l.unmodelled("the linker option " + option)

@@ -51,17 +51,20 @@ func (l *Link) markLiveSections() {
 		return
 	}
 	c := &collector{Link: l, companions: map[liveSection][]objfile.Relocation{}, byName: map[string][]liveSection{}}
-	for _, o := range l.objects {
+	code := l.code()
+	for _, o := range code {
 		o.live = make([]bool, len(o.Sections))
 	}
-	for _, o := range l.objects {
+	for _, o := range code {
 		c.index(o)
 	}
-	for _, o := range l.objects {
+	for _, o := range code {
 		c.markRoots(o)
 	}
 	for _, root := range l.kept {
-		c.mark(root.object, root.section)
+		if root.object.live != nil {
+			c.mark(root.object, root.section)
+		}
 	}
 	for _, s := range l.roots {
 		c.markDefinition(s)
@@ -72,7 +75,7 @@ func (l *Link) markLiveSections() {
 		}
 	}
 	c.drain()
-	if l.hasBytecode() {
+	if l.hasBytecode() && l.compiled == nil {
 		c.markFromBytecode()
 	}
 }
@@ -96,7 +99,7 @@ func (c *collector) drain() {
 	for len(c.queue) > 0 {
 		next := c.queue[len(c.queue)-1]
 		c.queue = c.queue[:len(c.queue)-1]
-		c.ReadDebugInfo = c.ReadDebugInfo || next.object.Sections[next.section].Flags&elf.SHF_ALLOC == 0
+		c.ReadCode = c.ReadCode || next.object.Sections[next.section].Flags&elf.SHF_ALLOC == 0
 		for r := range next.object.Relocations(int(next.section)) {
 			c.follow(next.object, r)
 		}
@@ -111,7 +114,7 @@ func (l *Link) markUsedSymbols() {
 	if l.line.gcSections && !l.Partial {
 		return
 	}
-	for _, o := range l.objects {
+	for _, o := range l.code() {
 		for i, used := range o.usedSymbols() {
 			o.symbols[i].live = o.symbols[i].live || used
 		}
@@ -120,8 +123,11 @@ func (l *Link) markUsedSymbols() {
 
 // usedSymbols returns which of an object's symbols a relocation in a kept section uses.
 func (o *object) usedSymbols() []bool {
+	if o.surviving != nil {
+		return o.surviving
+	}
 	used := make([]bool, len(o.Symbols))
-	if o.bytecode && o.IR != objfile.GCCFat {
+	if !o.IR.HasMachineCode() {
 		for i := range used {
 			used[i] = true
 		}
@@ -231,7 +237,10 @@ func (c *collector) follow(o *object, r objfile.Relocation) {
 }
 
 func (c *collector) markDefinition(s *symbol) {
-	if s.owner != nil && (!s.synthetic || !c.does.has(collectsOverriddenByDefsym)) {
+	if c.compiled != nil && (s.owner == nil || s.owner.bytecode) {
+		at := c.compiled.definitions[s]
+		c.mark(at.object, at.section)
+	} else if s.owner != nil && (!s.synthetic || !c.does.has(collectsOverriddenByDefsym)) {
 		c.mark(s.owner, s.definition.Section)
 	}
 }
@@ -240,7 +249,7 @@ func (c *collector) markSymbol(s *symbol) {
 	if s.live {
 		return
 	}
-	if s.live = true; s.owner != nil {
+	if s.live = true; s.owner != nil || c.compiled != nil && c.compiled.definitions[s].object != nil {
 		c.markDefinition(s)
 	} else if name, ok := boundedSection(s.name); ok && !c.line.startStopGC.or(!c.does.has(keepsStartStopSections)) || strings.HasPrefix(name, "__libc_") {
 		for _, section := range c.byName[name] {

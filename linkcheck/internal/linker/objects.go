@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,8 +21,10 @@ type object struct {
 	bytecode bool
 	// doubtful is set when optimisation may remove some or all of it.
 	doubtful bool
-	late     bool // taken after optimisation
-	excluded bool // by --exclude-libs
+	// surviving says which symbols the optimised code uses. It is nil if that is not known.
+	surviving []bool
+	late      bool // taken after optimisation
+	excluded  bool // by --exclude-libs
 	// pulledFor is the symbol for which an archive member was taken.
 	pulledFor *symbol
 }
@@ -53,6 +56,8 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 	case objfile.Bitcode:
 		optimised = l.does.has(readsBitcodeItself) || !l.optimised && plugin("LLVMgold")
 		return optimised, optimised
+	case objfile.LLVMFat:
+		return l.does.has(readsBitcodeItself) && l.line.fatBitcode || !l.does.has(readsBitcodeItself) && !l.optimised && plugin("LLVMgold"), true
 	}
 	return false, true
 }
@@ -65,6 +70,7 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 	if !readable || !l.fits(file.Path, file.Arch) {
 		return
 	}
+	l.checkFormat(file, bytecode)
 	o := &object{
 		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, late: l.optimised,
 		excluded: l.excludes(in) && (!bytecode || l.does.has(excludesBytecode)),
@@ -87,6 +93,22 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 		} else if given.Kind == objfile.Common && l.pullsOnReference() {
 			l.pullIfWanted(o.symbols[i])
 		}
+	}
+}
+
+// checkFormat looks for what the model, or else the linker, cannot read in an object.
+func (l *Link) checkFormat(file *objfile.Object, bytecode bool) {
+	name, linker := filepath.Base(file.Path), l.setting.Linker.Kind.Title()
+	switch {
+	case file.Unread != "":
+		l.unmodelled("the section " + file.Unread + " of " + name)
+	case file.NamesLibraries && l.does.has(addsDependentLibraries):
+		l.unmodelled("the libraries that " + name + " asks for by itself")
+	case !file.Compact || bytecode || l.does.has(readsCREL):
+	case l.does.has(rejectsCREL):
+		l.badInput(file.Path, "has CREL relocations, which "+linker+" cannot read")
+	default:
+		l.unmodelled("the output for " + name + ", whose CREL relocations this " + linker + " ignores")
 	}
 }
 

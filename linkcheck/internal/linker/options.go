@@ -27,6 +27,7 @@ const (
 		no-call-graph-profile-sort call-graph-profile-sort fork no-fork perf quick-exit no-quick-exit flto fno-lto
 		fuse-ld check-sections no-check-sections no-warn-backrefs no-eh-frame-hdr-warn package-metadata
 		no-ld-generated-unwind-info ld-generated-unwind-info no-warn-symbol-ordering time-trace no-mmap-output-file
+		error-rwx-segments error-execstack no-error-rwx-segments no-error-execstack no-fat-lto-objects
 		Bsymbolic-non-weak Bsymbolic-non-weak-functions dynamic-list-cpp-new dynamic-list-cpp-typeinfo`
 	inertValues = `O y G Map hash-style plugin-opt dependency-file compress-debug-sections sort-section trace-symbol
 		thread-count error-limit symbol-ordering-file section-ordering-file orphan-handling why-extract
@@ -35,10 +36,28 @@ const (
 		combreloc nocombreloc separate-code noseparate-code separate-loadable-segments max-page-size common-page-size
 		stack-size pack-relative-relocs nopack-relative-relocs ibt shstk ibtplt cet-report force-bti pac-plt
 		keep-text-section-prefix nokeep-text-section-prefix mark-plt nomark-plt x86-64-baseline x86-64-v2 x86-64-v3
-		x86-64-v4 start-stop-visibility rodynamic`
+		x86-64-v4 start-stop-visibility rodynamic gcs gcs-report gcs-report-dynamic bti-report memory-seal nomemory-seal`
 )
 
-// missingFrom lists, for options that projects do pass, the linkers that reject them.
+// universal holds the options that every linker takes: by name, or as name=value. The linker is asked about all others.
+var universal = func() map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(`l library L library-path T script sysroot plugin plugin-opt rpath-link rpath R ( ) start-group
+		end-group as-needed no-as-needed whole-archive no-whole-archive Bstatic Bdynamic static push-state pop-state o output h soname m I
+		dynamic-linker shared pie r enable-new-dtags disable-new-dtags gc-sections no-gc-sections fatal-warnings e entry u undefined init
+		fini wrap defsym version-script dynamic-list exclude-libs E export-dynamic no-undefined allow-shlib-undefined
+		no-allow-shlib-undefined Bsymbolic Bsymbolic-functions eh-frame-hdr s S X y O EL EB flto fno-lto fuse-ld build-id= build-id=sha1
+		hash-style=gnu hash-style=both z=now z=relro z=noexecstack z=defs z=origin z=text`) {
+		set[name] = true
+	}
+	return set
+}()
+
+// namesSomething lists the other options whose value is a file, a symbol or free text.
+var namesSomething = strings.Fields(`Map dependency-file symbol-ordering-file section-ordering-file why-extract out-implib time-trace
+	thinlto-cache-dir package-metadata trace-symbol require-defined export-dynamic-symbol export-dynamic-symbol-list`)
+
+// missingFrom stands in for a linker that is not installed. It has the options that projects do pass.
 var missingFrom = map[string][]Kind{
 	"copy-dt-needed-entries": {LLD, Mold},
 	"no-dynamic-linker":      {Gold},
@@ -92,6 +111,7 @@ func addInputOptions(flag flagAdder, valued valueAdder) {
 	flag("Bstatic dn non_shared", func(l *Line) { l.mode.static = true })
 	flag("static", func(l *Line) { l.mode.static, l.fullyStatic = true, true })
 	flag("Bdynamic dy call_shared", func(l *Line) { l.mode.static = false })
+	flag("fat-lto-objects", func(l *Line) { l.fatBitcode = true })
 	flag("nostdlib", func(l *Line) { l.noStandardDirs = true })
 	flag("warn-backrefs", func(l *Line) { l.warnBackrefs = true })
 	flag("push-state", func(l *Line) { l.saved = append(l.saved, l.mode) })

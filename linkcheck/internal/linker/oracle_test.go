@@ -12,6 +12,8 @@ import (
 
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lto"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/toolchaintest"
 )
@@ -81,7 +83,9 @@ type oracle struct {
 	// predicted holds the model's own idea of each library made so far.
 	predicted   map[string]objfile.File
 	unoptimised bool
-	launcher    []string
+	// optimises is set while the compiler may be asked what it keeps of bytecode.
+	optimises bool
+	launcher  []string
 }
 
 func newOracle(t *testing.T, dir toolchaintest.Dir) *oracle {
@@ -98,9 +102,17 @@ func (o *oracle) replay(command []string, predicted map[string]objfile.File) *li
 	}
 	line := linker.ParseLine(expansion.Args, o.dir.Path)
 	link, err := linker.Replay(line, linker.Setting{
-		Rejected: prober.Rejected(o.t.Context(), expansion, line.UnknownOptions()),
+		Rejected: prober.Rejected(o.t.Context(), expansion, line),
 		Linker:   expansion.Linker, Files: files{o.store, predicted}, Getenv: expansion.Getenv,
 		Unoptimised: func(*objfile.Object) bool { return o.unoptimised },
+		Optimise: func(job *lto.Job) []*objfile.Object {
+			if !o.optimises {
+				return nil
+			}
+			compiler := objects.NewCompiler(objects.Limits{Mode: objects.All})
+			defer compiler.Close()
+			return compiler.Optimise(o.t.Context(), expansion.Optimiser(o.t.Context(), job.LLVM), job)
+		},
 	})
 	if err != nil {
 		o.t.Fatalf("%q: %v", command, err)
@@ -138,7 +150,19 @@ func (o *oracle) try(command []string, output string) trial {
 			result.fault += " over predicted libraries"
 		}
 	}
+	if result.fault == "" && doubtsOptimiser(result.link) {
+		o.optimises = true
+		result.link, o.optimises = o.replay(command, nil), false
+		if result.fault, result.detail = compare(result.link, actual); result.fault != "" {
+			result.fault += " after optimising"
+		}
+	}
 	return result
+}
+
+func doubtsOptimiser(link *linker.Link) bool {
+	return slices.ContainsFunc(link.Problems, func(p linker.Problem) bool { return p.Doubt == linker.OptimiserDoubt }) ||
+		slices.ContainsFunc(link.Output.Imports(), func(s objfile.Symbol) bool { return s.Doubtful })
 }
 
 func isCertain(p linker.Problem) bool { return p.Doubt == "" }
@@ -146,7 +170,7 @@ func isCertain(p linker.Problem) bool { return p.Doubt == "" }
 // compare takes nil for a link that failed.
 func compare(link *linker.Link, actual *objfile.Module) (fault, detail string) {
 	if actual == nil {
-		if len(link.Problems) == 0 {
+		if len(link.Problems)+len(link.Unmodelled) == 0 {
 			return "missed failure", ""
 		}
 		return "", ""
@@ -154,6 +178,9 @@ func compare(link *linker.Link, actual *objfile.Module) (fault, detail string) {
 	if at := slices.IndexFunc(link.Problems, isCertain); at >= 0 {
 		p := link.Problems[at]
 		return "false error", fmt.Sprintf("kind %d: %s %s %s", p.Kind, p.Symbol, p.Name, p.Detail)
+	}
+	if len(link.Unmodelled) > 0 {
+		return "", ""
 	}
 	return compareOutputs(link, actual)
 }
@@ -240,9 +267,13 @@ func importOf(s *objfile.Module, name string) *objfile.Symbol {
 
 func exports(s *objfile.Module, link *linker.Link) []string {
 	var list []string
+	mayGo := map[string]bool{}
+	for export := range link.Output.Exports() {
+		mayGo[export.Name] = export.Doubtful
+	}
 	for export := range s.Exports() {
 		switch {
-		case slices.Contains(linkerMarks, export.Name):
+		case slices.Contains(linkerMarks, export.Name), mayGo[export.Name]:
 		case !s.Program:
 			list = append(list, spell(export))
 		case importOf(s, export.Name) != nil: // a variable copied from a library counts as an import

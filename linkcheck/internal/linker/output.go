@@ -38,7 +38,7 @@ func (l *Link) predictOutput() {
 			if (s.version == "" || s.definition.NonDefault) && (l.isExported(s) || l.exportsAsUnique(s)) {
 				exports = append(exports, l.exported(s))
 			}
-		case (s.referrer != nil || l.importsForced(s)) && !s.reported && s.visibility == objfile.Default:
+		case (s.referrer != nil || l.importsForced(s)) && !s.reported && s.visibility == objfile.Default && !l.optimisedAway(s):
 			l.addImport(out, s)
 		}
 	}
@@ -67,6 +67,7 @@ func (l *Link) setRunPath(out *objfile.Module) {
 func (l *Link) exported(s *symbol) objfile.Symbol {
 	export := objfile.Symbol{Name: s.name, Hash: s.hash, Kind: objfile.Defined, Absolute: s.synthetic || s.definition.Absolute}
 	export.Untyped = s.synthetic || s.owner.bytecode
+	export.Doubtful = !export.Untyped && s.owner.doubtful && l.does.has(pullsAgainAfterOptimising)
 	if d := s.definition; d != nil {
 		export.Zeroed = d.Kind == objfile.Common || d.Section != 0 && !s.owner.bytecode && s.owner.Sections[d.Section].Type == elf.SHT_NOBITS
 		export.Type, export.Weak, export.Version, export.NonDefault = d.Type, d.Weak, d.Version, d.NonDefault

@@ -20,7 +20,9 @@ type mix struct {
 	// rich adds variables, common symbols, rival definitions and the rarer link options.
 	rich, cxx, versions bool
 	unoptimised         bool
-	links               int // per seed and linker
+	// link holds the options that only a link is given.
+	link  string
+	links int // per seed and linker
 }
 
 const (
@@ -42,6 +44,42 @@ var mixes = []mix{
 	{name: "gcclto", driver: []string{"gcc", "-flto"}, compile: []string{sectioned, sectioned + " -O2", sectioned + " -fno-lto"}, links: 6},
 	{name: "gcclto0", driver: []string{"gcc", "-flto"}, compile: []string{sectioned, sectioned + " -fno-lto"}, unoptimised: true, links: 6},
 	{name: "bitcode", driver: []string{"clang", "-flto"}, compile: []string{sectioned, sectioned + " -fno-lto"}, unoptimised: true, links: 6},
+	{name: "ipo", driver: []string{"gcc", "-flto=auto", "-O3"}, compile: []string{"-fPIC", sectioned}, links: 6},
+	{name: "thin", driver: []string{"clang", "-flto=thin", "-O2"}, compile: []string{"-fPIC", sectioned}, links: 6},
+}
+
+// extraMixes run only when -mixes names them. The first five have a distribution's default flags.
+var extraMixes = []mix{
+	{
+		name: "debian", driver: strings.Fields("gcc -g -O2 -fstack-protector-strong -fstack-clash-protection -fcf-protection -D_FORTIFY_SOURCE=2"),
+		compile: []string{"-fPIC"}, link: "-Wl,-z,relro -Wl,-z,now", rich: true, links: 16,
+	},
+	{
+		name: "ubuntu", driver: strings.Fields("gcc -g -O2 -fno-omit-frame-pointer -flto=auto -ffat-lto-objects -fstack-protector-strong -fcf-protection"),
+		compile: []string{"-fPIC"}, link: "-Wl,-Bsymbolic-functions -Wl,-z,relro", links: 8,
+	},
+	{
+		name: "fedora", driver: strings.Fields("gcc -O2 -flto=auto -ffat-lto-objects -fexceptions -g -grecord-gcc-switches -fstack-protector-strong -fcf-protection"),
+		compile: []string{"-fPIC"}, link: "-Wl,-z,relro -Wl,--as-needed -Wl,-z,now -specs=" + hardeningSpecs + " -Wl,--build-id=sha1", links: 8,
+	},
+	{
+		name: "arch", driver: strings.Fields("gcc -O2 -pipe -fno-plt -fexceptions -fstack-clash-protection -fcf-protection -g -flto=auto"),
+		compile: []string{"-fPIC"}, link: "-Wl,-O1 -Wl,--sort-common -Wl,--as-needed -Wl,-z,relro -Wl,-z,now -Wl,-z,pack-relative-relocs", links: 8,
+	},
+	{
+		name: "conda", driver: strings.Fields("gcc -ftree-vectorize -fstack-protector-strong -fno-plt -O2 -pipe"), compile: []string{"-fPIC -ffunction-sections"},
+		link: "-Wl,-O2 -Wl,--sort-common -Wl,--as-needed -Wl,-z,relro -Wl,-z,now -Wl,--disable-new-dtags -Wl,--gc-sections -Wl,--allow-shlib-undefined", rich: true, links: 16,
+	},
+	// These need Clang 19.
+	{name: "crel", driver: []string{"clang"}, compile: []string{sectioned + " -Wa,--crel,--allow-experimental-crel"}, rich: true, links: 16},
+	{name: "fatbitcode", driver: strings.Fields("clang -O2 -flto=thin -ffat-lto-objects"), compile: []string{"-fPIC"}, links: 8},
+}
+
+// hardeningSpecs makes programs position-independent in the way that Fedora does, through a file.
+const hardeningSpecs = "hardening.specs"
+
+func (m mix) optimises() bool {
+	return slices.ContainsFunc(m.driver, func(word string) bool { return strings.HasPrefix(word, "-flto") })
 }
 
 type dice struct{ *rand.Rand }
@@ -80,6 +118,7 @@ func (m mix) declare(symbol int) string {
 
 func newPool(m mix, d dice, dir toolchaintest.Dir) *pool {
 	p := &pool{mix: m}
+	dir.Write(hardeningSpecs, "*self_spec:\n+ %{!static:%{!shared:%{!r:%{!no-pie:-pie}}}}\n")
 	units := make([]unit, poolObjects+poolMains)
 	for symbol := range poolSymbols {
 		home := symbol * poolObjects / poolSymbols

@@ -17,20 +17,27 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 1, "how many pools of objects to compile for each mix")
+	seeds     = flag.Uint64("seeds", 3, "how many pools of objects to compile for each mix")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first pool")
 	keep      = flag.String("keep", "", "copy the files of each pool that shows a disagreement into this `directory`")
+	chosen    = flag.String("mixes", "", "run the mixes with these `names`, parted by commas, in place of the usual ones")
 	rounds    = flag.Int("rounds", 1, "how many series of links to run over each pool")
 )
 
 // TestRandomLinks builds series of libraries and programs with each real linker, and requires the
 // model to agree on every verdict and every output.
 func TestRandomLinks(t *testing.T) {
-	var counts tally
+	counts := map[bool]*tally{false: {}, true: {}}
 	t.Cleanup(func() {
-		t.Logf("%d links succeeded and %d failed; %d had only doubtful problems", counts.good.Load(), counts.bad.Load(), counts.doubted.Load())
+		for optimised, c := range counts {
+			t.Logf("LTO %t: %d links succeeded and %d failed; %d ended in doubt", optimised, c.good.Load(), c.bad.Load(), c.doubted.Load())
+		}
 	})
-	for _, m := range mixes {
+	run := mixes
+	if *chosen != "" {
+		run = slices.DeleteFunc(slices.Concat(mixes, extraMixes), func(m mix) bool { return !slices.Contains(strings.Split(*chosen, ","), m.name) })
+	}
+	for _, m := range run {
 		for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 			t.Run(fmt.Sprintf("%s/%d", m.name, seed), func(t *testing.T) {
 				t.Parallel()
@@ -48,10 +55,11 @@ func TestRandomLinks(t *testing.T) {
 					t.Run(string(kind), func(t *testing.T) {
 						command := slices.Concat(m.driver, choose(t, m.driver[0], kind))
 						dir.For(t).NeedLink(slices.Concat(command, []string{"-fno-lto"})...)
+						command = append(command, strings.Fields(m.link)...)
 						d := dice{rand.New(rand.NewPCG(seed, stream+uint64(objfile.Hash(string(kind)))))}
 						for round := range *rounds {
 							s := &series{pool: p, dice: d, oracle: newOracle(t, dir), command: command, home: fmt.Sprint(kind, round)}
-							s.run(&counts)
+							s.run(counts[m.optimises()])
 						}
 					})
 				}
@@ -84,7 +92,7 @@ func (s *series) run(counts *tally) {
 		s.oracle.dir.Write(made.path, "")
 		line := s.line(&made, shared)
 		result := s.try(line, made.path)
-		if len(result.link.Problems) > 0 && !slices.ContainsFunc(result.link.Problems, isCertain) {
+		if len(result.link.Problems)+len(result.link.Unmodelled) > 0 && !slices.ContainsFunc(result.link.Problems, isCertain) {
 			counts.doubted.Add(1)
 		}
 		if result.linked {

@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"linkgraph/linkcheck/internal/lto"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -22,12 +23,14 @@ type Setting struct {
 	Getenv func(string) string
 	// Index is shared by the links of a tree. It may be nil.
 	Index *objfile.Index
-	// Rejected holds those of the line's UnknownOptions that the linker says it does not have.
+	// Rejected holds the spelling of each of the line's Doubtful options that the linker refuses.
 	Rejected []string
 	// MayAppear reports whether a custom build step could make a missing file, given as candidate paths.
 	MayAppear func(candidates []string) bool
 	// Unoptimised reports whether an LTO object is known to be compiled without optimisation.
 	Unoptimised func(*objfile.Object) bool
+	// Optimise returns what the compiler makes of the link's bytecode, or nothing if it cannot be asked. It may be nil.
+	Optimise func(*lto.Job) []*objfile.Object
 }
 
 // Input is one file that the link read.
@@ -127,6 +130,6 @@ type Result struct {
 	// ChecksLibraries is set when an input library's undefined symbols fail the link.
 	ChecksLibraries bool
 	SearchDirs      []string
-	// ReadDebugInfo is set when the outcome rests on more of an object than its Digest covers.
-	ReadDebugInfo bool
+	// ReadCode is set when the outcome rests on more of an object than its Digest covers.
+	ReadCode bool
 }

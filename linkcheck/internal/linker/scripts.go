@@ -40,6 +40,11 @@ func (l *Link) openScript(in *Input, file *objfile.Other, depth int) {
 		}
 		return
 	}
+	if l.does.has(misreadsAsNeededScript) && strings.HasPrefix(in.Spelled, "-l") && script.Format == "" &&
+		len(script.Lists) > 0 && len(script.Lists[0].Inputs) > 0 && script.Lists[0].Inputs[0].AsNeeded {
+		l.badInput(in.Path, "is a linker script whose first input is under AS_NEEDED, which mold before 2.41 cannot read")
+		return
+	}
 	if !l.does.has(takesSearchDirFromInput) && !slices.ContainsFunc(l.line.items, func(it item) bool { return it.kind == scriptItem }) {
 		script.SearchDirs = nil
 	}

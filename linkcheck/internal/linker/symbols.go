@@ -29,6 +29,8 @@ type symbol struct {
 	rivalled, settled bool
 	// wrapped is set when --wrap sent its references elsewhere.
 	wrapped bool
+	// internalised is set when the optimiser was told that nothing else needs it.
+	internalised bool
 	// certain is set when the reference cannot be optimised away.
 	certain bool
 	// reported is set once a problem names it as undefined.

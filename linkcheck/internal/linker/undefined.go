@@ -7,7 +7,8 @@ import (
 	"linkgraph/linkcheck/internal/objfile"
 )
 
-const optimiserDoubt = "link-time optimisation may remove the code that uses it"
+// OptimiserDoubt is the doubt that Setting.Optimise can settle.
+const OptimiserDoubt = "link-time optimisation may remove the code that uses it"
 
 type definers struct{ inProgram, inLibrary []Kind }
 
@@ -123,7 +124,7 @@ func (l *Link) checkObjectReferences() {
 				}
 			}
 			if !s.certain && given.Kind == objfile.Undefined {
-				p.Doubt = optimiserDoubt
+				p.Doubt = OptimiserDoubt
 			}
 			s.reported = true
 			l.report(p)
@@ -171,7 +172,7 @@ func (l *Link) checkLibraryReferences() {
 			}
 			if p, fails := l.judgeImport(in, &imports[i], checked); fails {
 				if imports[i].Doubtful {
-					p.Doubt = optimiserDoubt
+					p.Doubt = OptimiserDoubt
 				}
 				l.report(p)
 			}
@@ -180,7 +181,7 @@ func (l *Link) checkLibraryReferences() {
 }
 
 func (l *Link) isDescribed(s *symbol) bool {
-	l.ReadDebugInfo = true
+	l.ReadCode = true
 	return s.owner.describes(s)
 }
 

@@ -13,20 +13,19 @@ func (v Version) less(other Version) bool { return slices.Compare(v[:], other[:]
 
 func (v Version) orNewest() Version { return cmp.Or(v, Version{1 << 30}) }
 
-// measured holds the oldest and newest version against which the behaviours were tested. Where the two
-// differ, the boundary in the table is an estimate.
-var measured = map[Kind][2]Version{
-	BFD: {{2, 40}, {2, 46}}, Gold: {{1, 16}, {1, 16}}, LLD: {{14, 0}, {22, 1}}, Mold: {{1, 10}, {2, 40}},
-}
+// measured holds the versions against which the behaviours were tested, in order. Between two of them, a boundary in
+// the table is an estimate. Those of GNU ld, gold and lld are all at measured versions.
+var measured = map[Kind][]Version{Mold: {{1, 10}, {2, 40}}}
 
 // doubtUnmeasuredVersion keeps a problem certain only if the measured versions on either side have it too.
 func (l *Link) doubtUnmeasuredVersion() {
 	id := l.setting.Linker
-	ends, version := measured[id.Kind], id.Version.orNewest()
-	if !ends[0].less(version) || !version.less(ends[1]) {
+	versions, version := measured[id.Kind], id.Version.orNewest()
+	at, exact := slices.BinarySearchFunc(versions, version, func(a, b Version) int { return slices.Compare(a[:], b[:]) })
+	if exact || at == 0 {
 		return
 	}
-	for _, end := range ends {
+	for _, end := range versions[at-1 : min(at+1, len(versions))] {
 		does := behavioursOf(id.Kind, end)
 		if does == l.does || !slices.ContainsFunc(l.Problems, func(p Problem) bool { return p.Doubt == "" }) {
 			continue

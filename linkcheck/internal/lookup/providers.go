@@ -87,7 +87,7 @@ func (x *Providers) knownProvider(f *replay.Failure) *Provider {
 		usable := p.Target.Type != graph.Executable && p.Target.Type != graph.ModuleLibrary && p.Target != f.Origin.Target
 		return !usable || p.Target.Type == graph.SharedLibrary && !x.result.LinkOf(p.Target).Module.Defines(f.Symbol)
 	})
-	candidates = append(candidates, x.Prebuilt(f.Symbol)...)
+	candidates = append(candidates, slices.DeleteFunc(x.Prebuilt(f.Symbol), func(p Provider) bool { return !x.result.Libraries.Offers(f.Home, p.Path, f.Symbol) })...)
 	if other := f.Other.Input; other != nil && other.Module() != nil && x.result.Libraries.TargetOf(other) == nil {
 		if item := x.result.Libraries.RawItem(library.LinkName(other.Path)); item != nil {
 			candidates = append(candidates, Provider{Target: item, Path: other.Path})
@@ -124,7 +124,7 @@ func (x *Providers) OnDisk(f *replay.Failure) *Provider {
 	}
 	for _, dir := range append(dirs, x.SearchDirs(f)...) {
 		for _, path := range x.result.Libraries.In(dir) {
-			if x.result.Libraries.Defines(path, f.Symbol) {
+			if x.result.Libraries.Offers(f.Home, path, f.Symbol) {
 				return &Provider{Path: path, Target: x.result.Libraries.RawItem(library.LinkName(path))}
 			}
 		}

@@ -80,7 +80,7 @@ func readBitcode(path string, data []byte) (*Object, error) {
 	if !ok {
 		return nil, &DamagedError{Path: path, Cause: "it is LLVM bitcode without a readable symbol table"}
 	}
-	return &Object{Path: path, IR: Bitcode, Symbols: symbols}, nil
+	return &Object{Path: path, IR: Bitcode, Symbols: symbols, bitcode: data}, nil
 }
 
 func bitcodeSymbols(table, names []byte) ([]Symbol, bool) {

@@ -26,6 +26,19 @@ func (*Archive) isFile() {}
 func (*Other) isFile()   {}
 func (Pending) isFile()  {}
 
+// ArchOf returns the zero Arch for a file that is not a binary.
+func ArchOf(file File) Arch {
+	switch file := file.(type) {
+	case *Object:
+		return file.Arch
+	case *Module:
+		return file.Arch
+	case *Archive:
+		return file.Arch()
+	}
+	return Arch{}
+}
+
 // FormatError says that a file is not of the kind that was asked for.
 type FormatError struct{ Path, Cause string }
 

@@ -165,8 +165,12 @@ func (s *Module) Binds(imported *Symbol) bool {
 	if s.dynamic == nil {
 		return !imported.Unused
 	}
-	return s.Arch.Machine == elf.EM_MIPS || s.dynamic.relocated()[int(imported.Section)]
+	return s.Arch.Machine == elf.EM_MIPS || s.dynamic.relocated()[int(imported.Section)] ||
+		slices.ContainsFunc(packedRelocations, func(tag elf.DynTag) bool { return s.dynamic.tags[tag] != 0 })
 }
+
+// packedRelocations are Android's two tables and CREL, which are not read and so may use any import.
+var packedRelocations = []elf.DynTag{0x6000000f, 0x60000011, 0x40000026}
 
 // DefinesLocally reports whether an unstripped file on disk holds a definition that it does not export.
 func (s *Module) DefinesLocally(name string) bool {

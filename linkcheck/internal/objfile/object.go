@@ -17,7 +17,14 @@ const (
 	GCCSlim    // bytecode only
 	GCCFat     // bytecode beside machine code
 	Bitcode    // LLVM
+	LLVMFat    // bitcode beside machine code
 )
+
+// HasMachineCode is false for an object that holds only bytecode.
+func (ir IR) HasMachineCode() bool { return ir != GCCSlim && ir != Bitcode }
+
+// IsLLVM reports whether the bytecode is LLVM's.
+func (ir IR) IsLLVM() bool { return ir == Bitcode || ir == LLVMFat }
 
 // Object is a relocatable object file.
 type Object struct {
@@ -28,7 +35,12 @@ type Object struct {
 	Symbols  []Symbol
 	Sections []Section
 	Groups   []Group
+	// Compact is set if it has CREL relocations, and NamesLibraries if it asks for libraries, as with #pragma comment(lib).
+	Compact, NamesLibraries bool
+	// Unread names a section that may refer to symbols in a form that is not known here.
+	Unread string
 
+	bitcode     []byte
 	table       symbolTable
 	firstGlobal int
 	extended    []byte // SHT_SYMTAB_SHNDX
@@ -76,8 +88,17 @@ func readObject(m *image) (*Object, error) {
 			o.table.entries, o.table.names, o.firstGlobal = s.data, sections[s.Link].data, int(s.info)
 		case s.Type == elf.SHT_SYMTAB_SHNDX:
 			o.extended = s.data
-		case (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL) && int(s.info) < len(sections):
-			sections[s.info].relocations = s
+		case (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL || s.Type == shtCREL) && int(s.info) < len(sections):
+			sections[s.info].relocations, o.Compact = s, o.Compact || s.Type == shtCREL
+			if s.Flags&elf.SHF_COMPRESSED != 0 && sections[s.info].Flags&elf.SHF_ALLOC != 0 {
+				o.Unread = s.Name
+			}
+		case s.Name == fatBitcodeSection:
+			o.IR, o.bitcode = LLVMFat, s.data
+		case s.Type == shtDependentLibraries:
+			o.NamesLibraries = true
+		case mayHideReferences(s, sections):
+			o.Unread = s.Name
 		}
 	}
 	if err := o.readSymbols(); err != nil {
@@ -85,6 +106,28 @@ func readObject(m *image) (*Object, error) {
 	}
 	o.readGroups()
 	return o, o.readGCCSymbols()
+}
+
+// Types of section that debug/elf does not name.
+const (
+	shtCREL               elf.SectionType = 0x40000014
+	shtAddressSignificant elf.SectionType = 0x6fff4c03
+	shtDependentLibraries elf.SectionType = 0x6fff4c04
+	shtOldCallGraph       elf.SectionType = 0x6fff4c02
+	shtCallGraph          elf.SectionType = 0x6fff4c09
+	shtObjectOnly         elf.SectionType = 0x6ffffff8
+)
+
+const fatBitcodeSection = ".llvm.lto"
+
+// mayHideReferences takes a section that is not a known table of relocations. To name a symbol, it must be tied to the
+// symbol table or hold a whole object.
+func mayHideReferences(s *Section, sections []Section) bool {
+	switch s.Type {
+	case elf.SHT_NULL, elf.SHT_GROUP, shtAddressSignificant, shtOldCallGraph, shtCallGraph:
+		return false
+	}
+	return s.Type == shtObjectOnly || s.Flags&elf.SHF_INFO_LINK != 0 || int(s.Link) < len(sections) && sections[s.Link].Type == elf.SHT_SYMTAB
 }
 
 func (o *Object) readSymbols() error {

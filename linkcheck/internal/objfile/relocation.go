@@ -47,8 +47,8 @@ func (o *Object) Relocations(section int) iter.Seq[Relocation] {
 			return
 		}
 		count := o.table.count()
-		o.table.relocations(table.data, table.Type == elf.SHT_RELA, func(offset uint64, symbol int, kind uint32) bool {
-			if symbol == 0 || symbol >= count {
+		visit := func(offset uint64, symbol int, kind uint32) bool {
+			if symbol <= 0 || symbol >= count {
 				return true
 			}
 			r := Relocation{Offset: offset, Type: kind, Global: symbol - o.firstGlobal, symbol: symbol}
@@ -58,7 +58,12 @@ func (o *Object) Relocations(section int) iter.Seq[Relocation] {
 				}
 			}
 			return yield(r)
-		})
+		}
+		if table.Type == shtCREL {
+			compactRelocations(table.data, visit)
+		} else {
+			o.table.relocations(table.data, table.Type == elf.SHT_RELA, visit)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type Symbol struct {
 	Zeroed bool
 	// Unused marks an import of a predicted output that no relocation will use.
 	Unused bool
-	// Doubtful marks an import of a predicted output that link-time optimisation may remove.
+	// Doubtful marks a symbol of a predicted output that link-time optimisation may remove.
 	Doubtful bool
 	// Untyped marks a symbol of a predicted output whose Type is not known, as when it comes from bytecode.
 	Untyped bool

@@ -13,15 +13,25 @@ import (
 
 // Libraries finds library files, and the nodes of the graph that stand for them.
 type Libraries struct {
-	files        *Files
+	files *Files
+	// Sysroots lists those of the plan's links.
+	Sysroots     func() []string
 	opened       map[string]library.Library
 	bySONAME     map[[2]string]*objfile.Module
 	libraryFiles map[string][]string
 }
 
 // Defines reports whether the library at a path offers a symbol.
-func (l *Libraries) Defines(path, symbol string) bool {
-	return memo.Get(&l.opened, path, func() library.Library { return library.Open(l.files, path) }).Defines(symbol)
+func (l *Libraries) Defines(path, symbol string) bool { return l.Open(path).Defines(symbol) }
+
+// Offers is Defines, for a library that a link could take.
+func (l *Libraries) Offers(link *Link, path, symbol string) bool {
+	return l.Defines(path, symbol) && l.Open(path).Fits(link.Module.Arch)
+}
+
+// Open follows linker scripts as the plan's links would.
+func (l *Libraries) Open(path string) library.Library {
+	return memo.Get(&l.opened, path, func() library.Library { return library.Open(l.files, path, l.Sysroots()...) })
 }
 
 // WithSONAME finds a library with this SONAME, under whatever name: on the link line of the library that

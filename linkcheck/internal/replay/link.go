@@ -12,6 +12,8 @@ import (
 	"linkgraph/linkcheck/internal/driver"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/lto"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -34,7 +36,10 @@ type Link struct {
 	shared   *linkSetting
 	getenv   func(string) string
 	rejected []string
-	inputs   []string
+	// optimiser finds the compiler's program, and optimised is what that made.
+	optimiser func(context.Context, bool) lto.Tool
+	optimised []*objfile.Object
+	inputs    []string
 	// lacksInput is set if the line names a file that is not there, though it may have been at the last link.
 	lacksInput bool
 	wave       int
@@ -51,6 +56,9 @@ type linkSetting struct {
 	driver  Driver
 	linker  linker.Kind
 	exports objfile.Index
+	// optimise holds the links whose bytecode is given to compiler.
+	optimise map[*build.Product]bool
+	compiler *objects.Compiler
 	// kept is nil if nothing is kept between runs.
 	kept *kept
 }
@@ -67,7 +75,8 @@ func (l *Link) readCommand(ctx context.Context) error {
 		l.Unanalysed = err.Error()
 	} else {
 		l.Line, l.Linker = linker.ParseLine(expansion.Args, l.Link.Dir), expansion.Linker
-		l.getenv, l.rejected = expansion.Getenv, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
+		l.getenv, l.rejected = expansion.Getenv, l.shared.driver.Rejected(ctx, expansion, l.Line)
+		l.optimiser = expansion.Optimiser
 		l.inputs, l.lacksInput = linker.Plan(l.Line, l.setting())
 		l.inputs = append(l.inputs, l.ResponseFiles...)
 		l.command = cache.NewKey(append([]string{l.Link.Dir, fmt.Sprintf("%#v %q", *l.Linker, l.rejected)}, expansion.Args...)...)
@@ -75,7 +84,7 @@ func (l *Link) readCommand(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (l *Link) predict() error {
+func (l *Link) predict(ctx context.Context) error {
 	if l.Line == nil {
 		l.Module = &objfile.Module{Path: l.Output, Program: l.Target.Type == graph.Executable, Partial: true}
 		return nil
@@ -90,11 +99,18 @@ func (l *Link) predict() error {
 			return nil
 		}
 	}
-	if l.shared.kept.restore(l) {
+	optimises := l.shared.optimise[l.Product] && l.optimiser != nil
+	if !optimises && l.shared.kept.restore(l) {
 		return nil
 	}
 	l.shared.files.readAhead(l)
 	asked := &recorder{setting: l.setting()}
+	if optimises {
+		asked.setting.Optimise = func(job *lto.Job) []*objfile.Object {
+			l.optimised = l.shared.compiler.Optimise(ctx, l.optimiser(ctx, job.LLVM), job)
+			return l.optimised
+		}
+	}
 	ld, err := linker.Replay(l.Line, asked.wrap())
 	if err != nil {
 		return err
@@ -106,7 +122,7 @@ func (l *Link) predict() error {
 		// Keeping every symbol table would take gigabytes on a large tree.
 		ld.Release()
 	}
-	l.shared.kept.keep(l, asked.questions, l.problems == nil && !ld.ReadDebugInfo)
+	l.shared.kept.keep(l, asked.questions, l.problems == nil && !ld.ReadCode)
 	return nil
 }
 
@@ -126,7 +142,7 @@ func (l *Link) isUpToDate() bool {
 
 func (l *Link) setting() linker.Setting {
 	files := l.shared.files
-	return linker.Setting{
+	setting := linker.Setting{
 		Linker: l.Linker, Files: view{files, l}, Index: &l.shared.exports, Getenv: l.getenv, Rejected: l.rejected,
 		Unoptimised: func(object *objfile.Object) bool {
 			compiled, ok := files.units[object.Path]
@@ -134,6 +150,10 @@ func (l *Link) setting() linker.Setting {
 		},
 		MayAppear: func(candidates []string) bool { return files.objects.Steps.MayMake(l.Product, candidates) },
 	}
+	if l.optimised != nil {
+		setting.Optimise = func(*lto.Job) []*objfile.Object { return l.optimised }
+	}
+	return setting
 }
 
 // Replay returns the link's symbol table and inputs, which are worked out again unless it had problems. It is nil
@@ -167,7 +187,7 @@ func (l *Link) OtherLinkers(ctx context.Context) []linker.Kind {
 			return true
 		}
 		setting := l.setting()
-		setting.Linker, setting.Rejected = expansion.Linker, l.shared.driver.Rejected(ctx, expansion, l.Line.UnknownOptions())
+		setting.Linker, setting.Rejected = expansion.Linker, l.shared.driver.Rejected(ctx, expansion, l.Line)
 		ld, err := linker.Replay(l.Line, setting)
 		return err != nil || len(ld.Problems) > 0
 	})

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -15,12 +14,12 @@ import (
 // loadAll starts every output from the build tree, in this process's environment. A cross build's
 // outputs are for another machine, and get no verdict.
 func (r *Result) loadAll(ctx context.Context) error {
-	if r.Plan.CrossCompiling {
+	if r.ForOtherMachine() {
 		return nil
 	}
 	model := loader.New(finishedBuild{r.Files}, loader.Options{
-		LibraryPath: filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":")),
-		Preload:     strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }),
+		LibraryPath: loader.OwnLibraryPath(),
+		Preload:     loader.OwnPreload(),
 		ASanOptions: os.Getenv("ASAN_OPTIONS"),
 		WorkDir:     r.Plan.BuildDir,
 		KnownToBind: r.shared.kept.knownToBind,

@@ -67,7 +67,7 @@ func (c collector) loadDoubt(link *Link, f loader.Failure) string {
 	case f.Missing != nil && f.Process.Partial:
 		return "not everything is compiled yet, and the link may drop the library as unused"
 	case f.Kind == loader.Undefined && f.Symbol.Doubtful:
-		return "link-time optimisation may remove the code that uses it"
+		return linker.OptimiserDoubt
 	case link.Target.Type != graph.Executable:
 		return "a program that loads it may supply the library"
 	case link.UpToDate:

@@ -4,6 +4,7 @@ package replay
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,7 +44,7 @@ type Options struct {
 // Driver turns a driver's command into the linker's. It is described at driver.Prober.
 type Driver interface {
 	Expand(context.Context, driver.Command, linker.Kind) (*driver.Expansion, error)
-	Rejected(ctx context.Context, expansion *driver.Expansion, options []string) []string
+	Rejected(ctx context.Context, expansion *driver.Expansion, line *linker.Line) []string
 	Volatile() bool
 }
 
@@ -71,13 +72,30 @@ func Run(ctx context.Context, plan *build.Plan, store *objfile.Store, options Op
 	for _, name := range options.Exact {
 		exact[name] = true
 	}
+	optimise := map[*build.Product]bool{}
 	for {
-		r, err := run(ctx, newResult(plan, store, options, exact))
-		if err != nil || !r.distrustBorrowed(exact) {
+		r := newResult(plan, store, options, exact)
+		r.shared.optimise = optimise
+		r, err := run(ctx, r)
+		if err != nil || !r.distrustBorrowed(exact) && !r.doubtsOptimiser(optimise) {
 			return r, err
 		}
 	}
 }
+
+// doubtsOptimiser adds the links whose bytecode may or may not keep a failing reference, and reports whether there
+// are any. Optimising takes as long as the real link, so it is done for no other.
+func (r *Result) doubtsOptimiser(optimise map[*build.Product]bool) bool {
+	known := len(optimise)
+	for _, f := range r.Failures {
+		if f.Doubt == linker.OptimiserDoubt && r.options.Compiler != nil && !slices.ContainsFunc(r.Prerequisites(f.Home.Target), r.unproven) {
+			optimise[f.Home.Product] = true
+		}
+	}
+	return len(optimise) > known
+}
+
+func (r *Result) unproven(product *build.Product) bool { return r.Objects.Unproven(product) != "" }
 
 // distrustBorrowed adds to exact the targets whose borrowed objects are behind a failure, and reports whether there are any.
 func (r *Result) distrustBorrowed(exact map[string]bool) bool {
@@ -134,8 +152,8 @@ func newResult(plan *build.Plan, store *objfile.Store, options Options, exact ma
 		Wanted: options.Wanted, Compiler: options.Compiler,
 	})
 	r := &Result{Files: files, Plan: plan, Store: store, Objects: files.objects, options: options, started: time.Now()}
-	r.Libraries, r.Sources = &Libraries{files: files}, &Sources{files: files}
-	r.shared = &linkSetting{files: files, driver: options.Driver, linker: options.Linker}
+	r.Libraries, r.Sources = &Libraries{files: files, Sysroots: sync.OnceValue(r.sysroots)}, &Sources{files: files}
+	r.shared = &linkSetting{files: files, driver: options.Driver, linker: options.Linker, compiler: options.Compiler}
 	for _, product := range plan.Products {
 		if link := files.LinkOf(product.Target); link != nil {
 			link.shared, r.Links = r.shared, append(r.Links, link)
@@ -153,10 +171,15 @@ func inParallel(ctx context.Context, links []*Link, work func(*Link) error) erro
 
 func (r *Result) linkAll(ctx context.Context) error {
 	var mu sync.Mutex
-	done := 0
+	done, budgeted := 0, ctx
+	if len(r.shared.optimise) > 0 {
+		var cancel context.CancelFunc
+		budgeted, cancel = r.options.Compiler.Budgeted(ctx)
+		defer cancel()
+	}
 	for _, wave := range r.schedule() {
 		err := inParallel(ctx, wave, func(link *Link) error {
-			err := link.predict()
+			err := link.predict(budgeted)
 			mu.Lock()
 			defer mu.Unlock()
 			done++
@@ -231,4 +254,20 @@ func (r *Result) Prerequisites(target *graph.Target) []*build.Product {
 		}
 		return lists.Distinct(reached, r.ProductOf)
 	})
+}
+
+func (r *Result) sysroots() []string {
+	return lists.Distinct(r.Links, func(link *Link) string {
+		if link.Line == nil {
+			return ""
+		}
+		return link.Line.Sysroot(link.Linker)
+	})
+}
+
+// ForOtherMachine reports whether the outputs cannot be started here. That CMake was given a system's name does not
+// show it, since a toolchain file may do so for this machine's own compiler.
+func (r *Result) ForOtherMachine() bool {
+	return r.Plan.CrossCompiling && (len(r.Links) == 0 || len(r.sysroots()) > 0 ||
+		slices.ContainsFunc(r.Links, func(link *Link) bool { return !loader.RunsHere(link.Module.Arch) }))
 }

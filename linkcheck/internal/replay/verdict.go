@@ -100,10 +100,11 @@ type doubts struct {
 	*Result
 	// own is about a product's own inputs, and inherited about the products that it is made from.
 	own, inherited map[*build.Product]string
+	otherMachine   bool
 }
 
 func newDoubts(r *Result, unproven []string) doubts {
-	d := doubts{Result: r, own: map[*build.Product]string{}, inherited: map[*build.Product]string{}}
+	d := doubts{Result: r, otherMachine: r.ForOtherMachine(), own: map[*build.Product]string{}, inherited: map[*build.Product]string{}}
 	var edited, others []*build.Product
 	passedOn := map[*build.Product]string{}
 	for i, product := range r.Plan.Products {
@@ -184,7 +185,7 @@ func (d doubts) aboutLink(link *Link) string {
 
 func (d doubts) aboutStart(link *Link) string {
 	switch {
-	case d.Plan.CrossCompiling:
+	case d.otherMachine:
 		return "it is built for another machine"
 	case link.Process == nil:
 		return "its start could not be analysed"

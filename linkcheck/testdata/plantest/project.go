@@ -244,8 +244,13 @@ func (fakeDriver) Expand(_ context.Context, command driver.Command, kind linker.
 	return &driver.Expansion{Args: command.Args[1:], Linker: id, Getenv: func(string) string { return "" }}, nil
 }
 
-func (fakeDriver) Rejected(_ context.Context, _ *driver.Expansion, options []string) []string {
-	return slices.DeleteFunc(slices.Clone(options), func(option string) bool { return !strings.HasPrefix(option, "--no-such") })
+func (fakeDriver) Rejected(_ context.Context, _ *driver.Expansion, line *linker.Line) (rejected []string) {
+	for _, option := range line.Doubtful {
+		if strings.HasPrefix(option.Spelled, "--no-such") {
+			rejected = append(rejected, option.Spelled)
+		}
+	}
+	return rejected
 }
 
 func (fakeDriver) Volatile() bool { return false }

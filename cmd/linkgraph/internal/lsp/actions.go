@@ -25,6 +25,9 @@ func (s *server) codeActions(params codeActionParams) []codeAction {
 			if !ok {
 				continue
 			}
+			if !s.checksVersions {
+				edit = edit.withoutVersions()
+			}
 			label := " (unverified)"
 			if r.verified {
 				label = " (verified)"

@@ -100,7 +100,9 @@ func connect(t *testing.T, options Options) *editor {
 
 func startEditor(t *testing.T, root string, options Options, chosen initializationOptions) *editor {
 	e := connect(t, options)
-	ask[initializeResult](e, "initialize", initializeParams{RootURI: fileURI(root), InitializationOptions: chosen})
+	params := initializeParams{RootURI: fileURI(root), InitializationOptions: chosen}
+	params.Capabilities.Workspace.WorkspaceEdit.DocumentChanges = true
+	ask[initializeResult](e, "initialize", params)
 	tell(e, "initialized", struct{}{})
 	return e
 }

@@ -30,6 +30,7 @@ func (s *server) initialize(params initializeParams) initializeResult {
 	s.options.Config = cmp.Or(params.InitializationOptions.Config, s.options.Config)
 	s.workspace = newWorkspace(s.options.Dir)
 	s.markup = chooseMarkup(params.Capabilities.TextDocument.Hover.ContentFormat)
+	s.checksVersions = params.Capabilities.Workspace.WorkspaceEdit.DocumentChanges
 	s.showsProgress = params.Capabilities.Window.WorkDoneProgress
 	return initializeResult{
 		ServerInfo: serverInfo{Name: "linkgraph", Version: s.options.Version},

@@ -31,6 +31,11 @@ type initializeParams struct {
 				ContentFormat []string `json:"contentFormat"`
 			} `json:"hover"`
 		} `json:"textDocument"`
+		Workspace struct {
+			WorkspaceEdit struct {
+				DocumentChanges bool `json:"documentChanges"`
+			} `json:"workspaceEdit"`
+		} `json:"workspace"`
 		Window struct {
 			WorkDoneProgress bool `json:"workDoneProgress"`
 		} `json:"window"`
@@ -155,8 +160,19 @@ type codeAction struct {
 	Edit        workspaceEdit `json:"edit"`
 }
 
+// workspaceEdit has one of its two fields.
 type workspaceEdit struct {
-	DocumentChanges []documentEdit `json:"documentChanges"`
+	DocumentChanges []documentEdit             `json:"documentChanges,omitempty"`
+	Changes         map[documentURI][]textEdit `json:"changes,omitempty"`
+}
+
+// withoutVersions is the form that every editor takes.
+func (e workspaceEdit) withoutVersions() workspaceEdit {
+	plain := workspaceEdit{Changes: map[documentURI][]textEdit{}}
+	for _, change := range e.DocumentChanges {
+		plain.Changes[change.TextDocument.URI] = change.Edits
+	}
+	return plain
 }
 
 type documentEdit struct {

@@ -44,9 +44,11 @@ type server struct {
 	workspace     *workspace // nil until the editor's first request
 	markup        markup
 	showsProgress bool
-	stop          context.CancelFunc // nil until the analyses start
-	shutDown      bool
-	exitErr       error
+	// checksVersions is set if the editor takes edits that name the version of a buffer.
+	checksVersions bool
+	stop           context.CancelFunc // nil until the analyses start
+	shutDown       bool
+	exitErr        error
 
 	problems  []problem
 	project   *project                 // the last that CMake accepted, or nil

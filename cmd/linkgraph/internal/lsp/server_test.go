@@ -42,6 +42,23 @@ func (f fixture) compile(buildDir string) {
 	f.cmake("--build", buildDir, "--target", "net", "main.o")
 }
 
+func TestFixForAnEditorWithoutVersionedEdits(t *testing.T) {
+	t.Parallel()
+	const text = "add_library(net SHARED net.c)\ntarget_link_libraries(net PRIVATE p::log)\n"
+	f := leakyProject(t, text)
+	f.cmake("-G", "Unix Makefiles", "-B", "build")
+	f.compile("build")
+	e := connect(t, Options{})
+	ask[initializeResult](e, "initialize", initializeParams{RootURI: fileURI(f.dir)})
+	tell(e, "initialized", struct{}{})
+	uri := f.uri("net/" + top)
+	e.open(uri, text)
+	edit := e.actions(uri, e.expect(uri, "private-dependency")[0].Range)[0].Edit
+	if len(edit.Changes) != 1 || edit.DocumentChanges != nil {
+		t.Errorf("got %+v, want plain changes to one file", edit)
+	}
+}
+
 func TestFixThroughASymbolicLink(t *testing.T) {
 	t.Parallel()
 	const text = "add_library(net SHARED net.c)\r\ntarget_link_libraries(net #[[é😀]] PRIVATE p::log)"

@@ -18,8 +18,9 @@ import (
 // pass is one run of the rules over a replay. It is not for concurrent use.
 type pass struct {
 	lookup.Project
-	ctx    context.Context
-	editor *patch.Editor
+	ctx        context.Context
+	editor     *patch.Editor
+	hasFortran bool
 
 	misses   map[[2]string][]nearMiss
 	pulls    map[[3]string]bool
@@ -43,7 +44,7 @@ func Diagnose(ctx context.Context, project lookup.Project, editor *patch.Editor,
 		cause *cause
 		group group
 	}
-	p := &pass{Project: project, ctx: ctx, editor: editor}
+	p := &pass{Project: project, ctx: ctx, editor: editor, hasFortran: usesFortran(project.Plan)}
 	var claims diag.Groups[claim]
 	for _, failed := range p.Failures {
 		if ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/replay"
@@ -45,13 +46,18 @@ func diagnoseNotFound(p *pass, f *failure) *cause {
 			return d
 		}
 		d.searched = lists.Distinct(f.Tried, filepath.Dir)
+		if mismatch := otherCPU(p, f, f.Tried); mismatch != "" {
+			d.reason, d.notes = f.Name+" is found only for another CPU", []string{mismatch}
+			d.fixes = []fix{newFix("install or build it for " + f.Link.Module.Arch.String() + ", and give that folder to the link")}
+			return d
+		}
 		d.notes = []string{fmt.Sprintf("No %s is in the %s the linker searches (-v lists them).",
 			strings.Join(lists.Distinct(f.Tried, filepath.Base), " or "), prose.Count(len(d.searched), "place"))}
 		d.fixes = []fix{newFix("install it, or give its place with find_library or target_link_directories")}
 		for _, dir := range d.searched {
 			for _, file := range p.List(dir) {
 				if strings.HasPrefix(file, "lib"+name+".so") {
-					d.notes = append(d.notes, filepath.Join(dir, file)+" exists, but this link cannot take it: it may lack its development package, or be for another CPU.")
+					d.notes = append(d.notes, filepath.Join(dir, file)+" exists, but this link cannot take it: it may lack its development package.")
 					return d
 				}
 			}
@@ -64,4 +70,14 @@ func diagnoseNotFound(p *pass, f *failure) *cause {
 		}
 		return d
 	}}
+}
+
+// otherCPU describes the first of some files that the linker passes over for its CPU, or returns "".
+func otherCPU(p *pass, f *failure, paths []string) string {
+	for _, path := range paths {
+		if arch := objfile.ArchOf(library.FileAt(p, path)); !f.Link.Module.Arch.Accepts(arch) {
+			return fmt.Sprintf("%s is for %s, but the link is for %s.", p.Plan.Relative(filepath.Clean(path)), arch, f.Link.Module.Arch)
+		}
+	}
+	return ""
 }

@@ -17,7 +17,19 @@ type nearMiss struct {
 	lookup.Provider
 }
 
-// nearMisses searches the project's objects and the libraries that the link names.
+// eachDefinition visits those of the project's objects and of the libraries that the link names.
+func eachDefinition(p *pass, f *failure, visit func(name string, provider lookup.Provider)) {
+	for name, providers := range p.Providers.Compiled() {
+		visit(name, providers[0])
+	}
+	for _, in := range f.Home.Inputs() {
+		provider := lookup.Provider{Target: p.Libraries.TargetOf(in), Path: in.Path}
+		if provider.Target != nil && !p.Builds(provider.Target) {
+			library.EachOffered(in.File, func(name string) { visit(name, provider) })
+		}
+	}
+}
+
 func nearMisses(p *pass, f *failure) []nearMiss {
 	if !f.LacksSymbol() || cxxname.IsClassData(f.Symbol) {
 		return nil
@@ -25,20 +37,11 @@ func nearMisses(p *pass, f *failure) []nearMiss {
 	return memo.Get(&p.misses, [2]string{f.Home.Target.Name, f.Symbol}, func() []nearMiss {
 		wanted, base := cxxname.Parts(f.Symbol), cxxname.Base(f.Symbol)
 		var found []nearMiss
-		consider := func(name string, provider lookup.Provider) {
+		eachDefinition(p, f, func(name string, provider lookup.Provider) {
 			if name != f.Symbol && (name == base || cxxname.IsMangled(name) && strings.Contains(name, base) && slices.Equal(cxxname.Parts(name), wanted)) {
 				found = append(found, nearMiss{name, provider})
 			}
-		}
-		for name, providers := range p.Providers.Compiled() {
-			consider(name, providers[0])
-		}
-		for _, in := range f.Home.Inputs() {
-			provider := lookup.Provider{Target: p.Libraries.TargetOf(in), Path: in.Path}
-			if provider.Target != nil && !p.Builds(provider.Target) {
-				library.EachOffered(in.File, func(name string) { consider(name, provider) })
-			}
-		}
+		})
 		slices.SortFunc(found, func(a, b nearMiss) int { return strings.Compare(a.name, b.name) })
 		return found
 	})

@@ -51,7 +51,7 @@ func diagnoseRuntime(p *pass, f *failure) *cause {
 	for _, name := range runtimeLibraries {
 		for _, dir := range p.Providers.SearchDirs(f) {
 			for _, suffix := range []string{".so", ".a"} {
-				if p.Libraries.Defines(filepath.Join(dir, "lib"+name+suffix), f.Symbol) {
+				if p.Libraries.Offers(f.Home, filepath.Join(dir, "lib"+name+suffix), f.Symbol) {
 					return &cause{key: keyOf(name, originKey(f)), describe: func(g group) diagnostic { return describeRuntime(p, g, name) }}
 				}
 			}

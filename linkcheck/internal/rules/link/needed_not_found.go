@@ -58,7 +58,9 @@ func describeNeeded(p *pass, g group, missing *linker.MissingNeeded, provider *o
 	}
 	absent := fmt.Sprintf("No file named %s is in the %s ld searches (-v lists them).", missing.Name, prose.Count(len(missing.Tried), "place"))
 	var target *graph.Target
-	if provider != nil {
+	if mismatch := otherCPU(p, first, lists.Distinct(missing.Tried, func(dir string) string { return dir + "/" + missing.Name })); mismatch != "" {
+		d.reason, absent, provider = missing.Name+" is found only for another CPU", mismatch, nil
+	} else if provider != nil {
 		target = p.Libraries.ProviderTarget(provider, first.User)
 		if _, exists := p.Locate(filepath.Join(filepath.Dir(provider.Path), missing.Name)); exists {
 			absent += " It is in " + filepath.Dir(provider.Path) + "."

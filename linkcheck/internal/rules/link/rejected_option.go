@@ -22,8 +22,10 @@ func diagnoseRejectedOption(p *pass, f *failure) *cause {
 	}
 	return &cause{key: f.Name + f.Detail, describe: func(group) diagnostic {
 		if f.How == replay.ByLinker {
+			// A listfile may part an option from its value with a comma.
+			written := f.Name[strings.LastIndexByte(f.Name, ' ')+1:]
 			return diagnostic{
-				reason: "the linker has no option " + f.Name, at: p.Commands.SourceOf(f.Link.Target, f.Name).Blame,
+				reason: "the linker has no option " + f.Name, at: p.Commands.SourceOf(f.Link.Target, written).Blame,
 				fixes: []fix{newFix("remove the option, or choose a linker that has it")},
 			}
 		}

@@ -31,7 +31,7 @@ var rules = []rule{
 	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
 	fromLoad(load.MissingVersion), symbolVersion, fromLoad(load.WrongCopy), wrongCopy,
 	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
-	missingRTTI, externC, cxxABI, unlistedSource, signatureMismatch,
+	missingRTTI, fortranName, externC, cxxABI, unlistedSource, signatureMismatch,
 	undefinedSymbol,
 }
 

@@ -1,0 +1,48 @@
+package loader
+
+import (
+	"debug/elf"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// OwnLibraryPath returns this process's LD_LIBRARY_PATH, for a program that is started from the same folder.
+func OwnLibraryPath() []string {
+	dirs := filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":"))
+	for i, dir := range dirs {
+		dirs[i] = fromHere(dir)
+	}
+	return dirs
+}
+
+// OwnPreload is OwnLibraryPath for LD_PRELOAD.
+func OwnPreload() []string {
+	names := strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' })
+	for i, name := range names {
+		if strings.Contains(name, "/") {
+			names[i] = fromHere(name)
+		}
+	}
+	return names
+}
+
+func fromHere(path string) string {
+	here, err := os.Getwd()
+	if err != nil || filepath.IsAbs(path) || strings.HasPrefix(path, "$") {
+		return path
+	}
+	return strings.TrimSuffix(here+"/"+path, "/")
+}
+
+var ownCPUs = map[string][]elf.Machine{
+	"amd64": {elf.EM_X86_64, elf.EM_386}, "386": {elf.EM_386}, "arm64": {elf.EM_AARCH64}, "arm": {elf.EM_ARM},
+	"ppc64le": {elf.EM_PPC64}, "riscv64": {elf.EM_RISCV}, "s390x": {elf.EM_S390}, "loong64": {elf.EM_LOONGARCH},
+}[runtime.GOARCH]
+
+// RunsHere reports whether this machine's CPU is known to run such code.
+func RunsHere(arch objfile.Arch) bool { return slices.Contains(ownCPUs, arch.Machine) }
