@@ -1,6 +1,7 @@
 package cmakeparse
 
 import (
+	"path/filepath"
 	"slices"
 
 	"linkgraph/cmakeparse/internal/fileapi"
@@ -33,6 +34,11 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 	}
 	calls := r.Trace
 	t.Options, t.Unused = r.Options, r.Unused
+	for _, in := range r.Inputs {
+		if in.Own && (filepath.Base(in.Path) == "CMakeLists.txt" || filepath.Ext(in.Path) == ".cmake") {
+			t.Listfiles = append(t.Listfiles, in.Path)
+		}
+	}
 	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built, Imports: cpsImports(t, model)})
 	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})

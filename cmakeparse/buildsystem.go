@@ -93,7 +93,13 @@ func readCommands(p *build.Product, dir string, commands [][]string, compilers [
 			p.Output, p.Target.Type = fspath.Absolute(dir, args[output+1]), linkedType(args)
 			return nil
 		}
-		for i, operand := range archiveOperands(args) {
+		archiver, operands := archiveOperands(args)
+		if archiver != "" {
+			p.Indexer = []string{archiver, "s"}
+		} else if p.Indexer != nil && len(args) > 0 && strings.HasSuffix(programName(args[0]), "ranlib") {
+			p.Indexer = args[:1]
+		}
+		for i, operand := range operands {
 			if path := fspath.Absolute(dir, operand); i == 0 {
 				p.Output, p.Target.Type = path, graph.StaticLibrary
 			} else {
@@ -107,13 +113,13 @@ func readCommands(p *build.Product, dir string, commands [][]string, compilers [
 var archiveMode = regexp.MustCompile(`^-?[a-zA-Z]*[qr][a-zA-Z]*$`)
 
 // archiveOperands returns the archive and its members if args run ar, perhaps through a launcher.
-func archiveOperands(args []string) []string {
+func archiveOperands(args []string) (archiver string, operands []string) {
 	for i := 0; i+2 < len(args); i++ {
 		if strings.HasSuffix(programName(args[i]), "ar") && archiveMode.MatchString(args[i+1]) {
-			return slices.DeleteFunc(args[i+2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
+			return args[i], slices.DeleteFunc(args[i+2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // programName drops the folder and a version suffix.

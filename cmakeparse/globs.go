@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse/internal/fspath"
@@ -16,7 +17,7 @@ import (
 func (t *buildTree) globSum(calls *trace.Trace) [sha256.Size]byte {
 	var text []byte
 	for _, call := range calls.Calls {
-		if call.Stack[0].Command == "file" && strings.HasPrefix(call.Args[0], "GLOB") {
+		if call.Stack[0].Command == "file" && slices.Contains(genex.Split(call.Args), "CONFIGURE_DEPENDS") {
 			text = fmt.Appendln(text, t.globMatches(genex.Split(call.Args), calls.Dirs[call.Dir].Path))
 		}
 	}

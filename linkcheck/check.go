@@ -3,7 +3,9 @@ package linkcheck
 import (
 	"context"
 
+	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
+	rules "linkgraph/linkcheck/internal/rules/link"
 	"linkgraph/linkcheck/internal/tidy"
 )
 
@@ -50,8 +52,9 @@ func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 func (c *Checker) checkAndTidy(ctx context.Context) (report *Report, err error) {
 	err = c.withAnalysis(ctx, c.options.Targets, func(a *analysis) error {
 		report = a.report()
-		tidied, err := tidy.Run(ctx, a.Result, patch.NewEditor(a.Plan, c.listfiles.read), a.selected)
-		report.Findings = append(report.Findings, tidied.Notes...)
+		editor := patch.NewEditor(a.Plan, c.listfiles.read)
+		tidied, err := tidy.Run(ctx, a.Result, editor, a.selected)
+		report.Findings = append(append(report.Findings, rules.CopiedState(lookup.New(a.Result), editor, a.selected)...), tidied.Notes...)
 		for _, left := range tidied.LeftOut {
 			report.omit(OmittedTidy, left.Reason, []string{left.Target}, nil)
 		}

@@ -35,22 +35,13 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		return nil, err
 	}
 	defer s.close()
-	best, givenUp := start, map[string]bool{}
-	for next := s.nextWanted(best, givenUp); next != nil; next = s.nextWanted(best, givenUp) {
-		fixed, err := s.fix(best, next)
-		if err != nil {
-			return nil, err
-		}
-		if fixed == nil {
-			givenUp[signature(next)] = true
-			continue
-		}
-		// What could not be fixed before may be now, and a second run must find nothing left.
-		best = fixed
-		clear(givenUp)
-		s.rejected = nil
+	flip := &flipCheck{checker: c}
+	defer flip.close()
+	best, verifiedOn, err := s.fixBothWays(start, flip)
+	if err != nil {
+		return nil, err
 	}
-	result := &Patch{Steps: best.steps, Before: start.report, After: best.report, Rejected: s.rejected, Files: c.changes(best.texts)}
+	result := &Patch{Steps: best.steps, VerifiedOn: verifiedOn, Before: start.report, After: best.report, Rejected: s.rejected, Files: c.changes(best.texts)}
 	for _, t := range slices.Compact([]*trial{start, best}) {
 		if err := c.finish(ctx, t.report, c.options.Targets, checkOwnTargets, t.read); err != nil {
 			return nil, err
@@ -60,9 +51,19 @@ func (c *Checker) Fix(ctx context.Context, options TrialOptions) (*Patch, error)
 		if s.wants(best, &found) {
 			result.Left = append(result.Left, found)
 			result.Rejected = append(result.Rejected, notTried(c.tree, found)...)
+		} else if len(found.Fixes) > 0 && len(found.Fixes[0].Edits) > 0 && s.selects(&found) {
+			result.Skipped = append(result.Skipped, skipped(found))
 		}
 	}
 	return result, nil
+}
+
+// skipped takes a finding that check shows with a patch, and that was not to be fixed.
+func skipped(found finding.Finding) Rejection {
+	if found.Severity == finding.Warning {
+		return Rejection{Title: found.Fixes[0].Title, Reason: "it mends a warning; pass --fail-on warning"}
+	}
+	return Rejection{Title: found.Fixes[0].Title, Reason: "the settings make its finding a " + string(found.Severity)}
 }
 
 func (c *Checker) changes(texts map[string]string) (files []FileChange) {

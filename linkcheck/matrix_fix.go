@@ -10,6 +10,7 @@ import (
 	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/contrast"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/matrix"
 )
 
@@ -23,6 +24,9 @@ type matrixSearch struct {
 	steps    []string
 	fixed    []*matrix.Cause
 	rejected []Rejection
+	// flip is nil if a row already sets BUILD_SHARED_LIBS, and flipped is its verdict on the fixes so far.
+	flip    *flipCheck
+	flipped flipVerdict
 }
 
 func (c *Checker) fixMatrix(ctx context.Context, options TrialOptions) (*Patch, error) {
@@ -44,11 +48,21 @@ func (c *Checker) fixMatrix(ctx context.Context, options TrialOptions) (*Patch, 
 	if s.selected, err = start.selection(); err != nil {
 		return nil, err
 	}
+	if !slices.ContainsFunc(start.rows, func(r *row) bool { return r.Settings[matrix.SharedLibs] != "" }) {
+		s.flip = &flipCheck{checker: c}
+		defer s.flip.close()
+	}
 	left, err := s.fixAll()
 	if err != nil {
 		return nil, err
 	}
 	patch := &Patch{Steps: s.steps, Rejected: s.rejected, Files: c.changes(s.best.texts), Before: start.report(), After: s.best.report()}
+	if len(s.steps) > 0 {
+		patch.VerifiedOn = lists.Distinct(s.best.rows, func(r *row) string { return flipVerdict{row: r}.name() })
+		if s.flipped.row != nil {
+			patch.VerifiedOn = lists.Unique(append(patch.VerifiedOn, s.flipped.name()))
+		}
+	}
 	for _, cause := range left {
 		patch.Left = append(patch.Left, s.best.finding(cause))
 	}
@@ -180,13 +194,19 @@ func (s *matrixSearch) try(cause *matrix.Cause, condition string) (a attempt, er
 			return "", err
 		}
 		var harm string
-		if harm, a.disturbed = compareRuns(m, run, cause); harm == "" {
+		if harm, a.disturbed = compareRuns(m, run, cause); harm == "" && s.flip != nil {
+			flipped, err := s.flip.judge(s.ctx, run.texts, nil)
+			if harm, s.flipped = flipped.reason(), flipped; err != nil {
+				return "", err
+			}
+		}
+		if harm == "" {
 			a.run, a.steps = run, t.steps
 		}
 		return harm, nil
 	}
-	if wanted := rowSearch.nextWanted(start, nil); wanted != nil {
-		_, err = rowSearch.fix(start, wanted)
+	if wanted := rowSearch.wanted(start, nil); len(wanted) > 0 {
+		_, err = rowSearch.fix(start, wanted[0])
 	}
 	s.rejected = append(s.rejected, rowSearch.rejected...)
 	return a, err

@@ -17,6 +17,8 @@ type Patch struct {
 	Files []FileChange
 	// Steps holds the title of each fix in it.
 	Steps []string
+	// VerifiedOn names the configurations in which the patch was judged.
+	VerifiedOn []string
 	// Before and After are the findings without and with the patch. Lines in After are those of the
 	// patched files.
 	Before, After *Report
@@ -24,6 +26,8 @@ type Patch struct {
 	Left []finding.Finding
 	// Rejected says why fixes that were tried are not in the patch.
 	Rejected []Rejection
+	// Skipped says why fixes that Check shows were not tried.
+	Skipped []Rejection
 }
 
 // FileChange is one file's whole text without and with a patch.

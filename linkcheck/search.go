@@ -127,9 +127,13 @@ func (s *search) record(t *trial, a *analysis) {
 	}
 }
 
+func (s *search) selects(found *finding.Finding) bool {
+	return s.selected == nil || slices.ContainsFunc(found.Targets, func(name string) bool { return s.selected[name] })
+}
+
 // wants reads ignore comments from the trial's own text, since a patch shifts lines.
 func (s *search) wants(t *trial, found *finding.Finding) bool {
-	if s.selected != nil && !slices.ContainsFunc(found.Targets, func(name string) bool { return s.selected[name] }) {
+	if !s.selects(found) {
 		return false
 	}
 	shown := newReport([]finding.Finding{*found})
@@ -142,11 +146,19 @@ func (s *search) wants(t *trial, found *finding.Finding) bool {
 
 func signature(d *rules.Diagnosis) string { return fmt.Sprint(d.Rule, d.Failures) }
 
-func (s *search) nextWanted(t *trial, givenUp map[string]bool) *rules.Diagnosis {
+// wanted returns the findings to fix that have a patch.
+func (s *search) wanted(t *trial, givenUp map[string]bool) (found []*rules.Diagnosis) {
 	for i := range t.diagnoses {
-		if d := &t.diagnoses[i]; s.wants(t, &d.Finding) && !givenUp[signature(d)] {
-			return d
+		if d := &t.diagnoses[i]; firstPatch(d) != nil && s.wants(t, &d.Finding) && !givenUp[signature(d)] {
+			found = append(found, d)
 		}
+	}
+	return found
+}
+
+func firstPatch(d *rules.Diagnosis) *finding.Fix {
+	if at := slices.IndexFunc(d.Fixes, func(fix finding.Fix) bool { return len(fix.Edits) > 0 }); at >= 0 {
+		return &d.Fixes[at]
 	}
 	return nil
 }

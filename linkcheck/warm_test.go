@@ -73,8 +73,11 @@ add_executable(plain plain.c)
 		change func(*project)
 	}{
 		{"LD_LIBRARY_PATH", false, func(p *project) { p.t.Setenv("LD_LIBRARY_PATH", in("bad")) }},
-		{"relative LD_LIBRARY_PATH", false, func(p *project) { p.t.Setenv("LD_LIBRARY_PATH", "../bad") }},
-		{"working directory", true, func(p *project) {
+		{"relative LD_LIBRARY_PATH", false, func(p *project) {
+			p.t.Setenv("LD_LIBRARY_PATH", "../bad")
+			p.t.Chdir(in("bad"))
+		}},
+		{"working directory", false, func(p *project) {
 			p.t.Setenv("LD_LIBRARY_PATH", ".")
 			p.warm(linkcheck.Options{})
 			p.t.Chdir(in("bad"))

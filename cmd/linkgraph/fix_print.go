@@ -28,6 +28,17 @@ func describePatch(status *report.Status, patch *linkcheck.Patch, written bool) 
 	for _, step := range patch.Steps {
 		status.Say("verified: " + step)
 	}
+	if len(patch.VerifiedOn) > 0 {
+		const most = 4
+		on := strings.Join(patch.VerifiedOn[:min(len(patch.VerifiedOn), most)], "; ")
+		if more := len(patch.VerifiedOn) - most; more > 0 {
+			on += fmt.Sprintf("; and %d more", more)
+		}
+		status.Say("judged on: " + on)
+	}
+	for _, skipped := range patch.Skipped {
+		status.Say(fmt.Sprintf("not tried: %s: %s", skipped.Title, skipped.Reason))
+	}
 	for _, rejection := range patch.Rejected {
 		status.Say(fmt.Sprintf("rejected: %s: %s", rejection.Title, rejection.Reason))
 	}
@@ -44,7 +55,7 @@ func describePatch(status *report.Status, patch *linkcheck.Patch, written bool) 
 		files = append(files, file.Name)
 	}
 	switch {
-	case len(files) == 0 && len(patch.Left) == 0:
+	case len(files) == 0 && len(patch.Left)+len(patch.Skipped) == 0:
 		status.Say("nothing to fix")
 	case len(files) > 0 && written:
 		status.Say("wrote " + strings.Join(files, ", "))

@@ -20,6 +20,8 @@ type Plan struct {
 	Products []*Product
 	// Calls lists the executed commands that set flags, options and properties. It is empty without a trace.
 	Calls []Call
+	// Listfiles are those that CMake ran. It is empty without a trace.
+	Listfiles []string
 	// Options are the project's Boolean options that can be set in this configuration. It is empty without a trace.
 	Options []Option
 	// Unused names the variables that a variant was given and that CMake never read.
@@ -70,6 +72,8 @@ type Product struct {
 	// Doubt says why the next build may run other commands than these. It is empty if it will not.
 	Doubt   string
 	Members []string // the object files of an archive
+	// Indexer writes an archive's index when given its path: ranlib, or ar with "s".
+	Indexer []string
 	Units   []*Unit
 	// AfterCustomStep is set when a custom target runs first, and so may make some of its inputs.
 	AfterCustomStep bool

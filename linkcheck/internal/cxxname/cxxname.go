@@ -2,6 +2,7 @@
 package cxxname
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -40,4 +41,30 @@ func Parts(symbol string) []string {
 func Base(symbol string) string {
 	parts := Parts(symbol)
 	return strings.TrimPrefix(parts[len(parts)-1], "~")
+}
+
+// Instance returns the qualified name with its template arguments, and whether it has any.
+func Instance(symbol string) (string, bool) {
+	name := demangle.Filter(symbol, demangle.NoParams, bounded)
+	return name, name != demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, bounded)
+}
+
+// Identifiers yields the names inside a mangled one, without the cost of demangling it, and any other name whole.
+// It may yield more than there are.
+func Identifiers(symbol string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !IsMangled(symbol) {
+			yield(symbol)
+			return
+		}
+		for at := range len(symbol) {
+			length, end := 0, at
+			for ; end < len(symbol) && end < at+4 && symbol[end] >= '0' && symbol[end] <= '9'; end++ {
+				length = 10*length + int(symbol[end]-'0')
+			}
+			if length > 0 && end+length <= len(symbol) && !yield(symbol[end:end+length]) {
+				return
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -102,6 +103,8 @@ func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
 	return reply, err
 }
 
+var noRoom = regexp.MustCompile(`(?i)no space|quota|too large`)
+
 func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answer, error) {
 	if saved, ok := cache.Load[answer](key...); ok && cache.Unchanged(saved.Stamps, p.stat) {
 		return saved, nil
@@ -120,6 +123,7 @@ func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answe
 	if err != nil {
 		return fresh, err
 	}
+	t.Volatile = t.Volatile || fresh.Failed && noRoom.MatchString(fresh.Output)
 	for _, arg := range q.Args {
 		if strings.HasSuffix(arg, "/crtn.o") {
 			t.add(arg)
@@ -156,6 +160,9 @@ func run(ctx context.Context, program string, q question) (answer, error) {
 	command.Dir, command.WaitDelay = q.Dir, time.Second
 	// The loader's complaint about a preload would be taken for the answer.
 	command.Env = slices.Concat(command.Environ(), q.Env, []string{"LC_ALL=C", "LD_PRELOAD="})
+	if q.Scratch && q.Launcher == nil { // a launcher may start a server that outlives the folder
+		command.Env = append(command.Env, "TMPDIR="+q.Dir)
+	}
 	output, err := command.CombinedOutput()
 	if limited.Err() != nil {
 		return answer{}, fmt.Errorf("%s did not answer: %w", q.title(), limited.Err())

@@ -72,6 +72,8 @@ const (
 	libraryCanUseNonDefaultVersion
 	rejectsHiddenForLibrary
 	rejectsHiddenForLibraryWhenChecking
+	rejectsHiddenAfterLibrary   // only if the definition comes later on the line
+	absoluteLibrarySymbolsClash // with a later object's definition
 	rejectsSharedAfterBstatic
 	rejectsSharedInStaticProgram
 
@@ -129,6 +131,9 @@ const (
 	rejectsReplacedTLSReference // an ordinary definition may not follow a thread-local reference
 
 	// Relocations, scripts and bytecode.
+	refusesToCopyProtected
+	refusesProtectedAddress // of a function
+	placesCommonsFirst
 	rejectsTextRelocations
 	overlooksGlobalTextPointers // in a PIE
 	rejectsAbsoluteNull         // an absolute reference to a missing weak symbol fails a PIE
@@ -150,6 +155,7 @@ const (
 	pullsAgainAfterOptimising // a member goes if the reference to it does
 	rescansAfterOptimising    // from the first bytecode on, and for machine code only
 	overlooksBytecodeDuplicates
+	losesRepeatedBytecode
 	hiddenReplacesBytecode // with no duplicate, if a library defines the symbol too
 	excludesBytecode       // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
@@ -164,6 +170,9 @@ type span struct {
 
 func all(kind Kind) span                    { return span{kind: kind} }
 func from(kind Kind, major, minor int) span { return span{kind: kind, from: Version{major, minor}} }
+func only(kind Kind, major int) span {
+	return span{kind: kind, from: Version{major, 0}, before: Version{major + 1, 0}}
+}
 func before(kind Kind, major, minor int) span {
 	return span{kind: kind, before: Version{major, minor}}
 }
@@ -197,6 +206,8 @@ var behaviours = map[behaviour][]span{
 	libraryCanUseNonDefaultVersion:      {before(Mold, 2, 34)},
 	rejectsHiddenForLibrary:             {all(BFD)},
 	rejectsHiddenForLibraryWhenChecking: {from(LLD, 19, 0), from(Mold, 2, 41)},
+	rejectsHiddenAfterLibrary:           {only(LLD, 18)},
+	absoluteLibrarySymbolsClash:         {all(BFD)},
 	rejectsSharedAfterBstatic:           {all(BFD), all(LLD)},
 	rejectsSharedInStaticProgram:        {all(Gold)},
 
@@ -251,6 +262,9 @@ var behaviours = map[behaviour][]span{
 	rejectsSomeTLSMismatches:    {all(LLD)},
 	rejectsReplacedTLSReference: {before(LLD, 15, 0)},
 
+	refusesToCopyProtected:      {from(BFD, 2, 39), all(Gold), all(LLD), all(Mold)},
+	refusesProtectedAddress:     {all(BFD), all(LLD)},
+	placesCommonsFirst:          {all(LLD)},
 	rejectsTextRelocations:      {all(LLD)},
 	overlooksGlobalTextPointers: {before(LLD, 15, 0)},
 	rejectsAbsoluteNull:         {all(BFD)},
@@ -272,6 +286,7 @@ var behaviours = map[behaviour][]span{
 	pullsAgainAfterOptimising:   {all(Mold)},
 	rescansAfterOptimising:      {all(BFD)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
+	losesRepeatedBytecode:       {from(Mold, 2, 0)},
 	hiddenReplacesBytecode:      {all(BFD)},
 	excludesBytecode:            {all(BFD), all(LLD), all(Mold)},
 	readsBitcodeItself:          {all(LLD)},

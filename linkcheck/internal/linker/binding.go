@@ -97,8 +97,10 @@ func (l *Link) yieldsToLibrary(s *symbol) bool {
 	if !s.isCommon() {
 		return false
 	}
-	position, definition := l.findInScope(s)
-	return position >= 0 && l.beatsCommon(s, &definition)
+	position, _ := l.scope.Find(s.name, s.hash, func(member int, definition *objfile.Symbol) bool {
+		return satisfies(definition, s.version) && (!l.libraries[member].Dropped || l.does.has(checksDroppedLibraries)) && l.beatsCommon(s, definition)
+	})
+	return position >= 0
 }
 
 // yieldCommons turns the common symbols that a library overrides into references.

@@ -107,6 +107,19 @@ func (l *Link) internalise() {
 	}
 }
 
+// keepFromOptimiser takes a library that --as-needed dropped and another needs. That one GNU ld has in time.
+func (l *Link) keepFromOptimiser(in *Input) {
+	if !l.hasBytecode() {
+		return
+	}
+	for s := range l.offeredBy(in, func(s *symbol) bool { return s.internalised }) {
+		s.internalised = false
+	}
+	for _, imported := range in.Module().Imports() {
+		l.importedSymbol(&imported).internalised = false
+	}
+}
+
 func (l *Link) usedByMachineCode() map[*symbol]bool {
 	used := map[*symbol]bool{}
 	for _, o := range l.objects {

@@ -98,6 +98,8 @@ func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l.dropLibrariesReachedForChecks()
 	l.checkVersionScript()
 	l.checkRelocations()
+	l.checkProtected()
+	l.checkStaticData()
 	l.predictOutput()
 	l.doubtStaleIndexEntries()
 	l.qualifyProblems()

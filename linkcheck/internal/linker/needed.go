@@ -62,6 +62,9 @@ func (l *Link) loadIndirect(name string, by, dropped *Input) {
 	l.Inputs, l.bySONAME[in.NeededName()] = append(l.Inputs, in), in
 	l.enterScope(in)
 	l.addLibraryReferences(in)
+	if dropped != nil {
+		l.keepFromOptimiser(in)
+	}
 }
 
 func (l *Link) neededSearchDirs(by *Input) []string {

@@ -2,6 +2,7 @@ package linker
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,7 +53,8 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 	switch file.IR {
 	case objfile.GCCSlim, objfile.GCCFat:
 		optimised = l.does.has(readsGCCBytecode) && !l.optimised && plugin("liblto_plugin")
-		return optimised, optimised || file.IR == objfile.GCCFat
+		// Once it has optimised, the plugin still claims a fat member, and nothing comes of it.
+		return optimised, optimised || file.IR == objfile.GCCFat && (!l.optimised || !plugin("liblto_plugin"))
 	case objfile.Bitcode:
 		optimised = l.does.has(readsBitcodeItself) || !l.optimised && plugin("LLVMgold")
 		return optimised, optimised
@@ -70,7 +72,7 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 	if !readable || !l.fits(file.Path, file.Arch) {
 		return
 	}
-	l.checkFormat(file, bytecode)
+	l.checkFormat(in, file, bytecode)
 	o := &object{
 		Object: file, input: in, bytecode: bytecode, pulledFor: pulledFor, late: l.optimised,
 		excluded: l.excludes(in) && (!bytecode || l.does.has(excludesBytecode)),
@@ -97,19 +99,29 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 }
 
 // checkFormat looks for what the model, or else the linker, cannot read in an object.
-func (l *Link) checkFormat(file *objfile.Object, bytecode bool) {
+func (l *Link) checkFormat(in *Input, file *objfile.Object, bytecode bool) {
 	name, linker := filepath.Base(file.Path), l.setting.Linker.Kind.Title()
 	switch {
 	case file.Unread != "":
 		l.unmodelled("the section " + file.Unread + " of " + name)
 	case file.NamesLibraries && l.does.has(addsDependentLibraries):
 		l.unmodelled("the libraries that " + name + " asks for by itself")
+	case bytecode && !file.IR.IsLLVM() && l.does.has(losesRepeatedBytecode) && l.repeats(in) && slices.ContainsFunc(l.line.plugins, oldPlugin.MatchString):
+		l.unmodelled("what mold keeps of " + filepath.Base(in.Path) + ", which holds the bytecode of GCC before 13 and is on the line twice")
 	case !file.Compact || bytecode || l.does.has(readsCREL):
 	case l.does.has(rejectsCREL):
 		l.badInput(file.Path, "has CREL relocations, which "+linker+" cannot read")
 	default:
 		l.unmodelled("the output for " + name + ", whose CREL relocations this " + linker + " ignores")
 	}
+}
+
+// With such a plugin mold starts again, told by name which members to leave out. That takes both copies.
+var oldPlugin = regexp.MustCompile(`/(\d|1[0-2])(\.[\d.]+)?/liblto_plugin`)
+
+func (l *Link) repeats(in *Input) bool {
+	_, isArchive := in.File.(*objfile.Archive)
+	return isArchive && slices.ContainsFunc(l.Inputs, func(other *Input) bool { return other != in && other.Path == in.Path })
 }
 
 const strong = 3
@@ -145,6 +157,9 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 		if l.line.multipleDefinitions && l.does.has(ignoresPermittedDuplicates) && strength(given) == strong && strength(s.definition) == strong {
 			continue
 		}
+		if s.definition == nil && s.referrer != nil && strength(given) == strong && !o.isDiscarded(given.Section) {
+			l.checkAbsoluteRival(o, s)
+		}
 		s.visibility = max(s.visibility, given.Visibility)
 		if !o.isDiscarded(given.Section) && l.overrides(given, s.definition) {
 			if s.definition, s.owner = given, o; given.Kind == objfile.Common {
@@ -160,6 +175,16 @@ func (l *Link) define(o *object, given *objfile.Symbol) *symbol {
 		l.noteRoot(s)
 	}
 	return s
+}
+
+// checkAbsoluteRival takes a symbol that an object is about to define.
+func (l *Link) checkAbsoluteRival(o *object, s *symbol) {
+	if !l.does.has(absoluteLibrarySymbolsClash) || l.line.multipleDefinitions || len(l.libraries) == 0 {
+		return
+	}
+	if library := l.provider(s); library != nil && l.definitionIn(library, s).Absolute && !l.definitionIn(library, s).Weak {
+		l.report(Problem{Kind: Duplicate, Symbol: s.name, User: o.place(), Other: Place{Input: library}})
+	}
 }
 
 func (l *Link) referredSymbol(given *objfile.Symbol) *symbol {

@@ -71,6 +71,9 @@ func (l *Link) exported(s *symbol) objfile.Symbol {
 	if d := s.definition; d != nil {
 		export.Zeroed = d.Kind == objfile.Common || d.Section != 0 && !s.owner.bytecode && s.owner.Sections[d.Section].Type == elf.SHT_NOBITS
 		export.Type, export.Weak, export.Version, export.NonDefault = d.Type, d.Weak, d.Version, d.NonDefault
+		export.Visibility = s.visibility
+		// GCC makes a weak definition strong once it is told that this one prevails.
+		export.Weak = export.Weak && (!s.owner.bytecode || s.owner.IR.IsLLVM())
 	}
 	if rule := l.versions.Match(s.name); rule != nil && export.Version == "" {
 		export.Version = rule.Version

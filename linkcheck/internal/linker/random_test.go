@@ -42,7 +42,7 @@ func TestRandomLinks(t *testing.T) {
 			t.Run(fmt.Sprintf("%s/%d", m.name, seed), func(t *testing.T) {
 				t.Parallel()
 				dir, stream := toolchaintest.NewDir(t), uint64(objfile.Hash(m.name))
-				dir.NeedLink(m.driver...)
+				dir.NeedLink(slices.Concat(m.driver, []string{"-fno-lto"})...)
 				p := newPool(m, dice{rand.New(rand.NewPCG(seed, stream))}, dir)
 				t.Cleanup(func() {
 					if t.Failed() && *keep != "" {

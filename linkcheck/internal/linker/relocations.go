@@ -100,3 +100,29 @@ func (l *Link) isPreemptible(s *symbol) bool {
 	}
 	return true
 }
+
+// checkProtected finds what a program would have to copy out of a library, against that library's will.
+func (l *Link) checkProtected() {
+	if !l.line.IsProgram() || l.Partial || l.arch.Machine != elf.EM_X86_64 || !l.does.has(refusesToCopyProtected) {
+		return
+	}
+	for _, o := range l.objects {
+		if o.bytecode {
+			continue
+		}
+		for _, fixed := range o.FixedAddresses() {
+			if fixed.Global < 0 || fixed.Addressing != objfile.Absolute && fixed.Addressing != objfile.Relative {
+				continue
+			}
+			s := o.symbols[fixed.Global]
+			if s.defined() || l.provider(s) == nil || !o.isLive(uint32(fixed.In)) {
+				continue
+			}
+			definition := l.definitionIn(l.provider(s), s)
+			takesAddress := fixed.Addressing == objfile.Absolute && l.does.has(refusesProtectedAddress)
+			if definition.Visibility == objfile.Protected && !definition.Untyped && (takesAddress || !definition.Type.IsCode()) {
+				l.report(Problem{Kind: CopiesProtected, Symbol: s.name, User: o.place(), Other: Place{Input: l.provider(s)}, Detail: fixed.TypeName})
+			}
+		}
+	}
+}

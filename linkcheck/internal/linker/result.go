@@ -96,6 +96,12 @@ const (
 	BadInput
 	// BadOption: this linker rejects Name.
 	BadOption
+	// CopiesProtected: User, in a program, needs a fixed address for Symbol, which the library Other protects.
+	// Detail is the relocation's type.
+	CopiesProtected
+	// OutOfRange: User has a 32-bit relocation against static data that lies too far away. Other has the most data,
+	// and Detail says how much there is in all.
+	OutOfRange
 )
 
 // Problem is one reason for which the link fails.

@@ -189,7 +189,10 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	s := l.importedSymbol(imported)
 	p := Problem{Kind: Undefined, Symbol: s.name, Version: imported.Version, User: Place{Input: in}}
 	if s.owner != nil {
-		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked
+		rejects := l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() || l.does.has(rejectsHiddenForLibraryWhenChecking) && checked ||
+			l.does.has(rejectsHiddenAfterLibrary) && checked && s.owner.input.position > in.position
+		// What the optimiser removes, mold then finds undefined.
+		rejects = rejects || checked && s.owner.bytecode && l.does.has(checksOnlyWhenAllNeededKnown)
 		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !l.isDescribed(s) {
 			return p, false
 		}

@@ -124,12 +124,19 @@ func (x *Providers) OnDisk(f *replay.Failure) *Provider {
 	}
 	for _, dir := range append(dirs, x.SearchDirs(f)...) {
 		for _, path := range x.result.Libraries.In(dir) {
-			if x.result.Libraries.Offers(f.Home, path, f.Symbol) {
+			if x.result.Libraries.Offers(f.Home, path, f.Symbol) && !x.isBuiltHere(path) {
 				return &Provider{Path: path, Target: x.result.Libraries.RawItem(library.LinkName(path))}
 			}
 		}
 	}
 	return nil
+}
+
+// isBuiltHere reports whether a library on disk is another copy of one that the project builds.
+func (x *Providers) isBuiltHere(path string) bool {
+	return slices.ContainsFunc(x.result.Plan.Products, func(product *build.Product) bool {
+		return product.Output != "" && product.Target.Type != graph.Executable && library.BareName(product.Output) == library.BareName(path)
+	})
 }
 
 // Uncompiled searches the libraries that a build, stopping at its first failure, has not reached.

@@ -46,6 +46,16 @@ func NewArchive(path string, objects []*Object, partial bool) *Archive {
 	return a
 }
 
+// Unindex takes out of a predicted archive's index the members that its archiver cannot read.
+func (a *Archive) Unindex(unread func(*Object) bool) {
+	a.index = sync.OnceValue(func() []IndexEntry {
+		return slices.DeleteFunc(a.indexFromMembers(), func(entry IndexEntry) bool {
+			member, _ := a.Member(int(entry.Member))
+			return unread(member)
+		})
+	})
+}
+
 // WithMembers returns an archive that has this one's index, but gets its members from open. It returns
 // nil if the index may not speak for them all.
 func (a *Archive) WithMembers(open func(i int) (*Object, error)) *Archive {

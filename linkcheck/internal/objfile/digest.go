@@ -15,6 +15,8 @@ func (o *Object) Digest() [sha256.Size]byte {
 	}
 	c.arch(&o.Arch)
 	codeNumber(c, &o.IR)
+	roughSize := int(o.StaticSize >> 22)
+	codeNumber(c, &roughSize)
 	codeList(c, &o.Symbols, func(s *Symbol) {
 		c.symbol(s)
 		flush()

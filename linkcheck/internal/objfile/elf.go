@@ -137,6 +137,7 @@ type Section struct {
 	Type  elf.SectionType
 	Flags elf.SectionFlag
 	Link  uint32
+	Size  uint64
 	// Group is one more than the index of the COMDAT group that holds it, or 0.
 	Group int32
 
@@ -182,11 +183,11 @@ func (m *image) sections() ([]Section, error) {
 		header, s := table[uint64(i)*size:], &sections[i]
 		s.Type, s.Flags = elf.SectionType(m.u32(header, 4)), elf.SectionFlag(m.word(header, 8))
 		s.Link, s.info = m.u32(header, m.pick(24, 40)), m.u32(header, m.pick(28, 44))
-		if s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL {
+		if s.Size = m.word(header, m.pick(20, 32)); s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL {
 			continue
 		}
 		var ok bool
-		if s.data, ok = span(m.data, m.word(header, m.pick(16, 24)), m.word(header, m.pick(20, 32))); !ok {
+		if s.data, ok = span(m.data, m.word(header, m.pick(16, 24)), s.Size); !ok {
 			return nil, m.damaged(fmt.Sprintf("section %d lies outside the file; it may be truncated", i))
 		}
 	}

@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/elf"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -39,12 +40,16 @@ type Object struct {
 	Compact, NamesLibraries bool
 	// Unread names a section that may refer to symbols in a form that is not known here.
 	Unread string
+	// StaticSize is the size of its code and data that must lie near the code.
+	StaticSize uint64
 
 	bitcode     []byte
 	table       symbolTable
 	firstGlobal int
 	extended    []byte // SHT_SYMTAB_SHNDX
 
+	localsOnce sync.Once
+	locals     map[string]bool
 	byNameOnce sync.Once
 	byName     map[string]*Symbol
 	scanOnce   sync.Once
@@ -105,6 +110,7 @@ func readObject(m *image) (*Object, error) {
 		return nil, err
 	}
 	o.readGroups()
+	o.measure()
 	return o, o.readGCCSymbols()
 }
 
@@ -225,10 +231,33 @@ func (o *Object) Refers(name string) bool {
 
 // DefinesLocally reports whether the object has a static function or variable of this name.
 func (o *Object) DefinesLocally(name string) bool {
-	for i := 1; i < o.firstGlobal; i++ {
-		if local, _ := o.table.name(i); local == name && o.sectionOf(i) != 0 {
-			return true
+	o.localsOnce.Do(func() {
+		o.locals = map[string]bool{}
+		for i := 1; i < o.firstGlobal; i++ {
+			if local, _ := o.table.name(i); o.sectionOf(i) != 0 {
+				o.locals[local] = true
+			}
+		}
+	})
+	return o.locals[name]
+}
+
+// Variables yields the named variables that can be written. global is nil for a static one.
+func (o *Object) Variables() iter.Seq2[string, *Symbol] {
+	return func(yield func(name string, global *Symbol) bool) {
+		for i := 1; o.IR.HasMachineCode() && i < o.table.count(); i++ {
+			kind, at := elf.SymType(o.table.symbol(i).Type), int(o.sectionOf(i))
+			if kind != elf.STT_OBJECT && kind != elf.STT_TLS || at >= len(o.Sections) ||
+				o.Sections[at].Flags&elf.SHF_WRITE == 0 || strings.HasPrefix(o.Sections[at].Name, ".data.rel.ro") {
+				continue
+			}
+			var global *Symbol
+			if i >= o.firstGlobal {
+				global = &o.Symbols[i-o.firstGlobal]
+			}
+			if !yield(o.symbolName(i), global) {
+				return
+			}
 		}
 	}
-	return false
 }

@@ -76,7 +76,10 @@ func Hash(name string) uint32 {
 	return h
 }
 
-const stbGNUUnique = elf.STB_LOOS
+const (
+	stbGNUUnique = elf.STB_LOOS
+	largeCommon  = elf.SHN_LOPROC + 2
+)
 
 // symbolTable is a .symtab or .dynsym with its strings.
 type symbolTable struct {
@@ -118,7 +121,6 @@ func (t *symbolTable) symbol(i int) Symbol {
 		Kind: Defined, Type: Type(elf.ST_TYPE(info)), Visibility: elfVisibility[other&3],
 		Weak: elf.ST_BIND(info) == elf.STB_WEAK, Unique: elf.ST_BIND(info) == stbGNUUnique,
 	}
-	const largeCommon = elf.SHN_LOPROC + 2
 	switch {
 	case section == elf.SHN_UNDEF:
 		s.Kind = Undefined

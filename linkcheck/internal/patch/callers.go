@@ -74,6 +74,9 @@ func fetches(c *listfile.Command, name string) bool {
 // listfiles returns the files that the tree is known to have run, and those that they include by path.
 func (e *Editor) listfiles() []string {
 	paths := []string{filepath.Join(e.tree.SourceDir, "CMakeLists.txt")}
+	if len(e.tree.Listfiles) > 0 {
+		return append(paths, e.tree.Listfiles...)
+	}
 	for _, stack := range e.stacks() {
 		for _, frame := range stack {
 			paths = append(paths, frame.File)

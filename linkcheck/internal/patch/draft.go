@@ -78,6 +78,57 @@ func (d *draft) insertAfter(at int, spelling string) {
 	d.splice(d.Args[at].End, d.Args[at].End, " "+spelling)
 }
 
+// insertBefore is insertAfter for the start of a list.
+func (d *draft) insertBefore(at int, spelling string) {
+	separator := " "
+	if indent, leads := indentAt(d.text, d.Args[at].Start); leads {
+		separator = d.newline + indent
+	}
+	d.splice(d.Args[at].Start, d.Args[at].Start, spelling+separator)
+}
+
+// insertAmong adds an argument beside those that are its kin: in their order if they are sorted, and else last.
+func (d *draft) insertAmong(kin func(listfile.Argument) bool, value string) {
+	var places []int
+	var values []string
+	for i, arg := range d.Args {
+		if kin(arg) {
+			places, values = append(places, i), append(values, arg.Value)
+		}
+	}
+	if d.broken = d.broken || len(places) == 0; d.broken {
+		return
+	}
+	rank, spelling := placeAmong(values, value), quote(value)
+	if strings.HasPrefix(d.spelling(places[max(rank, 1)-1]), `"`) && spelling[0] != '"' {
+		spelling = `"` + spelling + `"`
+	}
+	if rank == 0 {
+		d.insertBefore(places[0], spelling)
+	} else {
+		d.insertAfter(places[rank-1], spelling)
+	}
+}
+
+// placeAmong returns how many names go before a new one. A list that people keep sorted has a few out of place.
+func placeAmong(names []string, name string) int {
+	misplaced := 0
+	for i := 1; i < len(names); i++ {
+		if names[i] < names[i-1] {
+			misplaced++
+		}
+	}
+	if len(names) < 2 || 5*misplaced >= len(names) {
+		return len(names)
+	}
+	for i := range names {
+		if name < names[i] && (i+1 == len(names) || name < names[i+1]) {
+			return i
+		}
+	}
+	return len(names)
+}
+
 // insertLine starts a line after an argument, leaving a trailing comment where it is.
 func (d *draft) insertLine(at int, line string) {
 	end := d.Args[at].End

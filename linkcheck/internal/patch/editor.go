@@ -26,6 +26,8 @@ type Editor struct {
 	read func(path string) (string, error)
 	// stacks are those of every definition, edge and call in the tree.
 	stacks func() []graph.Stack
+	// byWord holds the project's commands by the last part of each argument.
+	byWord func() map[string][]call
 	owned  memo.Table[string, bool]
 
 	mu         sync.Mutex
@@ -40,10 +42,12 @@ type source struct {
 
 // NewEditor returns an editor that reads and parses each listfile at most once, when first needed.
 func NewEditor(tree *build.Plan, read func(path string) (string, error)) *Editor {
-	return &Editor{
+	e := &Editor{
 		tree: tree, read: read, sources: map[string]*source{}, conditions: map[string]conditions{},
 		stacks: sync.OnceValue(func() []graph.Stack { return allStacks(tree) }),
 	}
+	e.byWord = sync.OnceValue(e.indexWords)
+	return e
 }
 
 func allStacks(tree *build.Plan) []graph.Stack {

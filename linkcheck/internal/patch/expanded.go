@@ -12,7 +12,7 @@ import (
 // The trace has one argument for each one written, so the two line up.
 func (e *Editor) asWritten(frame graph.Frame, item string, inList bool) string {
 	c, ok := e.callAt(frame)
-	if !ok || indexOf(c.Command, item) >= 0 {
+	if !ok || item == "" || indexOf(c.Command, item) >= 0 {
 		return item
 	}
 	for _, traced := range e.tree.Calls {

@@ -23,6 +23,8 @@ type Change interface {
 type plan struct {
 	*Editor
 	drafts map[*listfile.Command]*draft
+	// lines are the edits of files that are no listfiles.
+	lines map[string][]finding.Edit
 }
 
 // Fix turns changes into edits of the present text. If any change has no safe place it returns
@@ -32,7 +34,7 @@ func (e *Editor) Fix(title string, changes ...Change) (finding.Fix, bool) {
 		title += " under if(" + e.Condition + ")"
 	}
 	fix := emptyFix(title)
-	p := &plan{Editor: e, drafts: map[*listfile.Command]*draft{}}
+	p := &plan{Editor: e, drafts: map[*listfile.Command]*draft{}, lines: map[string][]finding.Edit{}}
 	var steps []string
 	ok := true
 	seen := map[string]bool{}
@@ -43,7 +45,7 @@ func (e *Editor) Fix(title string, changes ...Change) (finding.Fix, bool) {
 			ok = ok && change.apply(p)
 		}
 	}
-	byFile := map[string][]finding.Edit{}
+	byFile := p.lines
 	for _, d := range p.drafts {
 		ok = ok && !d.broken
 		byFile[d.original.path] = append(byFile[d.original.path], d.editsUnder(e.Condition)...)

@@ -47,7 +47,7 @@ func (p *plan) extendLinkCall(target *graph.Target, scope graph.Visibility, item
 	}
 	for _, stack := range p.linkCalls(target) {
 		d := p.draftAt(stack)
-		if d == nil || !d.Is(linkLibraries) || len(d.Args) < 2 || d.Args[0].Value != target.Name || enclosingLoop(d.original.Command) != nil {
+		if d == nil || !d.Is(linkLibraries) || len(d.Args) < 2 || d.Args[0].Value != target.Name && !hasVariable(d.Args[0]) || enclosingLoop(d.original.Command) != nil {
 			continue
 		}
 		at := -1

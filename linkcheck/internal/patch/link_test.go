@@ -21,7 +21,7 @@ func TestAddLink(t *testing.T) {
 		{"other scope, no final newline", "TARGET_LINK_LIBRARIES(a PUBLIC x) # why", "TARGET_LINK_LIBRARIES(a PUBLIC x) # why\nTARGET_LINK_LIBRARIES(a PRIVATE m)", "2", graph.Private, false},
 		{"long comment", "target_link_libraries(a PUBLIC x) #[[ a\nb ]]\n", "target_link_libraries(a PUBLIC x) #[[ a\nb ]]\ntarget_link_libraries(a PRIVATE m)\n", "2", graph.Private, false},
 		{"conditional call", "if(X)\ntarget_link_libraries(a PRIVATE x)\nendif()\n", "target_link_libraries(a PRIVATE m)\nif(X)\ntarget_link_libraries(a PRIVATE x)\nendif()\n", "3", graph.Private, false},
-		{"name in a variable", "target_link_libraries(${T} PRIVATE x)\n", "target_link_libraries(${T} PRIVATE x)\ntarget_link_libraries(${T} PRIVATE m)\n", "2", graph.Private, false},
+		{"name in a variable", "target_link_libraries(${T} PRIVATE x)\n", "target_link_libraries(${T} PRIVATE x m)\n", "2", graph.Private, false},
 		{"plain", "target_link_libraries(a x)\n", "target_link_libraries(a x m)\n", "2", graph.Private, true},
 		{"plain interface", "target_link_libraries(a x)\n", "target_link_libraries(a x)\nset_property(TARGET a APPEND PROPERTY INTERFACE_LINK_LIBRARIES m)\n", "2", graph.Interface, true},
 	}

@@ -17,6 +17,8 @@ type anchor struct {
 	place graph.Stack
 	// needs lists the targets that a new command names and that may not exist there in every configuration.
 	needs []*graph.Target
+	// test is that of an if() to put the new command under, unless it is empty.
+	test string
 	// fetched is set when it is the line that brings in the dependency which holds the command.
 	fetched bool
 }

@@ -61,7 +61,7 @@ func (p *plan) variableFor(edge *graph.Edge, d *draft) string {
 	return found
 }
 
-// Rescope moves one item of target_link_libraries or target_link_options to another scope.
+// Rescope moves one item of target_link_libraries, target_link_options or target_compile_definitions to another scope.
 type Rescope struct {
 	Stack graph.Stack
 	Item  string
@@ -74,7 +74,7 @@ func (c Rescope) describe(e *Editor) string {
 
 func (c Rescope) apply(p *plan) bool {
 	d := p.draftAt(c.Stack)
-	return d != nil && d.Is(linkLibraries, linkOptions) && d.rescope(p.asWrittenAlone(c.Stack, c.Item), c.To)
+	return d != nil && d.Is(linkLibraries, linkOptions, "target_compile_definitions") && d.rescope(p.asWrittenAlone(c.Stack, c.Item), c.To)
 }
 
 // rescope leaves the draft as it was if it fails.

@@ -27,12 +27,16 @@ func appendProperty(target, property, value string) statement {
 	return statement{"set_property", []string{"TARGET", target, "APPEND", "PROPERTY", property, value}}
 }
 
-func ifTargets(targets []*graph.Target) statement {
+// condition returns the test that a command under the anchor needs, or "".
+func (a anchor) condition() string {
 	var tests []string
-	for _, target := range targets {
+	for _, target := range a.needs {
 		tests = append(tests, "TARGET "+quoteExpanded(target.Name))
 	}
-	return statement{"if", []string{strings.Join(tests, " AND ")}}
+	if a.test != "" && len(tests) > 0 {
+		return strings.Join(tests, " AND ") + " AND (" + a.test + ")"
+	}
+	return strings.Join(tests, " AND ") + a.test
 }
 
 // nameAt spells a target as the anchor does, which may be ${PROJECT_NAME}.
@@ -61,14 +65,14 @@ func (p *plan) add(a anchor, statements ...statement) {
 	}
 	d := p.draft(a.call)
 	inner := indent
-	if len(a.needs) > 0 {
+	if a.condition() != "" {
 		inner += indentStep(a.text)
-		d.under = append(d.under, line(indent, ifTargets(a.needs)))
+		d.under = append(d.under, line(indent, statement{"if", []string{a.condition()}}))
 	}
 	for _, s := range statements {
 		d.under = append(d.under, line(inner, s))
 	}
-	if len(a.needs) > 0 {
+	if a.condition() != "" {
 		d.under = append(d.under, line(indent, statement{name: "endif"}))
 	}
 }

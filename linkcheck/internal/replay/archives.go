@@ -27,7 +27,14 @@ func (f *Files) predictArchive(made *output) (*objfile.Archive, error) {
 		return nil, err
 	}
 	members = slices.DeleteFunc(members, func(member *objfile.Object) bool { return member == nil })
-	return objfile.NewArchive(made.path, members, len(members) < len(paths)), nil
+	archive := objfile.NewArchive(made.path, members, len(members) < len(paths))
+	unread := func(member *objfile.Object) bool {
+		return !member.IR.HasMachineCode() && !f.canIndex(made.product.Indexer, member)
+	}
+	if slices.ContainsFunc(members, unread) {
+		archive.Unindex(unread)
+	}
+	return archive, nil
 }
 
 // readAhead reads a link's objects on every core, since after an edit it is often the only one to replay.

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/finding"
@@ -24,7 +25,8 @@ func (c collector) failures() []*Failure {
 		switch {
 		case link.Process == nil || slices.ContainsFunc(found, func(f *Failure) bool { return f.How != Unanalysed }):
 		case link.Target.Type == graph.Executable:
-			all = append(all, c.loadFailures(link)...)
+			failures := c.loadFailures(link)
+			all = append(append(all, failures...), relativeNeeds(link, failures)...)
 		default:
 			ofLibraries = append(ofLibraries, c.underlinked(link)...)
 			if !used[link.Process.Objects[0].Module] && !link.Process.NoLoader {
@@ -58,6 +60,24 @@ func (c collector) failures() []*Failure {
 	return all
 }
 
+// relativeNeeds finds the libraries that a program names by a path from the build folder, unless it fails even there.
+func relativeNeeds(link *Link, failures []*Failure) (found []*Failure) {
+	for _, name := range link.Module.Needed {
+		if IsRelativeNeed(name) && !slices.ContainsFunc(failures, func(f *Failure) bool { return f.Name == name }) {
+			found = append(found, &Failure{
+				Link: link, How: ByFolder, User: User{Path: link.Output, Target: link.Target, Module: link.Module},
+				Problem: linker.Problem{Kind: linker.NotFound, Name: name, Doubt: "it does start in the build folder"},
+			})
+		}
+	}
+	return found
+}
+
+// IsRelativeNeed reports whether the loader takes a DT_NEEDED entry for a path from the working folder.
+func IsRelativeNeed(name string) bool {
+	return strings.Contains(name, "/") && name[0] != '/' && name[0] != '$'
+}
+
 // weakEvidence says why the inputs behind a failure may be out of date, or returns "".
 func (c collector) weakEvidence(f *Failure) string {
 	prerequisites := c.Prerequisites(f.Link.Target)
@@ -72,7 +92,8 @@ func (c collector) weakEvidence(f *Failure) string {
 		return ""
 	}
 	// Any object in the link may gain the definition or lose the reference.
-	failed := objects.Reference{Symbol: f.Symbol, User: f.User.Object, NotPIC: f.Kind == linker.NotPIC, Program: f.Link.Target.Type == graph.Executable}
+	failed := objects.Reference{Symbol: f.Symbol, User: f.User.Object, NotPIC: f.Kind == linker.NotPIC || f.Kind == linker.CopiesProtected}
+	failed.Program = f.Link.Target.Type == graph.Executable && f.Kind != linker.CopiesProtected
 	for _, product := range prerequisites {
 		if doubt := cmp.Or(c.Objects.Edited(product), c.Objects.Steps.Rewrites(product.Target), c.Objects.FlagsDoubt(product, failed)); doubt != "" {
 			return doubt

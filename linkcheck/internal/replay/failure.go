@@ -29,6 +29,8 @@ const (
 	NeedsHost
 	// Underlinked: a library leaves a symbol to whoever loads it.
 	Underlinked
+	// ByFolder: the program starts only from the build folder.
+	ByFolder
 )
 
 // Failure is one symbol or file on which one target fails. Its Doubt is empty only if it is certain.
@@ -49,7 +51,7 @@ type Failure struct {
 
 // Phase says when the failure happens.
 func (f *Failure) Phase() finding.Phase {
-	if f.How == ByLoader || f.How == NeedsHost || f.How == Underlinked {
+	if f.How == ByLoader || f.How == NeedsHost || f.How == Underlinked || f.How == ByFolder {
 		return finding.Load
 	}
 	return finding.Link

@@ -16,9 +16,10 @@ import (
 
 // Files is this machine's file system as the finished build leaves it, with the targets behind its files.
 type Files struct {
-	plan    *build.Plan
-	store   *objfile.Store
-	objects *objects.Set
+	indexers memo.Table[string, bool]
+	plan     *build.Plan
+	store    *objfile.Store
+	objects  *objects.Set
 
 	outputs map[string]*output // by canonical path, symbolic links included
 	// absent holds what another configuration left in the tree.

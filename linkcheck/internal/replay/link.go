@@ -189,6 +189,6 @@ func (l *Link) OtherLinkers(ctx context.Context) []linker.Kind {
 		setting := l.setting()
 		setting.Linker, setting.Rejected = expansion.Linker, l.shared.driver.Rejected(ctx, expansion, l.Line)
 		ld, err := linker.Replay(l.Line, setting)
-		return err != nil || len(ld.Problems) > 0
+		return err != nil || len(ld.Problems)+len(ld.Unmodelled) > 0
 	})
 }

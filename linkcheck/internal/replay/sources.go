@@ -20,6 +20,7 @@ import (
 type Sources struct {
 	files    *Files
 	mentions map[[2]string][]sourcescan.Mention
+	searches map[string]*int
 }
 
 // Mentioned returns the exports of a library that a target's uncompiled sources name.
@@ -118,7 +119,10 @@ func (s *Sources) Defines(unit *build.Unit, symbol string) bool {
 
 // DefinitionIn returns the line on which a source file seems to define a symbol, or 0.
 func (s *Sources) DefinitionIn(file, symbol string) int {
-	if !strings.Contains(s.files.objects.Text(file), cxxname.Base(symbol)) {
+	// Searching the text is quicker than reading its outline, but only for a few symbols.
+	const mostSearches = 8
+	searches := memo.Get(&s.searches, file, func() *int { return new(int) })
+	if *searches++; *searches <= mostSearches && !strings.Contains(s.files.objects.Text(file), cxxname.Base(symbol)) {
 		return 0
 	}
 	parts := cxxname.Parts(symbol)

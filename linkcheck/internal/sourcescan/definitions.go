@@ -16,8 +16,17 @@ func (s *Scanner) LooksDefinedIn(file string, qualified []string) (line int, ok 
 	for i, part := range qualified {
 		wanted[i] = bareName(part)
 	}
-	o := outlineOf(f)
-	for _, d := range o.definitions {
+	f.outlineOnce.Do(func() {
+		f.outline, f.byName = outlineOf(f), map[string][]definition{}
+		for _, d := range f.outline.definitions {
+			f.byName[d.name[len(d.name)-1]] = append(f.byName[d.name[len(d.name)-1]], d)
+		}
+	})
+	o, candidates := f.outline, f.byName[wanted[len(wanted)-1]]
+	if wanted[len(wanted)-1] == "*" {
+		candidates = o.definitions
+	}
+	for _, d := range candidates {
 		if o.matches(d.name, wanted) {
 			return d.line, true
 		}

@@ -1,6 +1,9 @@
 package sourcescan
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // file is a lexed file. It never changes once made.
 type file struct {
@@ -8,6 +11,11 @@ type file struct {
 	pieces []*piece
 	guard  string // the macro of its include guard, if it has one
 	once   bool
+
+	outlineOnce sync.Once
+	outline     *outline
+	// byName holds the outline's definitions by the last part of their names.
+	byName map[string][]definition
 }
 
 // piece is one directive, or the code between two.

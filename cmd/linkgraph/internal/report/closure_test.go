@@ -38,7 +38,7 @@ func TestClosureTree(t *testing.T) {
 		return places
 	}
 	p := &printer{}
-	p.closure(NewClosure(g, app, locate), linkcheck.Verdict{Stage: linkcheck.Compiled, Linker: "bfd"})
+	p.closure(NewClosure(g, app, locate), linkcheck.Verdict{Stage: linkcheck.Compiled, Linker: "bfd"}, 0)
 	expect(t, p.out.String(), `
 app (executable, compiled, GNU ld)
 ├─ net  PRIVATE  CMakeLists.txt:7

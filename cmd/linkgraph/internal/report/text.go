@@ -11,10 +11,6 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	if r.Matrix != nil && len(r.Matrix.Configurations) > 0 {
 		p.continues = true
 	}
-	if r.Subject != nil {
-		p.closure(r.Subject.Closure, r.Subject.Verdict)
-		p.modules(r.Subject.Modules)
-	}
 	if r.Audit != nil {
 		p.audit(r.Audit)
 	}
@@ -24,6 +20,9 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	for i := range r.Findings {
 		p.gap()
 		p.finding(&r.Findings[i])
+	}
+	if r.Subject != nil {
+		p.subject(r.Subject, r.Findings)
 	}
 	p.linkers(r.Targets, r.Linkers)
 	p.gap()

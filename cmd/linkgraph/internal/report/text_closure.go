@@ -6,9 +6,9 @@ import (
 	"linkgraph/linkcheck"
 )
 
-func (p *printer) closure(c Closure, verdict linkcheck.Verdict) {
+func (p *printer) closure(c Closure, verdict linkcheck.Verdict, folded int) {
 	p.line(span{bold, c.Root}, span{plain, " (" + describe(c, verdict) + ")"})
-	if len(c.Edges) == 0 {
+	if len(c.Edges)+folded == 0 {
 		p.text("  has no link edges")
 	}
 	var rails []string // what each open level draws to the left of its descendants
@@ -24,6 +24,9 @@ func (p *printer) closure(c Closure, verdict linkcheck.Verdict) {
 		}
 		p.line(span{faint, strings.Join(rails[:e.depth], "") + branch}, span{bold, e.To},
 			span{plain, "  " + qualities(e.Edge)}, span{faint, where}, remark(e))
+	}
+	if folded > 0 {
+		p.line(span{faint, "(-v shows " + count(folded, "more edge", "more edges") + ")"})
 	}
 }
 

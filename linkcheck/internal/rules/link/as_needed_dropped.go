@@ -18,7 +18,7 @@ given there is dropped. Give it to target_link_libraries instead.`,
 }, diagnoseAsNeeded}
 
 func diagnoseAsNeeded(p *pass, f *failure) *cause {
-	if !f.LacksSymbol() || f.Origin.Object == nil || declaredHidden(f) {
+	if !f.LacksSymbol() || f.Origin.Object == nil || p.declaredHidden(f) {
 		return nil
 	}
 	inputs := f.Home.Inputs()

@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/diag"
@@ -9,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/replay"
 )
 
@@ -26,6 +28,9 @@ func diagnoseDuplicate(p *pass, f *failure) *cause {
 		return nil
 	}
 	first := p.UserAt(f.Other)
+	if why := definedInHeader(p, f, first); why != nil {
+		return why
+	}
 	return &cause{key: keyOf(p.UserName(first), first.Path, p.UserName(f.User), f.User.Path), describe: func(g group) diagnostic {
 		where := func(u replay.User) string {
 			if u.Target == nil {
@@ -56,5 +61,26 @@ func diagnoseDuplicate(p *pass, f *failure) *cause {
 			}
 		}
 		return d
+	}}
+}
+
+// definedInHeader gives one finding for a header, however many sources include it.
+func definedInHeader(p *pass, f *failure, first replay.User) *cause {
+	at, other := p.findName(f.User.Object, f.Symbol, definition), p.findName(first.Object, f.Symbol, definition)
+	if at == nil || other == nil || *at != *other || at.File == p.UserName(f.User) || at.File == p.UserName(first) ||
+		p.Sources.DefinitionIn(filepath.Join(p.Plan.SourceDir, at.File), f.Symbol) == 0 && p.inHeader(p.unitOf(f), f.Symbol, definition) == nil {
+		return nil
+	}
+	return &cause{key: at.File, describe: func(g group) diagnostic {
+		sources := lists.Unique(append([]string{p.UserName(first)}, lists.Distinct(g, func(f *failure) string { return p.UserName(f.User) })...))
+		advice := "declare " + g.it() + " extern in " + at.File + ", and define " + g.it() + " in one source"
+		if defined := f.User.Object.Definition(f.Symbol); defined != nil && defined.Type.IsCode() {
+			advice = "make " + g.it() + " inline, or in C static inline, or move the body into one source"
+		}
+		return diagnostic{
+			reason: g.subject() + g.verb(" is", " are") + " defined in the header " + at.File, at: definitionOf(f.User.Target),
+			notes: []string{"Each source that includes it defines " + readable(lists.Sorted(g.symbols())) + ": " + prose.List(sources, 3) + "."},
+			fixes: []fix{newFix(advice)},
+		}
 	}}
 }

@@ -1,10 +1,10 @@
 package link
 
 import (
-	"slices"
-
 	"linkgraph/graph"
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
 )
@@ -20,10 +20,46 @@ func originKey(f *failure) string {
 }
 
 // declaredHidden reports whether the reference itself rules out a definition in another file.
-func declaredHidden(f *failure) bool {
-	return f.Origin.Object != nil && slices.ContainsFunc(f.Origin.Object.Symbols, func(s objfile.Symbol) bool {
-		return s.Name == f.Symbol && s.Visibility != objfile.Default
-	})
+func (p *pass) declaredHidden(f *failure) bool {
+	return f.Origin.Object != nil && memo.Get(&p.hiddenNames, f.Origin.Object, func() map[string]bool {
+		hidden := map[string]bool{}
+		for _, s := range f.Origin.Object.Symbols {
+			hidden[s.Name] = s.Visibility != objfile.Default
+		}
+		return hidden
+	})[f.Symbol]
+}
+
+// unitOf returns nil unless the project compiles the code that has the reference.
+func (p *pass) unitOf(f *failure) *build.Unit {
+	if f.Origin.Object == nil {
+		return nil
+	}
+	compiled, _ := p.ObjectAt(f.Origin.Object.Path)
+	return compiled.Unit
+}
+
+// cluster is the same for failures that share a symbol or a user, directly or through others.
+func (p *pass) cluster(f *failure) string {
+	root := func(key string) string {
+		for p.clusters[key] != "" {
+			if above := p.clusters[p.clusters[key]]; above != "" {
+				p.clusters[key] = above
+			}
+			key = p.clusters[key]
+		}
+		return key
+	}
+	if p.clusters == nil {
+		p.clusters = map[string]string{}
+		for _, other := range p.Failures {
+			// Each program lacks a main of its own.
+			if user, symbol := root("in "+originKey(other)), root("of "+other.Symbol); other.LacksSymbol() && other.Symbol != "main" && user != symbol {
+				p.clusters[symbol] = user
+			}
+		}
+	}
+	return root("in " + originKey(f))
 }
 
 // group is the failures that share a cause. It is never empty.

@@ -1,8 +1,8 @@
 package link
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +11,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
-	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var fortranName = rule{&diag.Rule{
@@ -38,18 +38,12 @@ func diagnoseFortranName(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() || !p.hasFortran {
 		return nil
 	}
-	user, _ := p.ObjectAt(cmp.Or(f.Origin.Object, &objfile.Object{}).Path)
-	fromFortran := user.Unit != nil && user.Unit.Language == "Fortran"
+	fromFortran := p.unitOf(f) != nil && p.unitOf(f).Language == "Fortran"
 	_, wanted := fortranParts(f.Symbol)
-	var misses []nearMiss
-	eachDefinition(p, f, func(name string, provider lookup.Provider) {
+	misses := slices.DeleteFunc(slices.Clone(p.byFortranName(f)[wanted]), func(miss nearMiss) bool {
 		// The language of a prebuilt library is not known, so its name must show it.
-		inFortran := provider.Unit != nil && provider.Unit.Language == "Fortran" || provider.Unit == nil && strings.HasSuffix(name, "_")
-		if (fromFortran || inFortran) && name != f.Symbol && strings.Contains(strings.ToLower(name), wanted) {
-			if _, own := fortranParts(name); own == wanted {
-				misses = append(misses, nearMiss{name, provider})
-			}
-		}
+		inFortran := miss.Unit != nil && miss.Unit.Language == "Fortran" || miss.Unit == nil && strings.HasSuffix(miss.name, "_")
+		return !fromFortran && !inFortran || miss.name == f.Symbol
 	})
 	if len(misses) == 0 {
 		return nil
@@ -77,5 +71,18 @@ func diagnoseFortranName(p *pass, f *failure) *cause {
 func usesFortran(plan *build.Plan) bool {
 	return slices.ContainsFunc(plan.Products, func(product *build.Product) bool {
 		return slices.ContainsFunc(product.Units, func(unit *build.Unit) bool { return unit.Language == "Fortran" })
+	})
+}
+
+func (p *pass) byFortranName(f *failure) map[string][]nearMiss {
+	return memo.Get(&p.fortranNames, f.Home, func() map[string][]nearMiss {
+		index := map[string][]nearMiss{}
+		eachLibrary(p, f, func(_ string, definitions iter.Seq[nearMiss]) {
+			for definition := range definitions {
+				_, name := fortranParts(definition.name)
+				index[name] = append(index[name], definition)
+			}
+		})
+		return index
 	})
 }

@@ -2,10 +2,13 @@ package link
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
@@ -29,7 +32,7 @@ func diagnoseHidden(p *pass, f *failure) *cause {
 	if link, where := findHidden(p, f); link != nil {
 		return &cause{key: fmt.Sprint(link.Target.Name, where.HiddenBy), describe: func(g group) diagnostic { return describeHidden(p, g, link, where) }}
 	}
-	if declaredHidden(f) && slices.ContainsFunc(f.Home.Inputs(), func(in *linker.Input) bool { return in.Module() != nil && in.Module().Defines(f.Symbol) }) {
+	if p.declaredHidden(f) && slices.ContainsFunc(f.Home.Inputs(), func(in *linker.Input) bool { return in.Module() != nil && in.Module().Defines(f.Symbol) }) {
 		return &cause{key: f.Origin.Object.Path, describe: func(g group) diagnostic {
 			return diagnostic{
 				reason: g.subject() + g.verb(" is", " are") + " declared hidden, so no shared library can provide " + g.it(),
@@ -95,9 +98,17 @@ func describeHidden(p *pass, g group, link *replay.Link, where linker.Resolution
 	} else if definer.Target != nil && definer.Target.Type == graph.ObjectLibrary {
 		d.fixes = append(d.fixes, linkDirectly(p.consumers(g, definer.Target), p.spelling(definer.Target)))
 	}
+	if at := p.inHeader(p.unitOf(g[0]), g[0].Symbol, anyRole); at != nil && where.HiddenBy == linker.ByVisibility {
+		d.places = []finding.Related{{Message: "declares " + readable([]string{g[0].Symbol}), Location: *at}}
+		if macro := exportMacro.FindString(p.Objects.Text(filepath.Join(p.Plan.SourceDir, at.File))); macro != "" {
+			advice = fmt.Sprintf("mark %s with %s at %s:%d", g.it(), macro, at.File, at.Line)
+		}
+	}
 	d.fixes = append(d.fixes, newFix(advice))
 	return d
 }
+
+var exportMacro = regexp.MustCompile(`\b[A-Z][A-Z\d_]*_(API|EXPORT|PUBLIC|EXTERN|DECLSPEC)\b`)
 
 // hiddenBy says what hides a definition, which command asks for that, and how to undo it.
 func hiddenBy(p *pass, link *replay.Link, where linker.Resolution, it string) (source lookup.FlagSource, how, advice string) {

@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/diag"
@@ -21,7 +22,9 @@ var libraryNotFound = rule{&diag.Rule{
 	Summary: "A library or file that the link line names does not exist.",
 	Explanation: `CMake passes a name that is not a target to the linker as -lNAME, without looking for it. The rule
 also covers a missing path, and a file that a linker script names. A file that a custom command or
-an external project may yet make is not reported.`,
+an external project may yet make is not reported. The finding names these causes: a repeated option that
+CMake dropped, pkg-config's bare names, a late link_directories, a target that only another set-up has,
+lib64 for lib, and a library for another CPU.`,
 }, diagnoseNotFound}
 
 func diagnoseNotFound(p *pass, f *failure) *cause {
@@ -38,8 +41,11 @@ func diagnoseNotFound(p *pass, f *failure) *cause {
 			}
 		}}
 	}
-	return &cause{key: f.Name, describe: func(group) diagnostic {
+	return &cause{key: f.Name, describe: func(g group) diagnostic {
 		d := diagnostic{reason: f.Name + " is not found", libraries: []string{f.Name}, at: p.originOfFile(f)}
+		if otherCPU(p, f, f.Tried) == "" && slices.ContainsFunc(notAsMeant, func(applies func(*pass, group, *diagnostic) bool) bool { return applies(p, g, &d) }) {
+			return d
+		}
 		name, searched := strings.CutPrefix(f.Name, "-l")
 		if !searched {
 			d.fixes = []fix{newFix("correct the path, or install the file; a path that find_library cached stays until its entry is removed")}

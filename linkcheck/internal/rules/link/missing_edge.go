@@ -1,6 +1,7 @@
 package link
 
 import (
+	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
 )
@@ -26,6 +27,9 @@ func diagnoseMissingEdge(p *pass, f *failure) *cause {
 		return nil
 	}
 	user := p.consumers(group{f}, provider.Target)[0]
+	if provider.Target != nil && provider.Target.Type != graph.ObjectLibrary && p.Routes.Closure(user).Has(provider.Target) && p.Routes.Closure(f.Home.Target).Has(provider.Target) && !provider.Target.Type.IsRaw() {
+		return nil // it does link it, so the cause is another
+	}
 	return &cause{key: keyOf(user.Name, provider.Key()), describe: func(g group) diagnostic {
 		item := p.itemFor(provider, f)
 		d := diagnostic{

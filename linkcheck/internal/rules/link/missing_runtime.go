@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 var missingRuntime = rule{&diag.Rule{
@@ -30,7 +31,7 @@ var instrumentation = [][2]string{
 	{"GOMP_", "-fopenmp"}, {"omp_", "-fopenmp"}, {"__kmpc_", "-fopenmp"},
 }
 
-var runtimeLibraries = strings.Fields("m atomic stdc++ stdc++fs pthread dl rt util resolv gcc_s gfortran quadmath c++")
+var runtimeLibraries = strings.Fields("m atomic stdc++ stdc++fs pthread dl rt util resolv gcc_s gfortran quadmath c++ objc gnat gphobos go")
 
 func instrumentationOption(symbol string) string {
 	for _, entry := range instrumentation {
@@ -45,7 +46,9 @@ func diagnoseRuntime(p *pass, f *failure) *cause {
 	if !f.LacksSymbol() || len(p.Providers.Compiled()[f.Symbol]) > 0 && p.Providers.For(f) != nil {
 		return nil
 	}
-	if option := instrumentationOption(f.Symbol); option != "" {
+	if option := instrumentationOption(f.Symbol); strings.HasPrefix(option, "-fsanitize=") && f.How == replay.ByLinker && f.Link == f.Home && !f.Home.Module.Program && linksWithSanitizer(f.Home, option) {
+		return &cause{key: keyOf(option, "shared"), describe: func(g group) diagnostic { return describeSharedSanitizer(p, g) }}
+	} else if option != "" {
 		return &cause{key: keyOf(option, originKey(f)), describe: func(g group) diagnostic { return describeInstrumentation(p, g, option) }}
 	}
 	for _, name := range runtimeLibraries {
@@ -114,6 +117,28 @@ func describeInstrumentation(p *pass, g group, option string) diagnostic {
 			add.changes = append(add.changes, patch.AddLinkOption{Target: target, Visibility: visibility, Option: option})
 		}
 		d.fixes = append(d.fixes, add)
+	}
+	return d
+}
+
+func linksWithSanitizer(link *replay.Link, option string) bool {
+	return slices.ContainsFunc(link.Link.Args, func(arg string) bool {
+		list, ok := strings.CutPrefix(arg, "-fsanitize=")
+		return ok && slices.Contains(strings.Split(list, ","), strings.TrimPrefix(option, "-fsanitize="))
+	})
+}
+
+// describeSharedSanitizer covers a driver that leaves the runtime to the program, as Clang does.
+func describeSharedSanitizer(p *pass, g group) diagnostic {
+	d := diagnostic{
+		reason: "the sanitizer's runtime goes only into programs, and --no-undefined wants it in the shared library", at: definitionOf(g[0].Home.Target),
+		notes: []string{p.uses(g)}, fixes: []fix{newFix("leave out --no-undefined and -z defs when a sanitizer is on, or link everything with -shared-libsan")},
+	}
+	for _, option := range []string{"no-undefined", "defs"} {
+		if source := p.Commands.SourceOf(g[0].Home.Target, option); source.Stack != nil {
+			d.at = source.Blame
+			break
+		}
 	}
 	return d
 }

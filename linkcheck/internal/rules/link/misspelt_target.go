@@ -23,7 +23,7 @@ directory that imported it.`,
 
 func diagnoseMisspelt(p *pass, f *failure) *cause {
 	name, searched := strings.CutPrefix(f.Name, "-l")
-	if f.How != replay.ByLinker || f.Kind != linker.NotFound || !searched || f.Other.Input != nil {
+	if f.How != replay.ByLinker || f.Kind != linker.NotFound || !searched || f.Other.Input != nil || conditionalTarget(p, group{f}, &diagnostic{}) {
 		return nil
 	}
 	at := p.originOfFile(f)

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
@@ -61,16 +63,12 @@ func (p *pass) findName(object *objfile.Object, symbol string, wanted role) (fal
 		return nil
 	}
 	name := cxxname.Base(symbol)
-	headers, _ := p.Plan.History.Headers(compiled.Unit)
-	for i, file := range append([]string{compiled.Unit.Source}, headers...) {
-		if i > 0 && !fspath.Within(p.Plan.SourceDir, file) {
-			continue
-		}
+	for _, file := range append([]string{compiled.Unit.Source}, p.ownHeaders(compiled.Unit)...) {
 		text := p.Objects.Text(file)
 		if !strings.Contains(text, name) {
 			continue
 		}
-		mentions := memo.Get(&p.mentions, file, func() map[mention]finding.Location { return firstMentions(p.Plan.Relative(file), text) })
+		mentions := p.mentionsIn(file, text)
 		if at, found := mentions[mention{name, wanted}]; found {
 			return &at
 		}
@@ -79,4 +77,51 @@ func (p *pass) findName(object *objfile.Object, symbol string, wanted role) (fal
 		}
 	}
 	return fallback
+}
+
+// placeIn points at a name in a unit's source or headers, if it is found there.
+func (p *pass) placeIn(unit *build.Unit, symbol string, wanted role, message string) []finding.Related {
+	if at := p.findName(p.Objects.Peek(unit), symbol, wanted); at != nil {
+		return []finding.Related{{Message: message, Location: *at}}
+	}
+	return nil
+}
+
+// inHeader returns the first mention of a symbol's name in one of the project's headers that a unit reads, or nil.
+func (p *pass) inHeader(unit *build.Unit, symbol string, wanted role) *finding.Location {
+	if unit == nil {
+		return nil
+	}
+	parts := cxxname.Parts(symbol)
+	for _, file := range p.ownHeaders(unit) {
+		text := p.Objects.Text(file)
+		if !strings.Contains(text, cxxname.Base(symbol)) || len(parts) > 1 && !strings.Contains(text, parts[len(parts)-2]) {
+			continue
+		}
+		if at, found := p.mentionsIn(file, text)[mention{cxxname.Base(symbol), wanted}]; found {
+			return &at
+		}
+	}
+	return nil
+}
+
+func (p *pass) mentionsIn(file, text string) map[mention]finding.Location {
+	return memo.Get(&p.mentions, file, func() map[mention]finding.Location { return firstMentions(p.Plan.Relative(file), text) })
+}
+
+func (p *pass) ownHeaders(unit *build.Unit) []string {
+	return memo.Get(&p.headers, unit, func() []string {
+		headers, _ := p.Plan.History.Headers(unit)
+		return slices.DeleteFunc(lists.Unique(headers), func(file string) bool { return file == unit.Source || !fspath.Within(p.Plan.SourceDir, file) })
+	})
+}
+
+// sourceLine is a line of a file, by its absolute path.
+type sourceLine struct {
+	file string
+	line int
+}
+
+func (p *pass) related(at sourceLine, message string) []finding.Related {
+	return []finding.Related{{Message: message, Location: finding.Location{File: p.Plan.Relative(at.file), Line: at.line, Column: 1}}}
 }

@@ -21,23 +21,26 @@ type rule struct {
 }
 
 // rules is in the order tried. The first that recognises a failure explains it, so the specific come
-// before the general.
+// before the general. A rule may have several causes, since baselines and settings know a finding by its rule.
 var rules = []rule{
 	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
-	duplicateSymbol, nonPIC, versionScript,
+	duplicateSymbol, nonPIC, protectedSymbol, dataOutOfRange, versionScript, {load.MissingLibrary.Check, diagnoseNoSONAME},
 	fromLoad(load.MissingInterpreter), fromLoad(load.HostDriver), fromLoad(load.MissingLibrary), fromLoad(load.UnusableLibrary),
 	fromLoad(load.StubLoaded), fromLoad(load.SanitizerOrder),
 	// The rest explain a symbol with no definition in reach.
-	neededNotFound, unreadableLTO, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
+	neededNotFound, unreadableLTO, {unreadableLTO.Rule, diagnoseUnindexed}, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
 	fromLoad(load.MissingVersion), symbolVersion, fromLoad(load.WrongCopy), wrongCopy,
 	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
-	missingRTTI, fortranName, externC, cxxABI, unlistedSource, signatureMismatch,
+	missingRTTI, fortranName, externC, cxxABI, {unlistedSource.Rule, diagnoseLanguage}, unlistedSource,
+	{signatureMismatch.Rule, diagnoseOtherInstances}, {signatureMismatch.Rule, diagnoseMacroSignature}, signatureMismatch,
+	{undefinedSymbol.Rule, diagnoseDeviceLink}, {undefinedSymbol.Rule, diagnoseMoc}, {undefinedSymbol.Rule, diagnoseTemplate},
+	{undefinedSymbol.Rule, diagnoseMacros},
 	undefinedSymbol,
 }
 
 // Rules describes the rules. Some come twice.
 func Rules() []*diag.Rule {
-	all := []*diag.Rule{compileError, load.Underlinked.Check}
+	all := []*diag.Rule{compileError, copiedState, load.Underlinked.Check}
 	for _, r := range rules {
 		all = append(all, r.Rule)
 	}

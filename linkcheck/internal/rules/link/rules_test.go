@@ -146,7 +146,7 @@ var cases = []struct {
 	fails:    targets{app(">log_open", "static:log_open")},
 	nearMiss: targets{app("weak:>log_open", "static:log_open")},
 }, {
-	want:     "error unlisted-source app",
+	want:     "error unlisted-source app + add_executable(app app.c log.c)",
 	fails:    targets{app(">log_open")},
 	nearMiss: targets{app("")},
 	files:    map[string]string{"log.c": "int log_open(void) { return 0; }\n"},

@@ -1,8 +1,16 @@
 package link
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
 	"linkgraph/graph"
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lookup"
@@ -16,8 +24,10 @@ var undefinedSymbol = rule{&diag.Rule{
 	Command: diag.Check,
 	Summary: "No library in the project, on the link's search path or among the compiler's runtimes offers the symbol.",
 	Explanation: `This is what remains when no other rule finds a cause. The finding says so if the only definition is
-static, is in another program or is in the sources of an external project, if the symbol is a vtable
-whose key function has no definition, or if the program has no main.`,
+static, inline, under an #if, in another program or in an external project, or has nearly the name. It
+also knows a vtable without its key function, a member that is only declared, a template that is not
+instantiated, a header that two targets see under different macros, a class that moc has not seen,
+device code with no device link, and a program with no main. Otherwise it says that no cause is known.`,
 }, unexplained}
 
 // unexplained accepts any failure, and so comes last.
@@ -28,15 +38,82 @@ func unexplained(p *pass, f *failure) *cause {
 	}
 	// Symbols share a finding only if the same hint is true of them all.
 	hint, advice := undefinedHint(p, f)
-	return &cause{key: keyOf(originKey(f), "", hint), describe: func(g group) diagnostic {
-		if advice == "" {
-			advice = "define " + g.it() + ", or install and link the library that does"
-		}
-		return diagnostic{
+	return &cause{key: keyOf(p.cluster(f), "", hint), describe: func(g group) diagnostic {
+		d := diagnostic{
 			reason: "nothing defines " + g.subject(), at: definitionOf(f.Origin.Target),
-			notes: []string{p.uses(g), lookup.Chain(p.Routes.Path(f.Link.Target, f.Origin.Target)), hint}, fixes: []fix{newFix(advice)},
+			notes: []string{p.uses(g), lookup.Chain(p.Routes.Path(f.Link.Target, f.Origin.Target)), hint},
 		}
+		advice = cmp.Or(advice, p.pointAtNearNames(&d, g), p.pointAtDeclaration(&d, g))
+		if hint == "" && advice == "" {
+			d.notes = append(d.notes, "No cause is known: no source of the project, and no library that this link could take, has "+g.it()+".")
+		}
+		d.fixes = []fix{newFix(cmp.Or(advice, "define "+g.it()+", or install and link the library that does"))}
+		return d
 	}}
+}
+
+// pointAtNearNames adds the definitions that may be the missing ones renamed, and returns advice or "".
+func (p *pass) pointAtNearNames(d *diagnostic, g group) (advice string) {
+	symbols := g.symbols()
+	for _, symbol := range symbols[:min(len(symbols), mostPlaces)] {
+		if miss := p.nearestName(g[0], symbol); miss.Unit != nil {
+			d.notes = append(d.notes, p.Providers.Describe(&miss.Provider)+" defines "+cxxname.Readable(miss.name)+", which nothing in this link uses. Was it renamed?")
+			d.at, d.places = definitionOf(miss.Target), append(d.places, p.placeIn(miss.Unit, miss.name, definition, "defines "+cxxname.Readable(miss.name))...)
+			advice = "give the definition and its users the same name"
+		}
+	}
+	return advice
+}
+
+// nearestName searches the link's own targets for an unused definition with nearly the name.
+func (p *pass) nearestName(f *failure, symbol string) (best nearMiss) {
+	wanted := cxxname.Parts(symbol)
+	base, ld := wanted[len(wanted)-1], f.Home.Replay()
+	if symbol == "main" || cxxname.IsClassData(symbol) || ld == nil {
+		return best
+	}
+	least := len(base)/5 + 1
+	for _, product := range p.Prerequisites(f.Home.Target) {
+		for _, unit := range product.Units {
+			for _, s := range cmp.Or(p.Objects.Peek(unit), &objfile.Object{}).Symbols {
+				if s.Kind == objfile.Undefined || s.Weak || cxxname.IsMangled(s.Name) != cxxname.IsMangled(symbol) || len(wanted) > 1 && !strings.Contains(s.Name, wanted[len(wanted)-2]) {
+					continue
+				}
+				if distance := nameDistance(base, cxxname.Base(s.Name)); distance > 0 && distance < least && ld.Resolve(s.Name, "").Referrer.Input == nil {
+					best, least = nearMiss{s.Name, lookup.Provider{Target: product.Target, Unit: unit}}, distance
+				}
+			}
+		}
+	}
+	return best
+}
+
+// nameDistance counts a word that is added at either end as one edit.
+func nameDistance(a, b string) int {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(a) > 4 && (strings.HasPrefix(b, a+"_") || strings.HasSuffix(b, "_"+a)) {
+		return 1
+	}
+	return levenshtein.ComputeDistance(a, b)
+}
+
+// pointAtDeclaration adds where the project declares the first symbol, and returns advice or "".
+func (p *pass) pointAtDeclaration(d *diagnostic, g group) string {
+	f := g[0]
+	at, parts := p.inHeader(p.unitOf(f), f.Symbol, anyRole), cxxname.Parts(f.Symbol)
+	if at == nil || cxxname.IsClassData(f.Symbol) {
+		return ""
+	}
+	name := cxxname.Readable(f.Symbol)
+	d.places = append(d.places, finding.Related{Message: "declares " + name, Location: *at})
+	if len(parts) > 1 && !strings.Contains(name, "(") {
+		d.notes = append(d.notes, name+" is declared in "+at.File+". A static data member needs a definition too, unless it is inline.")
+		return "define " + name + " in one source, or from C++17 on declare it inline"
+	}
+	d.notes = append(d.notes, name+" is declared in "+at.File+", and no source defines it.")
+	return "define " + g.it() + ", or remove the declaration and its uses"
 }
 
 // describeUnlinkable covers a definition in a target that no edge could bring in, such as a program.
@@ -80,13 +157,31 @@ func undefinedHint(p *pass, f *failure) (hint, advice string) {
 		return p.Plan.Relative(former.Source) + " had the definition when it was last built.", "restore the definition, or change what uses it"
 	}
 	if f.LacksSymbol() {
-		if file, line := unlistedDefinition(p, f.Symbol, func(file string) bool { return externalProjectOf(p, file) != "" }); line > 0 {
-			project := externalProjectOf(p, file)
-			return p.Plan.Relative(file) + " appears to have the code, but belongs to the external project " + project + ".",
+		if at := unlistedDefinition(p, f.Symbol, func(file string) bool { return externalProjectOf(p, file) != "" }); at.line > 0 {
+			project := externalProjectOf(p, at.file)
+			return p.Plan.Relative(at.file) + " appears to have the code, but belongs to the external project " + project + ".",
 				"link the library that " + project + " builds from it"
+		}
+		if unit, at := p.compiledText(f); unit != nil {
+			return leftOutOf(p, unit, at, f.Symbol)
 		}
 	}
 	return "", ""
+}
+
+// leftOutOf says why a definition that is in a unit's text is not in its object.
+func leftOutOf(p *pass, unit *build.Unit, at sourceLine, symbol string) (hint, advice string) {
+	shown, lines := p.Plan.Relative(at.file), strings.Split(p.Objects.Text(at.file), "\n")
+	for _, seen := range p.Objects.Scanner.Sightings(replay.Scanned(unit), cxxname.Base(symbol)) {
+		if seen.File == at.file && seen.Line == at.line && seen.SkippedBy > 0 && seen.SkippedBy <= len(lines) {
+			return fmt.Sprintf("%s has the definition, but %q on line %d leaves it out.", shown, strings.TrimSpace(lines[seen.SkippedBy-1]), seen.SkippedBy),
+				"give the definition and its users the same condition"
+		}
+	}
+	if at.line <= len(lines) && slices.Contains(identifier.FindAllString(strings.Join(lines[max(at.line-2, 0):at.line], " "), -1), "inline") {
+		return shown + " has the definition, but as inline, so that other sources get no symbol.", "remove inline, or move the definition into the header"
+	}
+	return shown + " seems to have the definition, but its object does not.", "look for an #if or a namespace around the definition"
 }
 
 // formerDefiner returns the unit that has lost the definition since the tree's object was made, or nil.

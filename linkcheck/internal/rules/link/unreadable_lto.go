@@ -3,6 +3,7 @@ package link
 import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -11,7 +12,8 @@ var unreadableLTO = rule{&diag.Rule{
 	Command: diag.Check,
 	Summary: "The definition is in GCC's LTO bytecode, which this link cannot read.",
 	Explanation: `With -flto, GCC writes objects that hold bytecode and no machine code. A linker reads them through
-GCC's plugin, which lld does not load, so to lld they define nothing.`,
+GCC's plugin, which lld does not load, so to lld they define nothing. An archiver needs such a plugin too,
+or it leaves the bytecode of GCC or Clang out of the archive's index.`,
 }, diagnoseUnreadableLTO}
 
 func diagnoseUnreadableLTO(p *pass, f *failure) *cause {
@@ -39,6 +41,42 @@ func diagnoseUnreadableLTO(p *pass, f *failure) *cause {
 				}
 			}}
 		}
+	}
+	return nil
+}
+
+// diagnoseUnindexed finds the definition in a member that its archive's index does not list.
+func diagnoseUnindexed(p *pass, f *failure) *cause {
+	if !f.LacksSymbol() || f.Home.Linker == nil || f.Home.Linker.Kind == linker.LLD {
+		return nil
+	}
+	for _, in := range f.Home.Inputs() {
+		archive, ok := in.File.(*objfile.Archive)
+		if !ok || p.Libraries.TargetOf(in) == nil || len(archive.Definers(f.Symbol)) > 0 {
+			continue
+		}
+		member := memo.Get(&p.byMembers, archive, archive.ByMembers).Definer(f.Symbol)
+		if member == nil || member.IR.HasMachineCode() {
+			continue
+		}
+		return &cause{key: "index", describe: func(g group) diagnostic {
+			tools, target := "gcc-ar and gcc-ranlib", p.Libraries.TargetOf(in)
+			if member.IR.IsLLVM() {
+				tools = "llvm-ar and llvm-ranlib"
+			}
+			d := diagnostic{
+				reason: "the index of " + p.FileName(in.Path) + " lacks its LTO objects", at: p.edgeTo(f.Home.Target, target),
+				notes: []string{p.uses(g), p.UserName(p.UserAt(linker.Place{Input: in, Object: member})) + " is compiled to bytecode only, which the archiver could not read."},
+				fixes: []fix{newFix("make the archive with " + tools)},
+			}
+			if source := p.Commands.SourceOf(target, "-flto"); p.Builds(target) {
+				if source.Stack != nil {
+					d.at = source.Blame
+				}
+				d.fixes = []fix{newFix("set CMAKE_AR and CMAKE_RANLIB to " + tools + ", or use CMAKE_INTERPROCEDURAL_OPTIMIZATION in place of -flto, which picks them")}
+			}
+			return d
+		}}
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/replay"
 	"linkgraph/linkcheck/internal/rules/load"
@@ -55,6 +57,9 @@ func (p *pass) locate(found *finding.Finding, d diagnostic) {
 
 // writeFixes keeps the first fix of each title.
 func (p *pass) writeFixes(fixes []fix) (written []finding.Fix) {
+	if len(fixes) > 0 {
+		fixes = append(p.idiomatic(fixes[0]), fixes...)
+	}
 	for _, f := range fixes {
 		if !slices.ContainsFunc(written, func(other finding.Fix) bool { return other.Title == f.title }) {
 			edits, _ := p.editor.Fix(f.title, f.changes...)
@@ -62,6 +67,25 @@ func (p *pass) writeFixes(fixes []fix) (written []finding.Fix) {
 		}
 	}
 	return written
+}
+
+// idiomatic returns a fix that only adds edges as the project would write it, unless that is no different.
+func (p *pass) idiomatic(plain fix) []fix {
+	var own fix
+	for _, change := range plain.changes {
+		link, isLink := change.(patch.AddLink)
+		if !isLink || !strings.HasSuffix(plain.title, " "+link.Item) {
+			return nil
+		}
+		if option, differs := p.editor.Idiomatic(link); differs {
+			change, own.title = option.Change, cmp.Or(own.title, strings.TrimSuffix(plain.title, link.Item)+option.Where)
+		}
+		own.changes = append(own.changes, change)
+	}
+	if own.title == "" {
+		return nil
+	}
+	return []fix{own}
 }
 
 func (p *pass) fileOf(f *failure) string {
@@ -111,6 +135,8 @@ func headline(g group, d diagnostic) string {
 		text = fmt.Sprintf("%s will link, but with %s left undefined", who, g.subject())
 	case replay.NeedsHost:
 		return who + " will link, but " + d.reason
+	case replay.ByFolder:
+		text = who + " will link but start only in the build folder"
 	case replay.ByLoader:
 		step := " start"
 		if first.Link.Target.Type != graph.Executable {
@@ -134,19 +160,31 @@ func linkers(g group) string {
 	return strings.Join(lists.Distinct(g, func(f *failure) string { return f.Link.Linker.Kind.Title() }), " or ")
 }
 
+// otherLinkers returns those that would link every target of a group.
+func (p *pass) otherLinkers(g group) []linker.Kind {
+	kinds := slices.Clone(linker.Kinds)
+	for _, link := range lists.Distinct(g, func(f *failure) *replay.Link { return f.Link }) {
+		if len(kinds) > 0 {
+			accepting := memo.Get(&p.accepting, link, func() []linker.Kind { return link.OtherLinkers(p.ctx) })
+			kinds = slices.DeleteFunc(kinds, func(kind linker.Kind) bool { return !slices.Contains(accepting, kind) })
+		}
+	}
+	return kinds
+}
+
 // caveats are the notes that any finding may need.
 func (p *pass) caveats(g group) []string {
 	var notes []string
 	first := g[0]
 	if first.How == replay.ByLinker || first.How == replay.BySources {
-		if others := lists.Distinct(first.Link.OtherLinkers(p.ctx), linker.Kind.Title); len(others) > 0 && !strings.Contains(linkers(g), " or ") {
+		if others := lists.Distinct(p.otherLinkers(g), linker.Kind.Title); len(others) > 0 && !strings.Contains(linkers(g), " or ") {
 			notes = append(notes, prose.List(others, len(others))+" would link this.")
 		}
 	}
 	if first.Load != nil && first.Load.Kind == loader.Undefined {
 		notes = append(notes, "With lazy binding, a missing function stops the program only when it is first called.")
 	}
-	if first.Doubt != "" {
+	if first.Doubt != "" && first.How != replay.ByFolder {
 		notes = append(notes, "This is not certain: "+first.Doubt+".")
 	}
 	if slices.ContainsFunc(p.Plan.Graph.From(first.Link.Target), func(e *graph.Edge) bool { return e.Inferred }) {
