@@ -131,11 +131,13 @@ func (r *installReader) installDirectory(c fileCopy, source string, add func(sou
 	names := map[string]bool{}
 	// A folder that is not there yet has only what CMake is about to write.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		switch {
+		case err != nil:
+		case !entry.IsDir():
 			names[name] = !slices.Contains(r.plan.Absent, filepath.Join(dir, name))
-		} else if err == nil && name != "." && leftOut(filepath.Join(dir, name), true) {
+		case name != "." && leftOut(filepath.Join(dir, name), true):
 			return fs.SkipDir
-		} else if err == nil {
+		default:
 			addDir(filepath.Join(under, name))
 		}
 		return nil

@@ -100,27 +100,26 @@ func (b *Baseline) New(findings []finding.Finding) []finding.Finding {
 }
 
 // compareWith says whether any of the entry's targets is known to fail by its rule, and lists the
-// names that are new. Each target is asked about alone, since findings split when their causes move.
+// names that are new. The entries of all its targets count, since findings split and merge when their causes move.
 func (b *Baseline) compareWith(e entry) (related bool, news []string) {
+	var known []entry
 	for _, victim := range e.victims() {
-		var known []entry
+		before := len(known)
 		for _, old := range b.entries {
 			if old.Rule == e.Rule && old.Phase == e.Phase && (e.Elsewhere || !old.Elsewhere) && slices.Contains(old.victims(), victim) {
 				known = append(known, old)
 			}
 		}
-		if len(known) == 0 {
+		if len(known) == before {
 			news = append(news, victim)
-			continue
-		}
-		related = true
-		for _, name := range slices.Concat(e.Libraries, e.Symbols, e.Items) {
-			if !slices.ContainsFunc(known, func(old entry) bool { return old.names(name) }) {
-				news = append(news, name)
-			}
 		}
 	}
-	return related, set(news)
+	for _, name := range slices.Concat(e.Libraries, e.Symbols, e.Items) {
+		if len(known) > 0 && !slices.ContainsFunc(known, func(old entry) bool { return old.names(name) }) {
+			news = append(news, name)
+		}
+	}
+	return len(known) > 0, set(news)
 }
 
 // victims are the things that fail. A finding that names none has one, which is nameless.

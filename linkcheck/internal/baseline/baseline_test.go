@@ -118,3 +118,16 @@ func TestCancellingEndsTheWaitForAWriter(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFindingsThatMergeAreStillKnown(t *testing.T) {
+	lacking := func(targets, symbols string) finding.Finding {
+		return finding.Finding{Rule: "a", Phase: finding.Link, Targets: strings.Fields(targets), Symbols: strings.Fields(symbols)}
+	}
+	b := Of([]finding.Finding{lacking("app", "f"), lacking("tool", "g")})
+	if news := b.New([]finding.Finding{lacking("app tool", "f g")}); len(news) > 0 {
+		t.Errorf("new: %v", news)
+	}
+	if news := b.New([]finding.Finding{lacking("app", "f g"), lacking("app tool", "f g h")}); len(news) != 2 {
+		t.Errorf("new: %v", news)
+	}
+}

@@ -36,3 +36,12 @@ func Resolved(path string) string {
 	}
 	return path
 }
+
+// Lib64Twin returns the path with lib64 for a last folder of lib, or the reverse. It is "" for any other.
+func Lib64Twin(path string) string {
+	dir := filepath.Dir(filepath.Clean(path))
+	if other, ok := map[string]string{"lib": "lib64", "lib64": "lib"}[filepath.Base(dir)]; ok {
+		return filepath.Join(dir, "..", other, filepath.Base(path))
+	}
+	return ""
+}

@@ -93,7 +93,7 @@ func (r *declarationReader) open(head []token) {
 		r.declare(statement, true)
 		r.skipping = 1
 	default:
-		r.skipping, r.statement = 1, append(head, word("{}"))
+		r.skipping, r.statement = 1, append(slices.Clip(head), word("{}"))
 	}
 }
 

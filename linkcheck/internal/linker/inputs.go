@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
+	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/ldscript"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -68,13 +70,25 @@ func (l *Link) openItem(it item, script string, depth int) {
 
 func (l *Link) notFound(name, script string, tried []string) {
 	l.Partial = true
-	if l.setting.MayAppear == nil || !l.setting.MayAppear(tried) {
-		p := Problem{Kind: NotFound, Name: name, Tried: tried}
-		if script != "" {
-			p.Other.Input = &Input{Path: script}
+	p := Problem{Kind: NotFound, Name: name, Tried: tried}
+	if l.setting.MayAppear != nil && l.setting.MayAppear(tried) {
+		if !slices.ContainsFunc(tried, l.hasLib64Twin) {
+			return
 		}
-		l.report(p)
+		p.Doubt = "a custom build step may yet put it there too"
 	}
+	if script != "" {
+		p.Other.Input = &Input{Path: script}
+	}
+	l.report(p)
+}
+
+// hasLib64Twin is true where the step that should make a file has run, and chose the other folder.
+func (l *Link) hasLib64Twin(path string) (there bool) {
+	if twin := fspath.Lib64Twin(path); twin != "" {
+		_, there = l.setting.Files.Locate(twin)
+	}
+	return there
 }
 
 func (l *Link) badInput(path, why string) {

@@ -27,8 +27,9 @@ type Editor struct {
 	// stacks are those of every definition, edge and call in the tree.
 	stacks func() []graph.Stack
 	// byWord holds the project's commands by the last part of each argument.
-	byWord func() map[string][]call
-	owned  memo.Table[string, bool]
+	byWord       func() map[string][]call
+	byDefinition func() map[graph.Frame][]*graph.Target
+	owned        memo.Table[string, bool]
 
 	mu         sync.Mutex
 	sources    map[string]*source
@@ -46,7 +47,7 @@ func NewEditor(tree *build.Plan, read func(path string) (string, error)) *Editor
 		tree: tree, read: read, sources: map[string]*source{}, conditions: map[string]conditions{},
 		stacks: sync.OnceValue(func() []graph.Stack { return allStacks(tree) }),
 	}
-	e.byWord = sync.OnceValue(e.indexWords)
+	e.byWord, e.byDefinition = sync.OnceValue(e.indexWords), sync.OnceValue(e.indexDefinitions)
 	return e
 }
 

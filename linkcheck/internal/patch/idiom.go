@@ -113,6 +113,14 @@ func (e *Editor) standsFor(node *graph.Target, item string) bool {
 	return node.Type.IsRaw() && strings.TrimPrefix(node.Name, "-l") == name
 }
 
+// UsualName returns the name by which the project links a library, unless that needs a test.
+func (e *Editor) UsualName(item string, from *graph.Target) string {
+	if known := e.idiomFor(item, from); known.test == "" {
+		return known.item
+	}
+	return item
+}
+
 // idiomFor takes the commonest of the project's own edges to the library. One with no test shows that none is needed.
 func (e *Editor) idiomFor(item string, from *graph.Target) idiom {
 	counts, unguarded := map[idiom]int{}, map[string]bool{}
@@ -139,13 +147,16 @@ func (e *Editor) idiomFor(item string, from *graph.Target) idiom {
 
 // unusedIdiom looks for a target or a search that the project has for a library, though nothing links it.
 func (e *Editor) unusedIdiom(item string) idiom {
-	if e.tree.Graph.Find(item) != nil && !e.tree.Graph.Find(item).Type.IsRaw() {
-		return idiom{item: item}
-	}
+	own := e.tree.Graph.Find(item)
+	isTarget := own != nil && !own.Type.IsRaw()
 	for _, node := range e.tree.Graph.Targets() {
-		if !node.Type.IsRaw() && e.standsFor(node, item) {
+		// A wrapper such as log picks log_shared or log_static, whichever is built.
+		if !node.Type.IsRaw() && node != own && (!isTarget || strings.HasPrefix(item, node.Name)) && e.standsFor(node, item) {
 			return idiom{item: node.Name}
 		}
+	}
+	if isTarget {
+		return idiom{item: item}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.tree.Cache)) {
 		path := e.tree.Cache[name]
@@ -161,6 +172,12 @@ var libraryVariable = regexp.MustCompile(`(?i)^\$\{\w*(lib|ldflags)\w*\}$`)
 // idiomOf fails for an edge that comes from a longer list, or from a function's own variable.
 func (e *Editor) idiomOf(edge *graph.Edge) (idiom, bool) {
 	c, depth, ok := e.ownCall(edge.Stack)
+	// A function's body may name the item itself.
+	if ok && depth > 0 && e.Owns(edge.Stack[0].File) {
+		if inner, read := e.callAt(edge.Stack[0]); read && indexOf(inner.Command, edge.Item) >= 0 {
+			c = inner
+		}
+	}
 	if !ok || edge.Item == "" || edge.LinkOnly || edge.Objects {
 		return idiom{}, false
 	}

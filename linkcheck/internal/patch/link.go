@@ -45,15 +45,15 @@ func (p *plan) extendLinkCall(target *graph.Target, scope graph.Visibility, item
 	if target.Imported {
 		return false
 	}
-	for _, stack := range p.linkCalls(target) {
+	for _, stack := range append(p.linkCalls(target), p.emptyLinkCalls(target)...) {
 		d := p.draftAt(stack)
-		if d == nil || !d.Is(linkLibraries) || len(d.Args) < 2 || d.Args[0].Value != target.Name && !hasVariable(d.Args[0]) || enclosingLoop(d.original.Command) != nil {
+		if d == nil || !d.Is(linkLibraries) || len(d.Args) == 0 || d.Args[0].Value != target.Name && !hasVariable(d.Args[0]) || enclosingLoop(d.original.Command) != nil {
 			continue
 		}
 		at := -1
 		if keyword, ok := keywordFor(d.Command, scope); ok {
 			at = lastSection(d.Command, keyword)
-		} else if target.PlainSignature && scope != graph.Interface && !slices.ContainsFunc(d.Args, isScope) {
+		} else if (target.PlainSignature || len(p.edgesFrom(target)) == 0) && scope != graph.Interface && !slices.ContainsFunc(d.Args, isScope) {
 			at = len(d.Args) - 1
 		}
 		if at >= 0 {
@@ -62,6 +62,17 @@ func (p *plan) extendLinkCall(target *graph.Target, scope graph.Visibility, item
 		}
 	}
 	return false
+}
+
+// emptyLinkCalls returns the unconditional calls beside a target's definition that name it, for those that gave it no edge.
+func (e *Editor) emptyLinkCalls(target *graph.Target) (stacks []graph.Stack) {
+	for _, c := range e.byWord()[target.Name] {
+		stack := graph.Stack{c.frame()}
+		if c.Is(linkLibraries) && c.Args[0].Value == target.Name && len(target.Defined) > 0 && c.path == target.Defined[0].File && e.unconditional(stack, target) {
+			stacks = append(stacks, stack)
+		}
+	}
+	return stacks
 }
 
 func (p *plan) addLinkCall(target *graph.Target, scope graph.Visibility, item string, after graph.Stack) bool {

@@ -160,8 +160,12 @@ type addSourceCommand struct {
 }
 
 func (c addSourceCommand) statement(name string) statement {
+	return statement{"target_sources", []string{name, "PRIVATE", c.spelling()}}
+}
+
+func (c addSourceCommand) spelling() string {
 	path, _ := filepath.Rel(c.target.Dir, c.path)
-	return statement{"target_sources", []string{name, "PRIVATE", quoteExpanded(path)}}
+	return quoteExpanded(path)
 }
 
 func (c addSourceCommand) describe(*Editor) string {

@@ -30,6 +30,7 @@ var comparisons = []comparison{
 	{"hook", (*bench).hookRows},
 	{"configure", (*bench).listfileRows},
 	{"scale", (*bench).scaling},
+	{"findings", (*bench).manyFindings},
 	{"audit", (*bench).auditPrograms},
 	{"program", (*bench).oneProgram},
 	{"edit", (*bench).listfileEdit},

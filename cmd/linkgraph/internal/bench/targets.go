@@ -12,14 +12,18 @@ import (
 	"strings"
 )
 
-// compiled is a layered project's tree, with every object and no output.
+// compiled is a generated project's tree, with every object and no output.
 type compiled struct {
 	tree             string
 	objects, outputs []string
 }
 
 func (b *bench) compile(ctx context.Context, targets int) (*compiled, error) {
-	tree, err := b.configure(ctx, strconv.Itoa(targets), layered(targets))
+	return b.compileProject(ctx, strconv.Itoa(targets), layered(targets))
+}
+
+func (b *bench) compileProject(ctx context.Context, name string, generate project) (*compiled, error) {
+	tree, err := b.configure(ctx, name, generate)
 	if err != nil {
 		return nil, err
 	}

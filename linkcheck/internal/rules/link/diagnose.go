@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"linkgraph/graph"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/diag"
@@ -25,24 +26,26 @@ type pass struct {
 	editor     *patch.Editor
 	hasFortran bool
 
-	misses       map[[2]string][]nearMiss
-	namesakes    map[string]map[string][]nearMiss // by library, or "" for the project's objects
-	fortranNames map[*replay.Link]map[string][]nearMiss
-	hiddenNames  map[*objfile.Object]map[string]bool
-	wanted       map[string]bool
-	accepting    map[*replay.Link][]linker.Kind
-	byMembers    map[*objfile.Archive]*objfile.Archive
-	mocClasses   map[string]sourceLine
-	texts        map[[2]string]definingUnit
-	headers      map[*build.Unit][]string
-	clusters     map[string]string
-	definers     map[string][]sourceLine
-	defined      map[string]int
-	switches     map[[2]*build.Unit][]macroSwitch
-	unbuilt      []unbuiltSource
-	pulls        map[[3]string]bool
-	unlisted     []string
-	mentions     map[string]map[mention]finding.Location // by file
+	misses          map[[2]string][]nearMiss
+	namesakes       map[string]map[string][]nearMiss // by library, or "" for the project's objects
+	fortranNames    map[*replay.Link]map[string][]nearMiss
+	hiddenNames     map[*objfile.Object]map[string]bool
+	wanted          map[string]bool
+	accepting       map[*replay.Link][]linker.Kind
+	byMembers       map[*objfile.Archive]*objfile.Archive
+	mocClasses      map[string]sourceLine
+	texts           map[[2]string]definingUnit
+	headers         map[*build.Unit][]string
+	clusters        map[string]string
+	definers        map[string][]sourceLine
+	defined         map[string]int
+	switches        map[[2]*build.Unit][]macroSwitch
+	unbuilt         []unbuiltSource
+	pulls           map[[3]string]bool
+	unlisted        []string
+	lackedEdges     map[string]bool
+	lackingSiblings map[[2]string][]*graph.Target
+	mentions        map[string]map[mention]finding.Location // by file
 }
 
 // Diagnosis is a finding with what a caller needs to fix it. The finding holds no mapped memory.

@@ -3,6 +3,8 @@ package link
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/diag"
@@ -42,6 +44,10 @@ func diagnoseDuplicate(p *pass, f *failure) *cause {
 			reason: g.subject() + g.verb(" is", " are") + " defined twice", at: definitionOf(f.User.Target),
 			notes: []string{fmt.Sprintf("Both %s and %s define %s.", where(first), where(f.User), readable(lists.Sorted(g.symbols()))), lookup.Chain(p.Routes.Path(f.Link.Target, f.User.Target))},
 			fixes: []fix{newFix("keep one definition: compile the file in one target only, or make a definition in a header inline, static or extern")},
+		}
+		if mayBeTentative(p, f, first) {
+			d.notes = append(d.notes, "In C, a variable with no extern is a definition even if it has no value. Such copies were merged before GCC 10 and Clang 11.")
+			d.fixes = []fix{newFix("declare " + g.it() + " extern in all sources but one, or static if each source has its own")}
 		}
 		if first.Target != nil && first.Target != f.User.Target {
 			d.related = []relation{{"the other definition is in " + first.Target.Name, first.Target.Defined}}
@@ -83,4 +89,15 @@ func definedInHeader(p *pass, f *failure, first replay.User) *cause {
 			fixes: []fix{newFix(advice)},
 		}
 	}}
+}
+
+// mayBeTentative is true of a variable in two C sources, one of which gives it no value.
+func mayBeTentative(p *pass, f *failure, first replay.User) bool {
+	if unit := p.unitOf(f); unit == nil || unit.Language != "C" || p.UserName(first) == p.UserName(f.User) {
+		return false
+	}
+	return slices.ContainsFunc([]replay.User{first, f.User}, func(u replay.User) bool {
+		at := p.findName(u.Object, f.Symbol, definition)
+		return at != nil && !strings.ContainsAny(p.lineAt(*at), "=(")
+	})
 }

@@ -153,3 +153,22 @@ func describeMacro(p *pass, g group, s macroSwitch, user, definer *build.Unit, i
 	}
 	return d
 }
+
+// diagnoseDebugContainers finds libstdc++'s debug mode on one side, where containers are other types.
+func diagnoseDebugContainers(p *pass, f *failure) *cause {
+	const macro, namespace = "_GLIBCXX_DEBUG", "St7__debug"
+	why := nearMissCause(p, f, func(name string) bool {
+		return strings.Contains(name, namespace) != strings.Contains(f.Symbol, namespace) && strings.Contains(name, "St") && strings.Contains(f.Symbol, "St")
+	}, "only one side is compiled with "+macro+", which changes the standard containers",
+		"define "+macro+" for both or for neither; _GLIBCXX_ASSERTIONS checks bounds and changes no type")
+	if why == nil {
+		return nil
+	}
+	return &cause{key: keyOf(macro, why.key), describe: func(g group) diagnostic {
+		d := why.describe(g)
+		if source := p.Commands.SourceOf(f.Home.Target, macro); source.Stack != nil {
+			d.at = source.Blame
+		}
+		return d
+	}}
+}

@@ -100,6 +100,9 @@ func describeInstrumentation(p *pass, g group, option string) diagnostic {
 	if source := p.Commands.SourceOf(user, option); source.Stack != nil {
 		d.at = source.Blame
 	}
+	if unit := p.unitOf(g[0]); unit != nil && option == "-fopenmp" && !slices.ContainsFunc(unit.Flags, func(flag string) bool { return strings.Contains(flag, "openmp") }) {
+		d.reason = "the code calls OpenMP's runtime, but is neither compiled nor linked with " + option
+	}
 	for _, call := range p.Plan.Calls {
 		at := slices.Index(call.Args, option)
 		if at > 0 && call.Stack[0].Command == "target_link_options" && p.Commands.OwnerOf(call) == user && lookup.ScopeBefore(call.Args[:at]) == graph.Private {

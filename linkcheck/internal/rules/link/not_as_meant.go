@@ -134,13 +134,11 @@ func conditionalTarget(p *pass, g group, d *diagnostic) bool {
 // otherLibraryFolder finds a file under lib64 that is named under lib, or the reverse.
 func otherLibraryFolder(p *pass, g group, d *diagnostic) bool {
 	for _, path := range g[0].Tried {
-		dir := filepath.Dir(filepath.Clean(path))
-		other := map[string]string{"lib": "lib64", "lib64": "lib"}[filepath.Base(dir)]
-		found := filepath.Join(dir, "..", other, filepath.Base(path))
-		if _, there := p.Locate(found); !there || other == "" {
+		dir, found := filepath.Dir(filepath.Clean(path)), fspath.Lib64Twin(path)
+		if _, there := p.Locate(found); !there || found == "" {
 			continue
 		}
-		d.reason = filepath.Base(path) + " is installed to " + other + ", not to " + filepath.Base(dir)
+		d.reason = filepath.Base(path) + " is installed to " + filepath.Base(filepath.Dir(found)) + ", not to " + filepath.Base(dir)
 		d.notes = []string{"It is " + p.Plan.Relative(found) + ". GNUInstallDirs picks that folder by distribution."}
 		d.fixes = []fix{newFix("configure the project that installs it with -DCMAKE_INSTALL_LIBDIR=" + filepath.Base(dir))}
 		return true

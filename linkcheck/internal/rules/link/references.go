@@ -105,6 +105,18 @@ func (p *pass) inHeader(unit *build.Unit, symbol string, wanted role) *finding.L
 	return nil
 }
 
+// definitionInHeader searches the project's headers that the failing source reads. The line is 0 if none defines the symbol.
+func (p *pass) definitionInHeader(f *failure) sourceLine {
+	if unit := p.unitOf(f); unit != nil {
+		for _, header := range p.ownHeaders(unit) {
+			if line := p.Sources.DefinitionIn(header, f.Symbol); line > 0 {
+				return sourceLine{header, line}
+			}
+		}
+	}
+	return sourceLine{}
+}
+
 func (p *pass) mentionsIn(file, text string) map[mention]finding.Location {
 	return memo.Get(&p.mentions, file, func() map[mention]finding.Location { return firstMentions(p.Plan.Relative(file), text) })
 }
@@ -124,4 +136,18 @@ type sourceLine struct {
 
 func (p *pass) related(at sourceLine, message string) []finding.Related {
 	return []finding.Related{{Message: message, Location: finding.Location{File: p.Plan.Relative(at.file), Line: at.line, Column: 1}}}
+}
+
+// lineAt returns the text of a line that findName or inHeader gave.
+func (p *pass) lineAt(at finding.Location) string {
+	return p.linesOf(sourceLine{fspath.Absolute(p.Plan.SourceDir, at.File), at.Line}, 1)
+}
+
+// linesOf joins a line to those before it, up to count in all.
+func (p *pass) linesOf(last sourceLine, count int) string {
+	lines := strings.SplitN(p.Objects.Text(last.file), "\n", last.line+1)
+	if last.line > len(lines) {
+		return ""
+	}
+	return strings.Join(lines[max(last.line-count, 0):last.line], " ")
 }

@@ -32,7 +32,7 @@ device code with no device link, and a program with no main. Otherwise it says t
 
 // unexplained accepts any failure, and so comes last.
 func unexplained(p *pass, f *failure) *cause {
-	if definers := p.Providers.Compiled()[f.Symbol]; len(definers) > 0 {
+	if definers := p.Providers.Compiled()[f.Symbol]; len(definers) > 0 && f.Symbol != "main" {
 		provider := &definers[0]
 		return &cause{key: keyOf(originKey(f), provider.Key()), describe: func(g group) diagnostic { return describeUnlinkable(p, g, provider) }}
 	}
@@ -43,7 +43,11 @@ func unexplained(p *pass, f *failure) *cause {
 			reason: "nothing defines " + g.subject(), at: definitionOf(f.Origin.Target),
 			notes: []string{p.uses(g), lookup.Chain(p.Routes.Path(f.Link.Target, f.Origin.Target)), hint},
 		}
-		advice = cmp.Or(advice, p.pointAtNearNames(&d, g), p.pointAtDeclaration(&d, g))
+		if advice == "" {
+			advice = cmp.Or(p.pointAtNearNames(&d, g), p.pointAtDeclaration(&d, g))
+		} else if at := p.inHeader(p.unitOf(f), f.Symbol, anyRole); at != nil {
+			d.places = []finding.Related{{Message: "declares " + cxxname.Readable(f.Symbol), Location: *at}}
+		}
 		if hint == "" && advice == "" {
 			d.notes = append(d.notes, "No cause is known: no source of the project, and no library that this link could take, has "+g.it()+".")
 		}
@@ -133,6 +137,9 @@ func describeUnlinkable(p *pass, g group, provider *lookup.Provider) diagnostic 
 				patch.SetProperty{Target: provider.Target, Name: "ENABLE_EXPORTS", Value: "ON"})}
 		}
 	}
+	if object := p.Objects.Peek(provider.Unit); provider.Target.Type == graph.Executable && f.Home.Target.Type == graph.Executable && object != nil && object.Definition("main") == nil {
+		d.fixes = append(d.fixes, p.addSource(g, provider.Unit.Source)...)
+	}
 	d.fixes = append(d.fixes, newFix("move the definition into a library that both targets link"))
 	return d
 }
@@ -165,6 +172,9 @@ func undefinedHint(p *pass, f *failure) (hint, advice string) {
 		if unit, at := p.compiledText(f); unit != nil {
 			return leftOutOf(p, unit, at, f.Symbol)
 		}
+		if at := p.definitionInHeader(f); at.line > 0 {
+			return leftOutOf(p, p.unitOf(f), at, f.Symbol)
+		}
 	}
 	return "", ""
 }
@@ -178,8 +188,18 @@ func leftOutOf(p *pass, unit *build.Unit, at sourceLine, symbol string) (hint, a
 				"give the definition and its users the same condition"
 		}
 	}
-	if at.line <= len(lines) && slices.Contains(identifier.FindAllString(strings.Join(lines[max(at.line-2, 0):at.line], " "), -1), "inline") {
+	words := identifier.FindAllString(p.linesOf(at, 2), -1)
+	switch inline := slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "_") == "inline" }); {
+	case inline && unit.Language == "C":
+		return shown + " has the definition, but as inline. In C that makes no symbol, so a call that is not inlined fails.",
+			"make it static inline, or declare it extern inline in one source"
+	case inline && at.file == unit.Source:
 		return shown + " has the definition, but as inline, so that other sources get no symbol.", "remove inline, or move the definition into the header"
+	case slices.Contains(words, "constexpr") && slices.Contains(words, "static") && !strings.Contains(cxxname.Readable(symbol), "("):
+		return shown + " has it as a static constexpr member. Before C++17 that is no definition, and binding a reference to it needs one.",
+			"define it outside the class in one source, or compile as C++17"
+	case at.file != unit.Source:
+		return "", ""
 	}
 	return shown + " seems to have the definition, but its object does not.", "look for an #if or a namespace around the definition"
 }

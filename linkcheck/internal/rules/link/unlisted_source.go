@@ -10,11 +10,15 @@ import (
 	"linkgraph/graph"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 var unlistedSource = rule{&diag.Rule{
@@ -32,13 +36,17 @@ const maxUnlisted = 20000
 var sourceSuffixes = []string{".c", ".cc", ".cpp", ".cxx", ".c++", ".cu"}
 
 func diagnoseUnlisted(p *pass, f *failure) *cause {
-	if !f.LacksSymbol() || f.Symbol == "main" || len(p.Providers.Compiled()[f.Symbol]) > 0 {
+	if !f.LacksSymbol() || f.Symbol != "main" && len(p.Providers.Compiled()[f.Symbol]) > 0 {
 		return nil
 	}
 	// Where an edit removed the definition, another platform's is not the one that is missed. But a unity
 	// source loses it with the file that it included.
 	former := formerDefiner(p, f)
 	at := unlistedDefinition(p, f.Symbol, func(file string) bool {
+		// Any example has a main.
+		if f.Symbol == "main" && !compiledBefore(p, f.Home.Product, file) && (filepath.Dir(file) != f.Home.Target.Dir || len(p.editor.Naming(filepath.Base(file))) > 0 || !strings.Contains(filepath.Base(file), "main")) {
+			return false
+		}
 		return externalProjectOf(p, file) == "" && (former == nil || p.Objects.FoundBefore(former, file[1:]) != "")
 	})
 	if at.line == 0 {
@@ -60,14 +68,33 @@ func describeUnlisted(p *pass, g group, at sourceLine) diagnostic {
 			d.related = append(d.related, relation{"a file of that name is listed under if(" + strings.Join(condition, " ") + ")", graph.Stack{frame}})
 		}
 	}
-	users := lists.Distinct(g, func(f *failure) string { return cmp.Or(p.unitOf(f), &build.Unit{}).Source })
-	for _, option := range p.editor.AddSource(patch.NewSource{Product: owner, Path: at.file, Users: users}) {
-		d.fixes = append(d.fixes, newFix("add "+shown+" to "+option.Where, option.Change))
-	}
+	d.fixes = p.addSource(g, at.file)
 	if list := patch.ListOf(d.fixes[0].changes[0]); list != nil {
 		d.at = lookup.Blame{Stack: list}
 	}
 	return d
+}
+
+// addSource returns the ways to compile a file for every link of a group.
+func (p *pass) addSource(g group, file string) (fixes []fix) {
+	shown, users := p.Plan.Relative(file), lists.Distinct(g, func(f *failure) string { return cmp.Or(p.unitOf(f), &build.Unit{}).Source })
+	byHome := map[*replay.Link]*build.Product{}
+	owners := lists.Distinct(g, func(f *failure) *build.Product {
+		return memo.Get(&byHome, f.Home, func() *build.Product { return nearestOwner(p, file, f) })
+	})
+	siblings := p.editor.MadeTogether(owners[0].Target)
+	if len(siblings) > 1 && !slices.ContainsFunc(siblings, func(t *graph.Target) bool { return !slices.Contains(owners, p.ProductOf(t)) }) {
+		fixes = []fix{newFix("add "+shown+" to "+prose.List(names(siblings), 3)+" where they are made", patch.CompileInAll{Targets: siblings, Path: file})}
+	}
+	var own []fix
+	for _, option := range p.editor.AddSource(patch.NewSource{Product: owners[0], Path: file, Users: users}) {
+		own = append(own, newFix("add "+shown+" to "+option.Where, option.Change))
+	}
+	// A list that they share is better still.
+	if patch.ListOf(own[0].changes[0]) != nil {
+		return slices.Concat(own[:1], fixes, own[1:])
+	}
+	return append(fixes, own...)
 }
 
 // staleGlob returns the file(GLOB) that would find a file which has come since CMake ran, or nil.
@@ -98,9 +125,10 @@ func staleGlob(p *pass, file string) graph.Stack {
 func unlistedDefinition(p *pass, symbol string, accept func(file string) bool) sourceLine {
 	if p.definers == nil {
 		p.definers, p.defined = map[string][]sourceLine{}, map[string]int{}
+		pasted := p.pastedNames(unlistedSources(p))
 		for _, symbol := range group(p.Failures).symbols() {
 			for _, file := range unlistedSources(p) {
-				if line := p.Sources.DefinitionIn(file, symbol); line > 0 {
+				if line := cmp.Or(p.Sources.DefinitionIn(file, symbol), pasted[file][cxxname.Base(symbol)]); line > 0 {
 					p.definers[symbol] = append(p.definers[symbol], sourceLine{file, line})
 					p.defined[file]++
 				}

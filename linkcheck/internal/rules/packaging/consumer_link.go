@@ -81,7 +81,7 @@ func (p *pass) describeUndefined(g group) (found finding.Finding) {
 	found.Message = subject(found.Symbols) + " undefined"
 	found.Notes = []string{p.usesNote(g), "No library of the package or on the linker's path defines " + pronoun(len(found.Symbols)) + "."}
 	if users := p.usersIn(g); len(users) > 0 {
-		p.pointAtFile(&found, users[0], "", "")
+		p.pointAtFile(&found, users[0], "")
 	}
 	return found
 }
@@ -118,7 +118,7 @@ func (p *pass) describeProblem(g group) (found finding.Finding) {
 		found.Message = strings.TrimSpace("the linker cannot use " + cmp.Or(f.Name, p.placeName(f.User)) + " " + f.Detail)
 	}
 	if users := p.usersIn(g); len(users) > 0 {
-		p.pointAtFile(&found, users[0], "", "")
+		p.pointAtFile(&found, users[0], "")
 	}
 	return found
 }

@@ -137,7 +137,7 @@ func (p *pass) write(rule *diag.Rule, g group, found finding.Finding) {
 		found.Notes = append(found.Notes, "This is not certain: "+doubt+".")
 	}
 	if found.Location == nil {
-		p.pointAtFile(&found, cmp.Or(g[0].Consumer.Config, g[0].Consumer.File), "", "")
+		p.pointAtFile(&found, cmp.Or(g[0].Consumer.Config, g[0].Consumer.File), "")
 	}
 	failures := lists.Distinct(g, func(f *consumer.Failure) link.Failure {
 		user := ""

@@ -33,7 +33,7 @@ func (p *pass) describeUnknownTarget(g group) (found finding.Finding) {
 	c, name := g[0].Consumer, g[0].Name
 	found.Message, found.Libraries, found.Files = "nothing defines the target "+name, []string{name}, []string{c.Config.Name}
 	found.Notes = []string{filepath.Base(c.File.Name) + " links it, and " + filepath.Base(c.Config.Name) + " does not find it first."}
-	p.pointAtFile(&found, c.Config, filepath.Base(c.File.Name), "")
+	p.pointAtFile(&found, c.Config, filepath.Base(c.File.Name))
 	guess, _, _ := strings.Cut(name, "::")
 	calls, condition := []string{"find_dependency(" + guess + ")"}, ""
 	if p.Build != nil {

@@ -115,7 +115,7 @@ func (p *pass) describeForeign(file *install.File, names []string) (found findin
 			found.Notes = append(found.Notes, does(sources, "define")+" "+pronoun(len(names))+".")
 		}
 	}
-	p.pointAtFile(&found, file, "", "")
+	p.pointAtFile(&found, file, "")
 	if p.IsArchive(file) {
 		advise(&found, "make "+pronoun(len(names))+" static, or add the library's prefix; hiding does not help in an archive")
 	} else {

@@ -93,7 +93,7 @@ func (p *pass) describeUnreached(names []string, needers []*install.File, dir st
 	if slices.ContainsFunc(needers, (*install.File).IsLibrary) {
 		found.Notes = append(found.Notes, "A program's RUNPATH does not serve the libraries that its libraries need.")
 	}
-	p.pointAtFile(&found, needers[0], "", "")
+	p.pointAtFile(&found, needers[0], "")
 	var changes []patch.Change
 	var entries []string
 	bare := true

@@ -47,7 +47,7 @@ func (p *pass) describeLoad(shared *load.Rule, g group) finding.Finding {
 		advise(&found, advice)
 	}
 	if user := p.At(g[0].Load.By.Path); user != nil {
-		p.pointAtFile(&found, user, "", "")
+		p.pointAtFile(&found, user, "")
 	}
 	return found
 }

@@ -78,11 +78,11 @@ func (p *pass) describeNotInstalled(g group, target *graph.Target) (found findin
 	if len(found.Symbols) > 0 {
 		found.Notes = []string{target.Name + " defines " + listSymbols(found.Symbols) + "."}
 	}
-	p.pointAtFile(&found, needers[0], "", "")
+	p.pointAtFile(&found, needers[0], "")
 	p.relate(&found, target.Defined, target.Name+" is defined here")
 	if i := slices.IndexFunc(p.Left, func(file *install.File) bool { return file.Product != nil && file.Product.Target == target }); i >= 0 {
 		found.Notes = append(found.Notes, "Only the component "+p.Left[i].Component+" installs it.")
-		p.pointAtFile(&found, p.Left[i], "", "")
+		p.pointAtFile(&found, p.Left[i], "")
 		return found
 	}
 	p.fixNotInstalled(&found, target, needers)

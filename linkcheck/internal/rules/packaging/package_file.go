@@ -50,7 +50,7 @@ func (p *pass) describeUnloaded(g group) (found finding.Finding) {
 	found.Files = []string{c.File.Name}
 	if c.Config != nil {
 		found.Message = fmt.Sprintf("%s does not load %s", filepath.Base(c.Config.Name), name)
-		p.pointAtFile(&found, c.Config, "", "")
+		p.pointAtFile(&found, c.Config, "")
 		p.rewrite(&found, "include "+name+" in the package file", c.Config, func(text string) string {
 			return strings.TrimSuffix(text, "\n") + "\ninclude(\"${CMAKE_CURRENT_LIST_DIR}/" + name + "\")\n"
 		})
@@ -58,7 +58,7 @@ func (p *pass) describeUnloaded(g group) (found finding.Finding) {
 	}
 	found.Message = "no package file loads " + c.File.Name
 	found.Notes = []string{"find_package looks only for NAMEConfig.cmake and name-config.cmake."}
-	p.pointAtFile(&found, c.File, "", "")
+	p.pointAtFile(&found, c.File, "")
 	if config := p.uninstalled(func(name string) bool { return strings.HasSuffix(name, "onfig.cmake") }); config != "" {
 		p.installFile(&found, config, filepath.Dir(c.File.Path), c.File)
 	} else {
@@ -82,7 +82,7 @@ func (p *pass) describeRefusal(g group) (found finding.Finding) {
 	at := cmp.Or(f.At, f.Consumer.Config)
 	found.Message, found.Files = "CMake fails on "+at.Name, []string{at.Name}
 	found.Notes = []string{"It says: " + f.Detail[:min(len(f.Detail), mostShown)]}
-	p.pointAtFile(&found, at, p.lineAsWritten(at, f.Line), "")
+	p.pointAtFile(&found, at, p.lineAsWritten(at, f.Line))
 	m := quotedPath.FindStringSubmatch(f.Detail)
 	if m == nil {
 		return found
@@ -91,7 +91,7 @@ func (p *pass) describeRefusal(g group) (found finding.Finding) {
 	found.Message, found.Notes, found.Libraries = at.Name+" needs "+p.underPrefix(missing)+", which is not installed", nil, []string{filepath.Base(missing)}
 	if strings.Contains(f.Detail, "non-existent path") {
 		found.Message = "an include folder of the target, " + p.underPrefix(missing) + ", is not installed"
-		p.pointAtFile(&found, f.Consumer.File, "", "")
+		p.pointAtFile(&found, f.Consumer.File, "")
 	}
 	if i := slices.IndexFunc(p.Left, func(file *install.File) bool { return fspath.Within(missing, file.Path) }); i >= 0 {
 		found.Notes = append(found.Notes, "Only the component "+p.Left[i].Component+" installs it.")

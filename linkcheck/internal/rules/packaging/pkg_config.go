@@ -107,7 +107,7 @@ func (p *pass) pointAtField(found *finding.Finding, file *install.File, word, fa
 			return
 		}
 	}
-	p.pointAtFile(found, file, word, "")
+	p.pointAtFile(found, file, word)
 }
 
 func (p *pass) describeLeak(file *install.File, words []string) (found finding.Finding) {

@@ -110,7 +110,7 @@ func (p *pass) describePaths(folder string, paths []absolutePath) (found finding
 		found.Phase, found.Message = finding.Load, found.Message+" in the "+first.where
 	}
 	found.Notes = []string{first.file.Name + " has " + first.path + ", which other machines lack."}
-	p.pointAtFile(&found, first.file, p.placeholderOf(first), "")
+	p.pointAtFile(&found, first.file, p.placeholderOf(first))
 	if folder != ownPrefix {
 		advise(&found, "install what is there and name the installed copy, or keep the path to the build tree with $<BUILD_INTERFACE:...>")
 		return found

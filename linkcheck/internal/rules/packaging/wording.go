@@ -109,14 +109,14 @@ func (p *pass) textOf(file *install.File) string {
 }
 
 // pointAtFile marks the first place where a file's own text has item. Failing that it marks the rule that installs the file.
-func (p *pass) pointAtFile(found *finding.Finding, file *install.File, item, label string) {
+func (p *pass) pointAtFile(found *finding.Finding, file *install.File, item string) {
 	path := p.textOf(file)
 	if _, isText := p.Binary(file).(*objfile.Other); path == "" || !isText {
 		target := filepath.Base(file.Origin)
 		if file.Product != nil {
 			target = file.Product.Target.Name
 		}
-		p.pointAtCall(found, file.Rule, target, label)
+		p.pointAtCall(found, file.Rule, target, "")
 		return
 	}
 	text, _ := p.editor.Text(path)
@@ -124,7 +124,7 @@ func (p *pass) pointAtFile(found *finding.Finding, file *install.File, item, lab
 	if at := strings.Index(text, item); at >= 0 {
 		line += strings.Count(text[:at], "\n")
 	}
-	p.pointAtLine(found, path, line, item, label)
+	p.pointAtLine(found, path, line, item, "")
 }
 
 func (p *pass) pointAtLine(found *finding.Finding, path string, number int, item, label string) {
