@@ -15,6 +15,7 @@ func (p Project) Audit(ctx context.Context, paths []string, options AuditOptions
 		return nil, nil, err
 	}
 	options.HostLibraries = slices.Concat(p.settings.HostLibraries, options.HostLibraries)
+	options.ShipLibraries = slices.Concat(p.settings.ShipLibraries, options.ShipLibraries)
 	audited, err := Audit(ctx, paths, options)
 	if err != nil {
 		return nil, nil, err
@@ -34,6 +35,7 @@ func (p Project) Bundle(ctx context.Context, dir string, options BundleOptions) 
 		return nil, nil, err
 	}
 	options.HostLibraries = slices.Concat(p.settings.HostLibraries, options.HostLibraries)
+	options.ShipLibraries = slices.Concat(p.settings.ShipLibraries, options.ShipLibraries)
 	bundled, err := Bundle(ctx, dir, options)
 	if err != nil {
 		return nil, nil, err

@@ -1,21 +1,28 @@
 package main
 
 import (
+	"errors"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
+	"linkgraph/linkcheck/finding"
 )
 
 func newAuditCommand(con *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit PATH...",
-		Short: "Check an ELF file, folder, wheel, tarball or image against the loader's rules",
-		Long: `Check an ELF file, folder, wheel, tarball or image against the loader's rules.
+		Short: "Check that files, a folder, an archive, a package or an image will load",
+		Long: `Check that files, a folder, an archive, a package or an image will load.
 Every missing library, symbol and version is listed at once. Nothing is run.`,
 		Example: `  linkgraph audit --tree install/bin/server
   linkgraph audit dist --self-contained --library-path dist/lib --search /opt/rocm
   linkgraph audit pkg-1.0-cp312-cp312-linux_x86_64.whl --meson-build build
+  linkgraph audit dist --target manylinux_2_28
+  linkgraph audit plugins --host /usr/bin/gimp
   linkgraph audit image.tar`,
 	}
 	var options linkcheck.AuditOptions
@@ -27,8 +34,10 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Root, "root", "", "take `DIR` for the root of the file system")
+	addTargetFlag(command, &options.Target)
+	flags.StringVar(&options.Host, "host", "", "judge plugins in the program `FILE`")
 	addSearchFlags(command, &options.LibraryPath, &options.Search)
-	flags.BoolVar(&options.SelfContained, "self-contained", false, "count what is outside the artifact as missing, except the core runtime and drivers")
+	flags.BoolVar(&options.SelfContained, "self-contained", false, "take the artifact to be moved to a machine with only the core runtime, drivers and desktop libraries")
 	flags.StringVar(&options.MesonBuild, "meson-build", "", "hold files against the install_rpath of the Meson build in `DIR`")
 	flags.BoolVar(&options.Closures, "tree", false, "draw what each program loads, and why")
 	source, output := addTreeFlags(command), addResultFlags(command)
@@ -56,8 +65,26 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		if err != nil {
 			return err
 		}
-		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures}
+		if audited.Files == 0 && !slices.ContainsFunc(audited.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error }) {
+			return nothingAudited(paths, audited.Findings)
+		}
+		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures, Baselines: audited.Baselines}
 		return output.print(con, result)
 	}
 	return command
+}
+
+func nothingAudited(paths []string, skipped []finding.Finding) error {
+	message := "nothing was judged: no program or shared library could be read in " + strings.Join(paths, ", ")
+	for _, found := range skipped {
+		message += "; " + found.Message
+	}
+	return errors.New(message)
+}
+
+func addTargetFlag(command *cobra.Command, target *string) {
+	command.Flags().StringVar(target, "target", "", "the `MACHINE` to run on: manylinux_2_28, musllinux_1_2, glibc-2.31, or a root or image")
+	completeFlag(command, "target", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return linkcheck.TargetNames(), cobra.ShellCompDirectiveDefault
+	})
 }

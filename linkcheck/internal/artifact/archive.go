@@ -26,7 +26,8 @@ func (a *Artifact) unpack(u *unpacker, work func() error) (err error) {
 	}
 	a.scratch = newView(u.store, "").locate(path)
 	u.scratch = a.scratch
-	err = work()
+	err = guarded(work)
+	a.access = u.access
 	switch {
 	case err == nil:
 		return nil
@@ -55,9 +56,18 @@ func (a *Artifact) openArchive(u *unpacker, file *os.File, format format) error 
 	if err := u.begin(); err != nil {
 		return err
 	}
-	if a.Kind = Archive; format == zipFormat {
-		a.Kind, err = u.readZip(file, info.Size())
-	} else {
+	switch a.Kind = Archive; format {
+	case zipFormat:
+		err = a.readZip(u, file)
+	case appImageFormat:
+		a.Kind, err = AppImage, u.readAppImage(file)
+	case debFormat:
+		a.Kind, u.under = Package, a.view
+		err = a.readDeb(u, file)
+	case rpmFormat:
+		a.Kind, u.under = Package, a.view
+		err = a.readRPM(u, file)
+	default:
 		err = u.readTar(file)
 	}
 	if err != nil {
@@ -73,14 +83,34 @@ func (a *Artifact) openArchive(u *unpacker, file *os.File, format format) error 
 		if err := os.Rename(top, saved); err != nil {
 			return err
 		}
-		defer os.RemoveAll(saved)
-		return a.openImage(u, newView(u.store, saved))
-	case format != zipFormat && isRoot(contents):
+		err := a.openImages(u, newView(u.store, saved))
+		if len(a.Others) == 0 {
+			os.RemoveAll(saved)
+		}
+		return err
+	case a.Kind == Package:
+		a.Top, a.view = "/", &view{store: u.store, root: a.view.root, upper: top}
+	case a.Kind == Archive && format != zipFormat && isRoot(contents):
 		a.Kind, a.Top, a.view = Root, "/", contents
 	default:
 		a.Top, a.view = mountedTop, &view{store: u.store, root: a.view.root, mounted: a.scratch}
+		if a.Kind == Archive {
+			return a.describeConda(contents)
+		} else if a.Kind == AppImage {
+			a.LibraryPath = a.appRunPath()
+		}
 	}
 	return nil
+}
+
+// guarded is for the libraries that read cpio and squashfs, which index by what a damaged file says.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("it is damaged (%v)", fault)
+		}
+	}()
+	return work()
 }
 
 // isRoot tells a system from a staged install, which has usr and etc too but no loader and no name.

@@ -1,4 +1,4 @@
-// Package artifact opens what is shipped (a file, folder, root, wheel, zip, tarball or container image)
+// Package artifact opens what is shipped (a file, folder, root, archive, package or container image)
 // as the file system that the loader would see. Formats are told by content, never by suffix.
 //
 // Archives are unpacked to scratch space under $TMPDIR. Every name is kept, but of a file over 64 KiB that
@@ -7,32 +7,38 @@
 //
 // An archive, or an image with all its layers, is refused beyond the limits in docs/limits.md.
 //
-// Archives inside an archive are not opened, except the layers of an image.
+// Archives inside an archive are not opened, except an image's layers and a package's payload.
 //
 //nolint:misspell // Doc comments start with the names of the package and its type.
 package artifact
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/loader"
-	"linkgraph/linkcheck/internal/objfile"
 )
 
 // Kind says what an input turned out to be.
 type Kind string
 
-// An Archive is a zip or a tarball. A tarball of a whole file system is a Root.
+// An Archive is a zip or a tarball. A tarball of a whole file system is a Root. A Package is a .deb or an .rpm, which
+// is laid over the system.
 const (
-	File    Kind = "file"
-	Folder  Kind = "folder"
-	Root    Kind = "root"
-	Wheel   Kind = "wheel"
-	Archive Kind = "archive"
-	Image   Kind = "image"
+	File     Kind = "file"
+	Folder   Kind = "folder"
+	Root     Kind = "root"
+	Wheel    Kind = "wheel"
+	Archive  Kind = "archive"
+	Image    Kind = "image"
+	Conda    Kind = "conda package"
+	Package  Kind = "package"
+	AppImage Kind = "AppImage"
 )
 
 // Options may be left empty.
@@ -40,6 +46,8 @@ type Options struct {
 	// Root is a folder that stands in for this machine's file system. An image or a tarball of a root
 	// brings its own, and ignores it.
 	Root string
+	// Beside takes every input for a path of this machine, never for one within the root.
+	Beside bool
 	// Progress is told what is being unpacked, on the goroutine that called Open.
 	Progress func(message string)
 }
@@ -52,28 +60,68 @@ type Artifact struct {
 	FS   loader.FS
 	// Top is the path within FS of the file or folder to audit. Only a File's may be a symbolic link.
 	Top string
-	// LibraryPath and WorkDir are an image's LD_LIBRARY_PATH and working directory, and otherwise empty.
-	LibraryPath []string
-	WorkDir     string
+	// Start is how an image or an AppImage starts its programs.
+	Start
+	// Tags are a wheel's platform tags.
+	Tags []string
+	// Requires names what a conda package or a Package depends on, besides the C and C++ runtime.
+	Requires []string
+	// Label tells an image from the Others in its layout, which are opened on request. Close those first.
+	Label  string
+	Others []func(context.Context) (*Artifact, error)
 
 	view    *view
 	scratch string
+	// access is by host path, for what was unpacked.
+	access map[string]Access
+	wheel  *wheelLayout
 }
 
-// IsELF follows links, and reads four bytes.
-func (a *Artifact) IsELF(path string) bool {
+// Packed reports whether the files were unpacked, and so are not the user's own.
+func (a *Artifact) Packed() bool { return a.scratch != "" }
+
+// Content is what a file within an artifact is.
+type Content int
+
+// Nested is an archive, a package or an AppImage.
+const (
+	Data Content = iota
+	ELF
+	Nested
+	PE
+	MachO
+)
+
+// ContentOf follows links, and reads the start of a file. An archive must also be named as one, unlike a manual
+// page or a document.
+func (a *Artifact) ContentOf(path string) Content {
 	file, err := a.view.openRegular(path)
 	if err != nil {
-		return false
+		return Data
 	}
 	defer file.Close()
-	var magic [4]byte
-	n, _ := file.Read(magic[:])
-	return objfile.IsELF(magic[:n])
+	switch format, _ := sniffFile(file); {
+	case format == elfFormat:
+		return ELF
+	case format == peFormat:
+		return PE
+	case format == machOFormat:
+		return MachO
+	case format == appImageFormat, format != unknownFormat && archiveName().MatchString(path):
+		return Nested
+	}
+	return Data
 }
+
+var archiveName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\.(whl|conda|u?deb|rpm|zip|t[gbx]z|tar(\.\w+)?)$`)
+})
 
 // Contains reports whether a path leads into what is audited. What it names need not exist.
 func (a *Artifact) Contains(path string) bool {
+	if a.Kind == Package {
+		return a.view.isUpper(a.view.locate(path))
+	}
 	return fspath.Within(a.view.locate(a.Top), a.view.locate(path))
 }
 
@@ -81,6 +129,9 @@ func (a *Artifact) Contains(path string) bool {
 // It also takes the host paths that the store records in unpacked files.
 func (a *Artifact) Display(path string) string {
 	if a.scratch == "" {
+		if rest, ok := fspath.Below(mountPoint, path); ok && a.view.mounted != "" {
+			return child("/", rest)
+		}
 		return path
 	}
 	if rest, ok := fspath.Below(a.scratch, path); ok {
@@ -91,14 +142,26 @@ func (a *Artifact) Display(path string) string {
 	}
 	if fspath.Within(mountPoint, path) {
 		path, _ = filepath.Rel(mountedTop, path)
+		return a.wheel.shown(path)
 	}
 	return path
 }
 
+// Member names a file of a Packed artifact as the archive does.
+func (a *Artifact) Member(path string) string {
+	if name, ok := a.wheel.member(strings.TrimPrefix(path, mountedTop+"/")); ok {
+		return name
+	}
+	return strings.TrimPrefix(a.Display(path), "/")
+}
+
+// Inside is the reverse of Display, for a relative path in a Packed artifact.
+func (a *Artifact) Inside(name string) string { return filepath.Join(a.Top, a.wheel.installed(name)) }
+
 // HostPath says where a path is on this machine. Links are resolved first wherever this machine would
 // follow them differently, so using the result never leaves a root.
 func (a *Artifact) HostPath(path string) string {
-	if a.view.root == "" && a.view.mounted == "" {
+	if a.view.root == "" && a.view.mounted == "" && a.view.upper == "" {
 		return path
 	}
 	return a.view.host(a.view.locate(path))

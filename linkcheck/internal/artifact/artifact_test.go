@@ -49,8 +49,8 @@ func TestLinksStayInsideARoot(t *testing.T) {
 			t.Errorf("%s: Top is %s, or Contains is wrong", name, a.Top)
 		}
 	}
-	if _, err := NewOpener(&objfile.Store{}, Options{Root: root}).Open(t.Context(), outside); err == nil {
-		t.Error("a folder outside the root was accepted")
+	if beside := mustOpen(t, outside, root, Folder); beside.Display(beside.Top) != outside || beside.HostPath(beside.Top) != outside || beside.FS.List("/lib") == nil {
+		t.Errorf("a folder outside the root is at %s", beside.Top)
 	}
 }
 
@@ -59,8 +59,8 @@ func TestAFileKeepsItsLastLink(t *testing.T) {
 	check(t, syscall.Mkfifo(dir+"/pipe", 0o600))
 	a := mustOpen(t, dir+"/x", "", File)
 	wantEntries(t, a, dir+"/x->"+dir+"/real/x")
-	if !a.IsELF(a.Top) || a.IsELF(dir+"/text") || a.IsELF(dir+"/pipe") || !a.Contains(dir+"/real/x") || a.Contains(dir+"/text") {
-		t.Error("IsELF or Contains is wrong")
+	if a.ContentOf(a.Top) != ELF || a.ContentOf(dir+"/text") != Data || a.ContentOf(dir+"/pipe") != Data || !a.Contains(dir+"/real/x") || a.Contains(dir+"/text") {
+		t.Error("ContentOf or Contains is wrong")
 	}
 }
 
@@ -73,8 +73,11 @@ func TestWheelsUnpackAsPipDoesAndZipsAsUnzip(t *testing.T) {
 	if !slices.Equal(a.FS.List("/lib"), []string{"z"}) || a.Contains("/lib/z") || a.FS.List(a.Top+"/../../lib") != nil {
 		t.Error("the wheel does not sit in the root, apart from it")
 	}
-	if got := a.Display(a.HostPath(a.Top + "/p/a")); got != "p/a" {
+	if got := a.Display(a.HostPath(a.Inside("p/a"))); got != "p/a" {
 		t.Errorf("a host path is shown as %s", got)
+	}
+	if a.Inside("p-1.data/scripts/s") != a.Top+"/bin/s" || a.Member(a.Inside("p/c")) != "p-1.data/platlib/p/c" {
+		t.Error("the schemes are not where an installer puts them")
 	}
 }
 
@@ -141,6 +144,10 @@ func TestBadArchivesAreRefused(t *testing.T) {
 	wantRefused(t, two[:1024], "truncated")
 	wantRefused(t, two[:512], "truncated")
 	wantRefused(t, zipped(t, "a=A")[:60], "truncated")
+	wantRefused(t, "!<arch>\ndebian-binary   0           0     0     100644  4         `\n2.0\n", "truncated")
+	wantRefused(t, "\xed\xab\xee\xdb"+strings.Repeat("x", 200), "RPM header is damaged")
+	wantRefused(t, "\x7fELF\x02\x01\x01\x00AI\x02"+strings.Repeat("\x00", 200), "no squashfs")
+	wantRefused(t, zipped(t, "p-1.dist-info/WHEEL=", "../../../a="), "outside")
 	wantRefused(t, tarball(t, "../a="), "outside")
 	wantRefused(t, zipped(t, "a/../../a="), "outside")
 	wantRefused(t, tarball(t, "a->a", "a/b="), "loop")
@@ -200,7 +207,7 @@ func TestLayersStackInEveryImageFormat(t *testing.T) {
 	wantRefused(t, tarball(t, append(oci, oci[0][:len(oci[0])-2048])...), "truncated")
 }
 
-func TestAnIndexGivesThisCPUElseTheFirst(t *testing.T) {
+func TestAnIndexGivesEveryImageAndThisCPUFirst(t *testing.T) {
 	var l layout
 	image := func(system, cpu string) string {
 		return l.image(`{"os":"`+system+`","architecture":"`+cpu+`"}`, tarball(t, "cpu="+cpu))
@@ -208,5 +215,12 @@ func TestAnIndexGivesThisCPUElseTheFirst(t *testing.T) {
 	others := []string{image("unknown", "unknown"), image("linux", "vax"), image("linux", "m68k")}
 	native := image("linux", runtime.GOARCH)
 	wantEntries(t, mustOpen(t, folder(t, l.entries(others...)...), "", Image), "/cpu=vax")
-	wantEntries(t, mustOpen(t, folder(t, l.entries(append(others, native)...)...), "", Image), "/cpu="+runtime.GOARCH)
+	first := mustOpen(t, saved(t, tarball(t, l.entries(append(others, native)...)...)), "", Image)
+	wantEntries(t, first, "/cpu="+runtime.GOARCH)
+	for i, cpu := range []string{"vax", "m68k"} {
+		other, err := first.Others[i](t.Context())
+		check(t, err)
+		wantEntries(t, other, "/cpu="+cpu)
+		check(t, other.Close())
+	}
 }

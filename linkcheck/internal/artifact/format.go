@@ -3,6 +3,7 @@ package artifact
 import (
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"io"
 	"strconv"
@@ -25,6 +26,12 @@ const (
 	gzipFormat
 	xzFormat
 	zstdFormat
+	bzip2Format
+	debFormat
+	rpmFormat
+	appImageFormat
+	peFormat
+	machOFormat
 )
 
 const (
@@ -36,6 +43,9 @@ const (
 func sniff(head []byte) format {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
+	// An AppImage is a launcher with a mark in the padding of its ELF header.
+	case objfile.IsELF(head) && len(head) > 10 && string(head[8:10]) == "AI" && (head[10] == 1 || head[10] == 2):
+		return appImageFormat
 	case objfile.IsELF(head):
 		return elfFormat
 	case starts("PK\x03\x04"), starts("PK\x05\x06"):
@@ -47,8 +57,19 @@ func sniff(head []byte) format {
 	// pzstd starts with a skippable frame.
 	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"):
 		return zstdFormat
+	case starts("BZh"):
+		return bzip2Format
+	case starts("!<arch>\ndebian-binary"):
+		return debFormat
+	case starts("\xed\xab\xee\xdb"):
+		return rpmFormat
 	case isTarHeader(head):
 		return tarFormat
+	case starts("MZ") && bytes.IndexByte(head, 0) >= 0:
+		return peFormat
+	// A Java class has the magic number of a universal file, and its version where that counts its slices.
+	case starts("\xcf\xfa\xed\xfe"), starts("\xce\xfa\xed\xfe"), (starts("\xca\xfe\xba\xbe\x00\x00\x00") || starts("\xca\xfe\xba\xbf\x00\x00\x00")) && len(head) > 7 && head[7] < 30:
+		return machOFormat
 	}
 	return unknownFormat
 }
@@ -92,6 +113,8 @@ func decompress(r io.Reader) (plain io.Reader, release func(), err error) {
 		plain, err = gzip.NewReader(buffered)
 	case xzFormat:
 		plain, err = xz.NewReader(buffered)
+	case bzip2Format:
+		plain = bzip2.NewReader(buffered)
 	case zstdFormat:
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderMaxWindow(largestWindow()))
 		if err != nil {

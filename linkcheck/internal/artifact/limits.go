@@ -20,6 +20,7 @@ var statedLimits = limits{entries: 2_000_000, depth: 256, bytes: 256 << 30, rati
 
 const (
 	maxIndexDepth   = 8
+	maxImages       = 256
 	maxDocumentSize = 16 << 20
 	// One short, deep name makes hundreds of folders. Beyond these, each entry needs a byte of the archive.
 	freeEntries = 10_000

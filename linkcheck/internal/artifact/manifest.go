@@ -1,10 +1,12 @@
 package artifact
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -18,6 +20,8 @@ import (
 type description struct {
 	config v1.Config
 	layers []layer
+	// label is the tag and the platform.
+	label, cpu string
 }
 
 type layer struct {
@@ -27,8 +31,8 @@ type layer struct {
 }
 
 type savedImage struct {
-	Config string
-	Layers []string
+	Config           string
+	Layers, RepoTags []string
 }
 
 func isImage(v *view) bool { return isLayout(v) || len(savedImages(v)) > 0 }
@@ -56,12 +60,12 @@ func readDocument[T any](v *view, path string) (document T, err error) {
 	return document, nil
 }
 
-// describeImage picks the first Linux image for this CPU, else the first Linux image.
-func describeImage(v *view) (description, error) {
-	c := &chooser{view: v, seen: map[v1.Hash]bool{}}
+// describeImages lists the Linux images, with those for this CPU first.
+func describeImages(v *view) ([]description, error) {
+	c := &catalogue{view: v, seen: map[v1.Hash]bool{}}
 	if isLayout(v) {
-		if err := c.readIndex("/index.json", 1); err != nil {
-			return description{}, err
+		if err := c.readIndex("/index.json", "", 1); err != nil {
+			return nil, err
 		}
 	} else {
 		for _, image := range savedImages(v) {
@@ -69,27 +73,26 @@ func describeImage(v *view) (description, error) {
 			for i, path := range image.Layers {
 				layers[i].path = "/" + path
 			}
-			if err := c.consider("/"+image.Config, layers, nil); err != nil {
-				return description{}, err
+			if err := c.consider("/"+image.Config, cmp.Or(image.RepoTags...), layers, nil); err != nil {
+				return nil, err
 			}
 		}
 	}
-	if c.best == nil {
-		return description{}, errors.New("it holds no complete Linux image")
+	if len(c.native)+len(c.foreign) == 0 {
+		return nil, errors.New("it holds no complete Linux image")
 	}
-	return *c.best, nil
+	return append(c.native, c.foreign...), nil
 }
 
-type chooser struct {
-	view   *view
-	seen   map[v1.Hash]bool
-	best   *description
-	native bool
+type catalogue struct {
+	view            *view
+	seen            map[v1.Hash]bool
+	native, foreign []description
 }
 
 func blobPath(digest v1.Hash) string { return "/blobs/" + digest.Algorithm + "/" + digest.Hex }
 
-func (c *chooser) readIndex(path string, depth int) error {
+func (c *catalogue) readIndex(path, tag string, depth int) error {
 	if depth > maxIndexDepth {
 		return fmt.Errorf("its indexes are %w of %d inside each other", errLimit, maxIndexDepth)
 	}
@@ -99,14 +102,14 @@ func (c *chooser) readIndex(path string, depth int) error {
 	}
 	for _, listed := range index.Manifests {
 		// Docker keeps the whole index, but only the platforms that were pulled.
-		blob := blobPath(listed.Digest)
-		if c.native || c.seen[listed.Digest] || !c.view.exists(blob) {
+		blob, tag := blobPath(listed.Digest), cmp.Or(listed.Annotations["org.opencontainers.image.ref.name"], tag)
+		if c.seen[listed.Digest] || !c.view.exists(blob) {
 			continue
 		}
 		if c.seen[listed.Digest] = true; listed.MediaType.IsIndex() {
-			err = c.readIndex(blob, depth+1)
+			err = c.readIndex(blob, tag, depth+1)
 		} else {
-			err = c.readManifest(blob, listed.Platform)
+			err = c.readManifest(blob, tag, listed.Platform)
 		}
 		if err != nil {
 			return err
@@ -115,7 +118,7 @@ func (c *chooser) readIndex(path string, depth int) error {
 	return nil
 }
 
-func (c *chooser) readManifest(path string, platform *v1.Platform) error {
+func (c *catalogue) readManifest(path, tag string, platform *v1.Platform) error {
 	manifest, err := readDocument[v1.Manifest](c.view, path)
 	if kind := manifest.Config.MediaType; err != nil || kind != "" && !kind.IsConfig() {
 		return err
@@ -124,13 +127,13 @@ func (c *chooser) readManifest(path string, platform *v1.Platform) error {
 	for i, listed := range manifest.Layers {
 		layers[i] = layer{path: blobPath(listed.Digest), size: listed.Size}
 	}
-	return c.consider(blobPath(manifest.Config.Digest), layers, platform)
+	return c.consider(blobPath(manifest.Config.Digest), tag, layers, platform)
 }
 
-func (c *chooser) consider(configPath string, layers []layer, platform *v1.Platform) error {
+func (c *catalogue) consider(configPath, tag string, layers []layer, platform *v1.Platform) error {
 	// Attestations are listed as images for the system "unknown".
 	foreign := func(system string) bool { return system != "" && system != "linux" }
-	if c.native || platform != nil && foreign(platform.OS) {
+	if platform != nil && foreign(platform.OS) {
 		return nil
 	}
 	config, err := readDocument[v1.ConfigFile](c.view, configPath)
@@ -138,10 +141,18 @@ func (c *chooser) consider(configPath string, layers []layer, platform *v1.Platf
 		return err
 	}
 	if platform != nil && platform.Architecture != "" {
-		config.Architecture = platform.Architecture
+		config.Architecture, config.Variant = platform.Architecture, platform.Variant
 	}
-	if c.native = config.Architecture == runtime.GOARCH; c.native || c.best == nil {
-		c.best = &description{config: config.Config, layers: layers}
+	count := len(c.native) + len(c.foreign)
+	if count == maxImages {
+		return fmt.Errorf("it is %w of %d images", errLimit, maxImages)
+	}
+	label := cmp.Or(tag, fmt.Sprint("image ", count+1)) + ", " + filepath.Join("linux", config.Architecture, config.Variant)
+	image := description{config: config.Config, layers: layers, label: label, cpu: config.Architecture}
+	if image.cpu == runtime.GOARCH {
+		c.native = append(c.native, image)
+	} else {
+		c.foreign = append(c.foreign, image)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package artifact
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,14 +26,24 @@ func NewOpener(store *objfile.Store, options Options) *Opener {
 }
 
 func (o *Opener) viewOf(root string) *view {
-	return o.views.Get(root, func() *view { return newView(o.store, root) })
+	return o.views.Get(root, func() *view {
+		v := newView(o.store, root)
+		if v.root != "" {
+			v.mounted = "/" // for the inputs that are outside the root
+		}
+		return v
+	})
 }
 
 // Open tells what path is and makes it ready to audit. With a root, path is a host path inside the root,
-// a path within it, or an archive or image anywhere. The caller must close the result.
+// a path within it, or anything outside it. The caller must close the result.
 func (o *Opener) Open(ctx context.Context, path string) (*Artifact, error) {
 	a := &Artifact{Name: path}
-	if err := a.open(ctx, o); err != nil {
+	return a.opened(a.open(ctx, o))
+}
+
+func (a *Artifact) opened(err error) (*Artifact, error) {
+	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	a.FS = a.view
@@ -56,7 +65,7 @@ func (a *Artifact) open(ctx context.Context, o *Opener) error {
 	u := &unpacker{ctx: ctx, store: o.store, name: a.Name, progress: o.options.Progress, limits: statedLimits}
 	if found.mode.IsDir() {
 		if folder := newView(o.store, source.host(found.path)); isImage(folder) {
-			return a.unpack(u, func() error { return a.openImage(u, folder) })
+			return a.unpack(u, func() error { return a.openImages(u, folder) })
 		}
 		a.Kind, a.Top = Folder, found.path
 		if a.Top == "/" {
@@ -74,8 +83,8 @@ func (a *Artifact) open(ctx context.Context, o *Opener) error {
 		}
 		switch format {
 		case elfFormat:
-		case unknownFormat:
-			return &objfile.FormatError{Path: a.Name, Cause: "is not an ELF file, a wheel, a zip, a tarball or an image"}
+		case unknownFormat, peFormat, machOFormat:
+			return &objfile.FormatError{Path: a.Name, Cause: "is not an ELF file, an archive, a package or an image"}
 		default:
 			return a.unpack(u, func() error { return a.openArchive(u, file, format) })
 		}
@@ -83,8 +92,8 @@ func (a *Artifact) open(ctx context.Context, o *Opener) error {
 		dir, name := filepath.Split(path)
 		a.Kind, a.Top = File, child(source.resolve(dir).path, name)
 	}
-	if source != a.view {
-		return fmt.Errorf("%s is outside the root %s", a.Name, o.options.Root)
+	if source != a.view && a.view.root != "" {
+		a.Top = mountPoint + a.Top
 	}
 	return nil
 }
@@ -119,7 +128,7 @@ func (a *Artifact) find(o *Opener) (*view, string, error) {
 			}
 		}
 	}
-	if inside := "/" + a.Name; a.view.exists(inside) || !machine.exists(path) {
+	if inside := "/" + a.Name; !o.options.Beside && (a.view.exists(inside) || !machine.exists(path)) {
 		return a.view, inside, nil
 	}
 	return machine, path, nil

@@ -52,11 +52,15 @@ func (u *unpacker) addTarEntry(header *tar.Header, body io.Reader) error {
 	if err := errors.Join(u.countEntry(), u.afford(header.Size)); err != nil {
 		return err
 	}
+	_, capable := header.PAXRecords["SCHILY.xattr."+capabilityAttribute]
+	access := Access{Mode: header.FileInfo().Mode() &^ fs.ModeType, UID: header.Uid, GID: header.Gid, Capable: capable}
 	switch header.Typeflag {
 	case tar.TypeReg, tar.TypeCont, tar.TypeGNUSparse:
-		return u.addFile(header.Name, fs.FileMode(header.Mode), header.Size, body)
+		return u.addFile(header.Name, access, header.Size, body)
 	case tar.TypeDir:
-		return u.add(header.Name, u.newFolder())
+		folder := u.newFolder()
+		folder.access = access
+		return u.add(header.Name, folder)
 	case tar.TypeSymlink:
 		return u.add(header.Name, &node{target: header.Linkname})
 	case tar.TypeLink:

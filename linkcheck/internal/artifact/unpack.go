@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +31,9 @@ type unpacker struct {
 	// layer counts from 1 within an image, and is 0 for any other archive.
 	layer  int
 	buffer []byte
+	// under is the system that a Package is installed on, whose linked folders its entries go through. It may be nil.
+	under  *view
+	access map[string]Access
 }
 
 // node is a folder if it has children, a file if it has content, and a symbolic link if it has a target.
@@ -41,6 +43,7 @@ type node struct {
 	content  *content
 	target   string
 	layer    int
+	access   Access
 }
 
 // content is shared by hard links.
@@ -62,10 +65,13 @@ func (u *unpacker) report(message string) {
 
 func (u *unpacker) staging() string { return filepath.Join(u.scratch, "staging") }
 
-func (u *unpacker) newFolder() *node { return &node{children: map[string]*node{}, layer: u.layer} }
+func (u *unpacker) newFolder() *node {
+	return &node{children: map[string]*node{}, layer: u.layer, access: Access{Mode: 0o755}}
+}
 
 func (u *unpacker) begin() error {
 	u.top, u.buffer = u.newFolder(), make([]byte, bufferSize)
+	u.access = map[string]Access{}
 	return os.Mkdir(u.staging(), 0o700)
 }
 
@@ -134,6 +140,9 @@ func (u *unpacker) add(name string, added *node) error {
 	if err != nil || len(elements) == 0 {
 		return err
 	}
+	if elements, err = u.throughLinks(elements, added.children != nil); err != nil || len(elements) == 0 {
+		return err
+	}
 	last := len(elements) - 1
 	parent, err := u.folder(elements[:last], true)
 	if err != nil {
@@ -143,15 +152,30 @@ func (u *unpacker) add(name string, added *node) error {
 		return nil
 	}
 	if old := parent.children[elements[last]]; old != nil && old.children != nil && added.children != nil {
-		added = old
+		old.access, added = added.access, old
 	}
 	added.layer = u.layer
 	parent.children[elements[last]] = added
 	return nil
 }
 
+// throughLinks puts /lib/x under /usr/lib where the system has merged the two, as dpkg and rpm do.
+func (u *unpacker) throughLinks(elements []string, isFolder bool) ([]string, error) {
+	switch path := "/" + strings.Join(elements, "/"); {
+	case u.under == nil:
+		return elements, nil
+	case isFolder:
+		return u.split(u.under.locate(path))
+	default:
+		return u.split(child(u.under.locate(filepath.Dir(path)), filepath.Base(path)))
+	}
+}
+
 func (u *unpacker) addHardLink(name, target string) error {
 	elements, err := u.split(target)
+	if err == nil {
+		elements, err = u.throughLinks(elements, false)
+	}
 	if err != nil {
 		return err
 	}
@@ -162,14 +186,14 @@ func (u *unpacker) addHardLink(name, target string) error {
 		}
 		if parent != nil {
 			if old := parent.children[elements[last]]; old != nil && old.children == nil {
-				return u.add(name, &node{content: old.content, target: old.target})
+				return u.add(name, &node{content: old.content, target: old.target, access: old.access})
 			}
 		}
 	}
 	return fmt.Errorf("entry %q is a hard link to %q, which is not a file in the archive", name, target)
 }
 
-func (u *unpacker) addFile(name string, mode fs.FileMode, size int64, from io.Reader) error {
+func (u *unpacker) addFile(name string, access Access, size int64, from io.Reader) error {
 	if err := u.afford(size); err != nil {
 		return err
 	}
@@ -178,7 +202,7 @@ func (u *unpacker) addFile(name string, mode fs.FileMode, size int64, from io.Re
 		return fmt.Errorf("entry %q: %w", name, err)
 	}
 	staged := &content{path: filepath.Join(u.staging(), strconv.Itoa(u.entries))}
-	file, err := os.OpenFile(staged.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()&0o755|0o600)
+	file, err := os.OpenFile(staged.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, access.Mode.Perm()&0o755|0o600)
 	if err != nil {
 		return err
 	}
@@ -190,13 +214,14 @@ func (u *unpacker) addFile(name string, mode fs.FileMode, size int64, from io.Re
 	if err := errors.Join(err, file.Close()); err != nil {
 		return fmt.Errorf("entry %q: %w", name, err)
 	}
-	return u.add(name, &node{content: staged})
+	return u.add(name, &node{content: staged, access: access})
 }
 
 func (u *unpacker) needsWhole(name string, head []byte) bool {
 	name = "/" + name
 	switch format := sniff(head); {
-	case format == elfFormat, strings.Contains(name, "/etc/"), strings.Contains(name, "/ld.so."), strings.Contains(name, ".dist-info/"):
+	case format == elfFormat, strings.Contains(name, "/etc/"), strings.Contains(name, "/ld.so."), strings.Contains(name, ".dist-info/"),
+		name == "/AppRun", name == "/info/index.json":
 		return true
 	case u.layer > 0:
 		return false

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -29,6 +31,8 @@ type view struct {
 	store *objfile.Store
 	// root and mounted are host folders free of links. root is empty for this machine's own.
 	root, mounted string
+	// upper is a host folder whose files hide those of the root. It may be empty.
+	upper string
 
 	entries  memo.Table[string, entry]
 	resolved memo.Table[string, resolution]
@@ -54,12 +58,29 @@ func newView(store *objfile.Store, root string) *view {
 	return &view{store: store, root: strings.TrimSuffix(root, "/")}
 }
 
+// Machine returns this machine's own file system.
+func Machine(store *objfile.Store) loader.FS { return newView(store, "") }
+
 // host takes a path whose folders are free of links.
 func (v *view) host(path string) string {
 	if rest, ok := fspath.Below(mountPoint, path); ok && v.mounted != "" {
 		return filepath.Join(v.mounted, rest)
 	}
+	if v.upper != "" {
+		if _, err := os.Lstat(v.upper + path); err == nil {
+			return v.upper + path
+		}
+	}
 	return v.root + path
+}
+
+// isUpper takes a path free of links. A folder counts only if the root lacks it.
+func (v *view) isUpper(path string) bool {
+	if v.host(path) != v.upper+path {
+		return false
+	}
+	_, absent := os.Lstat(v.root + path)
+	return absent != nil || !v.lstat(path).mode.IsDir()
 }
 
 func (v *view) lstat(path string) entry {
@@ -220,11 +241,16 @@ func (v *view) List(dir string) []string {
 	}
 	return v.lists.Get(found.path, func() []string {
 		entries, _ := os.ReadDir(v.host(found.path))
+		if v.upper != "" {
+			lower, _ := os.ReadDir(v.root + found.path)
+			entries = append(entries, lower...)
+		}
 		names := make([]string, len(entries))
 		for i, entry := range entries {
 			names[i] = entry.Name()
 		}
-		return names
+		slices.Sort(names)
+		return slices.Compact(names)
 	})
 }
 

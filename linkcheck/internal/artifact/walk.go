@@ -18,7 +18,7 @@ func (a *Artifact) Walk(ctx context.Context, visit func(path string, isSymlink b
 }
 
 func (a *Artifact) walk(ctx context.Context, dir string, visit func(path string, isSymlink bool) error) error {
-	entries, err := os.ReadDir(a.view.host(dir))
+	entries, err := os.ReadDir(a.view.host(dir)) // of a Package, its own
 	if err != nil {
 		return renamed(err, a.Display(dir))
 	}

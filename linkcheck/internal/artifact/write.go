@@ -21,6 +21,7 @@ func (u *unpacker) finish(dir string) error {
 }
 
 func (u *unpacker) write(path string, n *node) error {
+	u.access[path] = n.access
 	switch {
 	case u.ctx.Err() != nil:
 		return u.ctx.Err()

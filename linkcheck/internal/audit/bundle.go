@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"linkgraph/linkcheck/internal/loader"
 )
 
 // Copy is a library that a bundle lacks, under the name by which it is asked for.
@@ -15,12 +13,12 @@ type Copy struct{ Name, From string }
 // Lacking lists what a folder needs from Options.Search to be self-contained, sorted by name. Of the
 // libraries opened at run time it takes the required ones, or with optional all of them.
 func Lacking(ctx context.Context, dir string, options Options, optional bool) ([]Copy, error) {
-	options.SelfContained = true
+	options.SelfContained, options.Shallow = true, true
 	var copies []Copy
 	err := analyse(ctx, []string{dir}, options, func(l *loads, _ installPlan) error {
 		want := func(name, from string) {
 			known := slices.ContainsFunc(copies, func(c Copy) bool { return c.Name == name })
-			if !known && path.Base(name) == name && !loader.IsCoreRuntime(name) && !l.options.HostLibraries.Has(name) && !l.contains(l.realPath(from)) {
+			if !known && path.Base(name) == name && !l.fromHost(name) && !l.contains(l.realPath(from)) {
 				copies = append(copies, Copy{strings.Clone(name), from})
 			}
 		}

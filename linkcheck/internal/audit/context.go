@@ -21,6 +21,8 @@ type loadContext struct {
 	kind   contextKind
 	// certain is set when nothing unknown could supply what the load lacks.
 	certain bool
+	// named marks the host that the caller has named. It has no file.
+	named bool
 	// foreign is set when the system that it is built for is not there to be read.
 	foreign bool
 	// failures holds those that no rule has reported yet.
@@ -39,6 +41,14 @@ const (
 
 // fresh lists the objects that this load added.
 func (s *loadContext) fresh() []*loader.Object { return s.Objects[s.Inherited:] }
+
+// system names the kind of system that the context is for.
+func (s *loadContext) system() string {
+	if s.Musl() {
+		return s.entry.Module.Arch.String() + " with musl"
+	}
+	return s.entry.Module.Arch.String()
+}
 
 func (s *loadContext) severity() finding.Severity {
 	if s.certain {

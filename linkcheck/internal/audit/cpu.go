@@ -17,7 +17,12 @@ func (inv *inventory) runs(arch objfile.Arch) bool {
 	if inv.cpu == elf.EM_NONE {
 		inv.cpu = inv.findCPU()
 	}
-	return arch.Machine == inv.cpu || arch.Machine == elf.EM_386 && inv.cpu == elf.EM_X86_64
+	return arch.Machine == inv.cpu || compatible(arch.Machine, inv.cpu) && arch.Machine != elf.EM_ARM
+}
+
+// compatible is true of 32-bit code on the 64-bit CPU that may run it.
+func compatible(code, cpu elf.Machine) bool {
+	return code == elf.EM_386 && cpu == elf.EM_X86_64 || code == elf.EM_ARM && cpu == elf.EM_AARCH64
 }
 
 // findCPU takes a root to be for the CPU of most of its programs.

@@ -38,11 +38,11 @@ func (l *loads) requestsOf(caller *loader.Object) []request {
 		return nil
 	}
 	list, known := l.outsideRequests[caller.Module]
-	if !known && !loader.IsCoreRuntime(caller.Name) && !l.options.HostLibraries.Has(caller.Name) {
+	if !known && !loader.IsCoreRuntime(caller.Name) && !l.leftToHost(caller.Name) {
 		list = readRequests(caller.Module).list
 		l.outsideRequests[caller.Module] = list
 	}
-	if caller.Found.Rule == loader.StandIn {
+	if caller.Found.Rule == loader.StandIn && !l.options.allRequests {
 		// It is not shipped yet, so only what it cannot do without is of interest.
 		return slices.DeleteFunc(slices.Clone(list), func(r request) bool { return r.priority != required })
 	}
@@ -69,7 +69,7 @@ func (l *loads) follow(s *loadContext, caller *loader.Object, r request) {
 		return
 	}
 	l.unopened = append(l.unopened, failedRequest{r, s, caller})
-	if name, p := l.providers.forRequest(r, caller); p != nil && !l.options.HostLibraries.Has(name) && (r.priority == required || p.Outside) {
+	if name, p := l.providers.forRequest(r, caller); p != nil && !l.leftToHost(name) && (r.priority == required || p.Outside) {
 		l.open(s, caller, r, name, p.Path)
 	}
 }

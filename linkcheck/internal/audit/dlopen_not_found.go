@@ -17,10 +17,11 @@ var dlopenNotFound = rule{&diag.Rule{
 	Summary: "A library that a file opens at run time is not on that file's search path.",
 	Explanation: `Tools that follow DT_NEEDED miss these libraries, and the program often falls back on a slow path in
 silence. A name that .note.dlopen declares is an error if required, a warning if recommended and a note if
-suggested. A name that is only a string in a file that calls dlopen is a warning.`,
+suggested. A name that is only a string in a file that calls dlopen is a warning, or a note if it is optional by its
+nature.`,
 }, func(r reporter) {
 	for _, failed := range r.loads.unopened {
-		if !slices.ContainsFunc(failed.names, r.options.HostLibraries.Has) {
+		if !slices.ContainsFunc(failed.names, r.leftToHost) && (r.closed || !slices.ContainsFunc(failed.names, r.promised)) {
 			reportUnopened(r, failed)
 		}
 	}
@@ -33,12 +34,20 @@ var prioritySeverity = map[string]finding.Severity{
 func reportUnopened(r reporter, failed failedRequest) {
 	s, caller := failed.in, r.fileName(failed.caller)
 	name, p := r.host.providers.forRequest(failed.request, failed.caller)
-	if s.foreign && !r.options.SelfContained && (p == nil || p.Outside) {
+	if s.foreign && !r.confined && (p == nil || p.Outside) {
 		return
 	}
 	severity := prioritySeverity[failed.priority]
-	if severity == finding.Error && (s.kind == opened && !s.certain || s.foreign && !r.options.SelfContained) {
+	if severity == finding.Error && (s.kind == opened && !s.certain || s.foreign && !r.confined) {
 		severity = finding.Warning
+	}
+	if why := r.whyOptional(failed, name, p); why != "" {
+		c, _ := r.cause(finding.Note, why)
+		c.Files.Add(caller)
+		c.Libraries.Add(failed.names...)
+		c.Reason = "dlopen will not find " + prose.List(c.Libraries.Names, 6)
+		c.Note(why)
+		return
 	}
 	// With no copy in sight there is nothing to say of each name, so a file's guesses make one finding.
 	key, guess := failed.priority+load.Stem(name), failed.priority == inferred && p == nil
@@ -64,6 +73,8 @@ func reportUnopened(r reporter, failed failedRequest) {
 	}
 	opener := s.Opener(failed.caller)
 	missing := s.Explain(opener, name)
+	r.host.optional = failed.priority != required
+	defer func() { r.host.optional = false }()
 	f := loader.Failure{Kind: loader.NotFound, Process: s.Process, Name: name, By: opener, Missing: &missing}
 	if missing.Fatal != "" {
 		f.Kind = loader.Unusable
@@ -78,10 +89,10 @@ func (p *pass) guesses(caller *loader.Object) []string {
 	if p.guessed == nil {
 		p.guessed = map[*loader.Object][]string{}
 		for _, failed := range p.loads.unopened {
-			if failed.priority != inferred || slices.ContainsFunc(failed.names, p.options.HostLibraries.Has) {
+			if failed.priority != inferred || slices.ContainsFunc(failed.names, p.leftToHost) {
 				continue
 			}
-			if name, known := p.host.providers.forRequest(failed.request, failed.caller); known == nil {
+			if name, known := p.host.providers.forRequest(failed.request, failed.caller); known == nil && p.whyOptional(failed, name, nil) == "" {
 				p.guessed[failed.caller] = append(p.guessed[failed.caller], name)
 			}
 		}

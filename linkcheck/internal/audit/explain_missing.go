@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -8,7 +9,6 @@ import (
 
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/diag"
-	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/rules/load"
@@ -20,7 +20,7 @@ func (h *host) explainAbsence(d *load.Diagnostic, s *loader.Process, by *loader.
 	name := missing.Name
 	found, b := h.providers.find(name, by.Module), h.binaryOf(by)
 	if len(found) == 0 {
-		h.explainNoCopy(d, by, name)
+		h.explainNoCopy(d, by, missing)
 		return
 	}
 	p := found[0]
@@ -29,21 +29,15 @@ func (h *host) explainAbsence(d *load.Diagnostic, s *loader.Process, by *loader.
 	case strings.Contains(name, "/"):
 		d.Note("A name with a slash is opened as it stands, so " + where + " is never searched for.")
 		if b != nil && slices.Contains(by.Module.Needed, name) {
-			d.Advice.Add("give the library a SONAME and link again, or: " + load.ShellCommand("patchelf", "--replace-needed", name, path.Base(name), h.fileArgument(b)))
+			replace := load.ShellCommand("patchelf", "--replace-needed", name, path.Base(name), h.fileArgument(b))
+			h.bringInReach(d, s, by, path.Base(name), p, "give the library a SONAME and link again, or", replace)
 		}
-	case p.Outside && (h.options.SelfContained || h.closed):
+	case p.Outside && (h.confined || h.closed):
 		d.Note("It is at " + where + ", outside the artifact.")
-		d.Advice.Add(h.bundleAdvice(where))
+		d.Advice.Add(h.bundleAdvice(where, missing))
 	case path.Base(p.Path) != name:
 		d.Note(where + " has that SONAME, but the loader goes by file names.")
-		link := path.Join(dir, name)
-		if !p.Outside {
-			link = h.argument(link)
-		}
-		d.Advice.Add("make the link: " + load.ShellCommand("ln", "-s", path.Base(p.Path), link))
-		if !slices.ContainsFunc(missing.Tried, func(place loader.Place) bool { return h.realPath(place.Dir) == h.realPath(dir) }) && b != nil {
-			h.runPaths.edit(d, b).last.Add(h.runPaths.entryFor(by, p))
-		}
+		h.bringInReach(d, s, by, name, p, "make the link", "")
 	case !p.Outside && h.closed && !s.Musl() && h.configured(dir):
 		d.Note(fmt.Sprintf("It is at %s. ld.so.conf lists that folder, but the loader reads only ld.so.cache, which lacks it.", where))
 		d.Advice.Add("run ldconfig after installing it")
@@ -53,7 +47,8 @@ func (h *host) explainAbsence(d *load.Diagnostic, s *loader.Process, by *loader.
 	}
 }
 
-func (h *host) explainNoCopy(d *load.Diagnostic, by *loader.Object, name string) {
+func (h *host) explainNoCopy(d *load.Diagnostic, by *loader.Object, missing *loader.Missing) {
+	name := missing.Name
 	var others diag.Set
 	for _, other := range h.byName[load.Stem(name)] {
 		if b := h.byPath[h.realPath(other)]; b != nil && suits(b.module, by.Module) && path.Base(other) != path.Base(name) {
@@ -63,34 +58,69 @@ func (h *host) explainNoCopy(d *load.Diagnostic, by *loader.Object, name string)
 	if len(others.Names) > 0 {
 		d.Note("The artifact has " + prose.List(others.Names, 2) + ", under another name.")
 	}
-	if h.options.SelfContained && len(h.options.Search) == 0 {
+	onMachine := slices.ContainsFunc(missing.Tried, func(place loader.Place) bool { return place.Skipped == loader.SkippedOutside })
+	if onMachine && len(h.options.Search) == 0 && h.Kind == artifact.Folder && !h.closed && !strings.Contains(name, "/") {
+		d.Advice.Add(h.bundleAdvice(name, missing))
+	} else if h.confined && len(h.options.Search) == 0 {
 		d.Advice.Add("ship it; --search DIR finds it, and whatever it needs in turn")
 	}
 }
 
-func (h *host) bundleAdvice(where string) string {
-	if h.Kind != artifact.Folder || h.closed {
+// bringInReach has by find a copy under a name, after a first command that may be empty.
+func (h *host) bringInReach(d *load.Diagnostic, s *loader.Process, by *loader.Object, name string, p load.Copy, title, first string) {
+	dir := path.Dir(p.Path)
+	if first != "" {
+		h.runPaths.step(d, title, first)
+	}
+	if link := path.Join(dir, name); path.Base(p.Path) != name {
+		if !p.Outside {
+			link = h.argument(link)
+		}
+		h.runPaths.step(d, title, load.ShellCommand("ln", "-sf", path.Base(p.Path), link))
+	}
+	searched := slices.ContainsFunc(s.Explain(by, name).Tried, func(place loader.Place) bool { return h.realPath(place.Dir) == h.realPath(dir) })
+	if b := h.binaryOf(by); b != nil && !searched {
+		h.runPaths.edit(d, b).first.Add(h.runPaths.entryFor(by, p))
+	}
+}
+
+func (h *host) bundleAdvice(where string, missing *loader.Missing) string {
+	if h.Kind != artifact.Folder || h.closed && !h.options.rootIsTarget {
 		return "ship " + where
 	}
-	words := []string{"linkgraph", "bundle", h.Artifact.Name}
+	top := h.treeOf(h.realPath(missing.By[0].Path))
+	for by := missing.By[0]; by != nil && top == nil; by = by.Parent {
+		top = h.treeOf(h.realPath(by.Path))
+	}
+	name := cmp.Or(top, h.Artifact).Name
+	words := []string{"linkgraph", "bundle", name}
+	if strings.HasPrefix(name, "-") {
+		words[2] = "./" + name
+	}
 	for _, dir := range h.options.Search {
 		words = append(words, "--search", dir)
 	}
 	for _, dir := range h.options.LibraryPath {
 		words = append(words, "--library-path", dir)
 	}
+	if h.options.Target != "" {
+		words = append(words, "--target", h.options.Target)
+	}
+	if h.optional {
+		words = append(words, "--dlopen")
+	}
+	// A copy is of no use where the loader does not look.
+	dir, _, _ := LibraryDir(name, h.options.LibraryPath)
+	if len(h.options.Search) == 0 || !slices.ContainsFunc(missing.Tried, func(place loader.Place) bool {
+		return path.IsAbs(place.Dir) && hostLocation(h.HostPath(place.Dir)) == hostLocation(dir)
+	}) {
+		words = append(words, "--relocate")
+	}
 	return "copy in what is missing: " + load.ShellCommand(words...)
 }
 
-// configured reports whether ld.so.conf lists a folder.
 func (h *host) configured(dir string) bool {
-	text := func(name string) (string, error) {
-		data, err := h.FS.ReadFile(name)
-		return string(data), err
-	}
-	return slices.ContainsFunc(ldconf.Dirs(ldconf.Reader{Text: text, List: h.FS.List}), func(listed string) bool {
-		return h.realPath(listed) == h.realPath(dir)
-	})
+	return slices.ContainsFunc(h.configuredDirs(), func(listed string) bool { return h.realPath(listed) == h.realPath(dir) })
 }
 
 // explainRunPath looks for the entry that was meant to lead to a provider.

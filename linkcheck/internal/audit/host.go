@@ -21,6 +21,8 @@ type host struct {
 	copies    map[copiesKey][]load.Copy
 	// blamed holds the real paths of the unusable files that a finding already names.
 	blamed diag.Set
+	// optional is set while the failure in hand is one that bundle mends only with --dlopen.
+	optional bool
 }
 
 type copiesKey struct {
@@ -44,6 +46,7 @@ func (h *host) Fix(d *load.Diagnostic, f loader.Failure) {
 		if h.closed && !f.Process.Musl() && slices.ContainsFunc(h.FS.List("/lib"), func(file string) bool { return strings.HasPrefix(file, "ld-musl-") }) {
 			d.Note("This system has musl, and the program is built for glibc.")
 		}
+		h.fixInterpreter(d, h.binaryOf(f.By))
 	case loader.NotFound:
 		h.explainAbsence(d, f.Process, f.By, f.Missing)
 		if f.Missing.StandIn != nil {
@@ -74,10 +77,14 @@ func (h *host) fixWrongCopy(d *load.Diagnostic, f loader.Failure) {
 	owner := cmp.Or(loaded.Found.Owner, loaded.Parent)
 	if loaded.Found.Rule == loader.LibraryPath {
 		d.Advice.Add("take " + h.display(loaded.Found.Dir) + " off LD_LIBRARY_PATH, or update the copy there")
-	} else if owner != nil && h.binaryOf(owner) != nil && path.Base(better.Path) == loaded.Name && (!better.Outside || !h.closed) {
-		h.runPaths.edit(d, h.binaryOf(owner)).first.Add(h.runPaths.entryFor(owner, better))
+	} else if owner != nil && h.binaryOf(owner) != nil && (!better.Outside || !h.closed && path.Base(better.Path) == loaded.Name) {
+		h.bringInReach(d, f.Process, owner, loaded.Name, better, "make the link", "")
 	}
-	d.Advice.Add("replace " + h.objectName(loaded) + " with the newer copy")
+	if h.binaryOf(loaded) != nil {
+		d.Advice.Add("replace " + h.objectName(loaded) + " with the newer copy")
+	} else if len(h.runPaths.commands(d)) == 0 {
+		d.Advice.Add("have " + h.objectName(f.By) + " find " + better.Display(h) + " first")
+	}
 }
 
 func (h *host) fixStub(d *load.Diagnostic, stub *loader.Object) {
@@ -93,5 +100,16 @@ func (h *host) fixStub(d *load.Diagnostic, stub *loader.Object) {
 			wanted.dropped.Add(entry)
 			wanted.explained.Add(entry)
 		}
+	}
+}
+
+// fixInterpreter suggests the usual loader, if the system has it. b may be nil.
+func (h *host) fixInterpreter(d *load.Diagnostic, b *binary) {
+	if b == nil {
+		return
+	}
+	usual := loader.UsualInterpreter(b.module.Arch, loader.NeedsMusl(b.module))
+	if _, absent := h.FS.RealPath(usual); absent == nil && usual != "" && usual != b.module.Interpreter {
+		h.runPaths.step(d, "use the system's loader", load.ShellCommand("patchelf", "--set-interpreter", usual, h.fileArgument(b)))
 	}
 }

@@ -27,8 +27,6 @@ type binary struct {
 	// loaded is set once it is in a context.
 	loaded   bool
 	requests requests
-	// late is read on first need.
-	late *lateLoading
 }
 
 // unreadable is a file that starts as an ELF file does, and could not be judged.
@@ -42,6 +40,7 @@ type inventory struct {
 	*subject
 	binaries   []*binary
 	unreadable []unreadable
+	skipped    []unopened
 	byPath     map[string]*binary
 	// byName holds the paths of all that could be a library, whether or not it is one.
 	byName nameIndex
@@ -56,6 +55,7 @@ type candidate struct {
 	path     string
 	part     *artifact.Artifact
 	link     bool
+	content  artifact.Content
 	real     string
 	module   *objfile.Module
 	err      error
@@ -94,9 +94,11 @@ func (inv *inventory) take(ctx context.Context) error {
 }
 
 func (inv *inventory) read(e *candidate) error {
-	if e.part.Kind != artifact.File && !inv.IsELF(e.path) {
-		e.err = inv.readFailure(e)
-		return nil
+	if e.part.Kind != artifact.File {
+		if e.content = inv.ContentOf(e.path); e.content != artifact.ELF {
+			e.err = inv.readFailure(e)
+			return nil
+		}
 	}
 	e.real = inv.realPath(e.path)
 	file, err := inv.FS.Open(e.real)
@@ -133,6 +135,9 @@ func (inv *inventory) enter(e *candidate) {
 		inv.byName.add(e.path)
 	case strings.HasSuffix(base, ".py") || base == "METADATA":
 		inv.texts = append(inv.texts, e.path)
+	}
+	if e.content > artifact.ELF && (!e.link || !inv.contains(inv.realPath(e.path))) {
+		inv.skipped = append(inv.skipped, unopened{e.path, e.content, e.part})
 	}
 	named := e.part.Kind == artifact.File
 	// A library that a link borrows from elsewhere belongs to whoever loads it.

@@ -4,9 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"linkgraph/linkcheck/internal/artifact"
+	"linkgraph/linkcheck/internal/ldconf"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // loads chooses what is loaded in which host, and holds the outcome. It is written only between the
@@ -15,6 +18,10 @@ type loads struct {
 	*inventory
 	providers providers
 	model     *loader.Loader
+	// unconfined loads as this machine would, without stand-ins.
+	unconfined *loader.Loader
+	// namedHost is the start of the program that loads the plugins, if the caller has named one.
+	namedHost *loadContext
 
 	contexts []*loadContext
 	// hosts are the contexts that can open a plugin, programs first.
@@ -33,18 +40,50 @@ type loads struct {
 // loadAll starts each program, and then opens what no program loads.
 func loadAll(ctx context.Context, inv *inventory, search *searchIndex) (*loads, error) {
 	l := &loads{inventory: inv, providers: providers{inv, search}, followed: map[followed]bool{}, outsideRequests: map[*objfile.Module][]request{}}
-	environment := loader.Options{LibraryPath: inv.libraryPath(), WorkDir: inv.WorkDir, StandIn: l.providers.standIn}
-	if inv.options.SelfContained {
+	environment := inv.environment()
+	l.unconfined = loader.New(inv.FS, environment)
+	ofHost, err := l.hostLibraries()
+	if err != nil {
+		return nil, err
+	}
+	if environment.StandIn = l.providers.standIn; inv.confined {
 		environment.Outside = func(path string) bool {
-			return !loader.IsCoreRuntime(path) && !inv.options.HostLibraries.Has(path) && !inv.contains(inv.realPath(path))
+			return !inv.fromHost(path) && !ofHost[inv.realPath(path)] && !inv.contains(inv.realPath(path))
+		}
+		environment.Opaque = func(o *loader.Object) bool {
+			file := inv.realPath(o.Path)
+			return o.Found.Rule != loader.StandIn && !loader.IsCoreRuntime(o.Path) && !ofHost[file] && !inv.contains(file)
 		}
 	}
 	l.model = loader.New(inv.FS, environment)
+	if err := l.startNamedHost(); err != nil {
+		return nil, err
+	}
 	if err := l.startPrograms(ctx); err != nil {
 		return nil, err
 	}
 	// From here on, a library that is in no context is a plugin.
 	return l, l.openPlugins(ctx)
+}
+
+func (inv *inventory) environment() loader.Options {
+	environment := loader.Options{LibraryPath: inv.libraryPath(), Preload: inv.Preload, WorkDir: inv.WorkDir, ASanOptions: inv.Env["ASAN_OPTIONS"]}
+	if inv.Kind == artifact.Package {
+		// Installing it runs ldconfig.
+		environment.Indexed = slices.DeleteFunc(inv.configuredDirs(), func(dir string) bool {
+			return !slices.ContainsFunc(inv.FS.List(dir), func(name string) bool { return load.LooksLikeLibrary(name) && inv.contains(dir+"/"+name) })
+		})
+	}
+	return environment
+}
+
+// configuredDirs returns the folders that ld.so.conf lists.
+func (inv *inventory) configuredDirs() []string {
+	text := func(name string) (string, error) {
+		data, err := inv.FS.ReadFile(name)
+		return string(data), err
+	}
+	return ldconf.Dirs(ldconf.Reader{Text: text, List: inv.FS.List})
 }
 
 func (l *loads) startPrograms(ctx context.Context) error {
@@ -111,6 +150,8 @@ func (l *loads) isForeign(s *loadContext) bool {
 		return false
 	case !root.Program:
 		return true
+	case l.options.rootIsTarget:
+		return false
 	case l.closed:
 		return !l.runs(root.Arch)
 	}

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/rules/load"
@@ -48,12 +49,10 @@ func reportUndefined(r reporter, s *loadContext, u loader.Failure) {
 
 // suspects lists the loaded libraries that an import may have been linked against.
 func (s *loadContext) suspects(u loader.Failure) []*loader.Object {
-	if source := s.Loaded(versionSource(u.By, u.Symbol)); source != nil {
-		return []*loader.Object{source}
-	}
 	var suspects []*loader.Object
+	sources := versionSources(u.By, u.Symbol)
 	for _, name := range u.By.Module.Needed {
-		if object := s.Loaded(name); object != nil && !loader.IsCoreRuntime(name) {
+		if object := s.Loaded(name); object != nil && (slices.Contains(sources, name) || len(sources) == 0 && !loader.IsCoreRuntime(name)) {
 			suspects = append(suspects, object)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 var needsDriver = rule{load.HostDriver.Audit, func(r reporter) {
 	r.reportShared(load.HostDriver)
 	for _, failed := range r.loads.unopened {
-		if slices.ContainsFunc(failed.names, r.options.HostLibraries.Has) {
+		if slices.ContainsFunc(failed.names, r.leftToHost) {
 			f := loader.Failure{Kind: loader.HostLibrary, Process: failed.in.Process, Name: failed.names[0], By: failed.caller}
 			c, _ := r.cause(finding.Note, load.HostDriver.Cause(r.host, f))
 			load.HostDriver.Describe(&c.Diagnostic, r.host, f)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/rules/load"
 )
@@ -22,6 +23,17 @@ var notAudited = rule{load.NotJudged.Audit, func(r reporter) {
 			reportUnread(r, file.path, file.err)
 		}
 	}
+	for _, file := range r.skipped {
+		reason := map[artifact.Content]string{
+			artifact.Nested: "an archive among other files is opened only if it is named", artifact.PE: "PE files are not read", artifact.MachO: "Mach-O files are not read",
+		}[file.content]
+		if file.content == artifact.Nested && r.Packed() {
+			reason = "an archive inside an archive is not opened"
+		}
+		c, _ := r.cause(finding.Note, reason)
+		c.effect, c.Reason = "", "skipped, as "+reason
+		c.Files.Add(r.display(file.path))
+	}
 	for _, b := range r.binaries {
 		if b.requests.err != nil {
 			reportUnread(r, b.path, b.requests.err)
@@ -31,13 +43,14 @@ var notAudited = rule{load.NotJudged.Audit, func(r reporter) {
 
 func reportForeign(r reporter, s *loadContext, besideNative bool) {
 	severity := finding.Warning
-	if besideNative && (!r.closed || s.kind != program && !isExtension(s.file)) {
+	if r.options.rootIsTarget && !besideNative {
+		return // see target-mismatch
+	}
+	// A policy has said what that system has.
+	if r.confined && len(r.policies) > 0 || besideNative && (!r.closed || s.kind != program && !isExtension(s.file)) {
 		severity = finding.Note
 	}
-	system := s.entry.Module.Arch.String()
-	if s.Musl() {
-		system += " with musl"
-	}
+	system := s.system()
 	c, _ := r.cause(severity, system)
 	c.effect, c.Reason = load.NotJudged.Effect, "there is no loader here for "+system
 	c.Files.Add(r.display(s.file.path))

@@ -21,6 +21,9 @@ type pass struct {
 	causes diag.Groups[cause]
 	// guessed caches guesses.
 	guessed map[*loader.Object][]string
+	// underlinked counts, by folder, the plugins that leave symbols undefined.
+	underlinked map[string]int
+	demanded    []demands
 }
 
 // cause is a finding in the making. Its headline is "FILES EFFECT: REASON", and the effect may be empty.
@@ -28,6 +31,7 @@ type cause struct {
 	load.Diagnostic
 	key    diag.Key
 	effect string
+	uses   versionUses
 }
 
 func newPass(l *loads, plan installPlan) *pass {
@@ -60,9 +64,12 @@ func (p *pass) finding(c *cause) finding.Finding {
 		Files:   c.Files.Names, Libraries: c.Libraries.Names, Symbols: slices.Sorted(slices.Values(c.Symbols.Names)),
 		Notes: c.Notes(), Searched: c.Searched,
 	}
+	if p.label != "" {
+		found.Message = p.label + ": " + found.Message
+	}
 	paths := p.host.runPaths
 	files := paths.fixes[&c.Diagnostic]
-	for _, title := range slices.Concat(paths.traceToCMake(files, &found), paths.commands(files), c.Advice.Names) {
+	for _, title := range slices.Concat(paths.traceToCMake(files, &found), paths.commands(&c.Diagnostic), c.Advice.Names) {
 		found.Fixes = append(found.Fixes, finding.Fix{Title: title})
 	}
 	return c.key.Rule.Finding(found)
@@ -117,16 +124,34 @@ func (r reporter) report(rule *load.Rule, s *loadContext, f loader.Failure, key 
 	if f.Kind == loader.NotFound && f.Missing.StandIn == nil && s.kind == plugin && !s.foreign && r.causes.Has(r.key(finding.Error, key)) {
 		severity = finding.Error
 	}
+	if doubt == requiredPackage {
+		r.reportRequired(s, f)
+		return
+	}
 	c, isNew := r.failure(s, severity, key)
 	c.effect = cmp.Or(rule.Effect, c.effect)
 	rule.Describe(&c.Diagnostic, r.host, f)
 	if f.Kind == loader.NotFound {
 		c.Symbols.Add(s.meantFor(f.Missing)...)
-		if isNew && r.options.SelfContained && !r.ships(f.Missing) {
-			c.Reason = f.Name + " is not in the artifact"
+		if isNew && r.confined && !r.ships(f.Missing) {
+			if c.Reason = f.Name + " is not in the artifact"; len(r.policies) > 0 && r.policies[0].Strict {
+				c.Reason += ", and " + r.policies[0].Name + " does not promise it"
+			}
 		}
 	}
 	if isNew {
 		c.Note(doubt)
 	}
+}
+
+// reportRequired makes one finding of all that a package leaves to its dependencies. An RPM names the very libraries.
+func (r reporter) reportRequired(s *loadContext, f loader.Failure) {
+	severity := finding.Warning
+	if slices.ContainsFunc(r.Requires, func(name string) bool { return strings.HasPrefix(name+"(", f.Name+"(") }) {
+		severity = finding.Note
+	}
+	c, _ := r.failure(s, severity, requiredPackage)
+	c.Libraries.Add(f.Name)
+	c.Reason = "it leaves " + prose.List(c.Libraries.Names, 6) + " to other packages"
+	c.Note("It depends on " + prose.List(r.Requires, 8) + ". Audit it where those are installed to be sure.")
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
+	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/rules/load"
 )
@@ -56,6 +58,7 @@ func (l *loads) openPlugin(b *binary) (*loadContext, error) {
 			return nil, err
 		}
 		alone := &loadContext{Process: process, file: b, entry: process.Objects[0], kind: plugin, certain: b.named || l.options.SelfContained}
+		alone.certain = alone.certain || l.options.Target != "" && l.confined && l.Kind != artifact.Wheel
 		if s := l.bestHost(alone); best == nil || s.faults() < best.faults() {
 			best = s
 		}
@@ -125,6 +128,12 @@ func (s *loadContext) faults() int {
 
 // bestHost returns the context of a plugin in the host that leaves it the fewest faults, or alone as it is.
 func (l *loads) bestHost(alone *loadContext) *loadContext {
+	if l.namedHost != nil {
+		return cmp.Or(l.namedHost.hosting(alone), alone)
+	}
+	if hosted := l.inMuslHost(alone); hosted != nil {
+		return hosted
+	}
 	const mostTries = 16
 	best, tries := alone, 0
 	for _, host := range l.hosts {
@@ -137,6 +146,27 @@ func (l *loads) bestHost(alone *loadContext) *loadContext {
 		tries++
 		if hosted := host.hosting(alone); hosted != nil && hosted.faults() < best.faults() {
 			best = hosted
+		}
+	}
+	return best
+}
+
+// inMuslHost tries a plugin for glibc on a system that has only musl, which answers to libc.so.6 but lacks some of
+// it. It returns nil if a build for musl lies beside it, as packages that carry both have.
+func (l *loads) inMuslHost(alone *loadContext) *loadContext {
+	if !l.closed || !alone.NoLoader || !loader.NeedsGlibc(alone.entry.Module) {
+		return nil
+	}
+	twin := strings.NewReplacer("glibc", "musl", "gnu", "musl").Replace(path.Base(alone.file.path))
+	if slices.ContainsFunc(l.binaries, func(b *binary) bool { return loader.NeedsMusl(b.module) && path.Base(b.path) == twin }) {
+		return nil
+	}
+	var best *loadContext
+	for _, host := range l.hosts {
+		if host.kind == program && host.Musl() && !host.NoLoader && host.entry.Module.Arch == alone.entry.Module.Arch {
+			if hosted := host.hosting(alone); hosted != nil && (best == nil || hosted.faults() < best.faults()) {
+				best = hosted
+			}
 		}
 	}
 	return best

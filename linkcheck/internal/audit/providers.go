@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
@@ -66,22 +65,36 @@ func rank(found []load.Copy, name string, by *objfile.Module) {
 }
 
 func (ps providers) standIn(name string, by *loader.Object) (string, *objfile.Module) {
-	if loader.IsCoreRuntime(name) || ps.options.HostLibraries.Has(name) {
+	if ps.fromHost(name) {
 		return "", nil
 	}
-	if found := ps.find(name, by.Module); len(found) > 0 {
-		return found[0].Path, found[0].Module
+	if found := ps.best(name, by); found != nil {
+		return found.Path, found.Module
 	}
 	return "", nil
 }
 
+// best returns nil if no copy is known.
+func (ps providers) best(name string, by *loader.Object) *load.Copy {
+	if found := ps.find(name, by.Module); len(found) > 0 {
+		return &found[0]
+	}
+	// An ancestor's RPATH may be what finds it.
+	for asker := by; asker != nil && ps.options.fromMachine; asker = asker.Parent {
+		file := asker.Path
+		if asker.Found.Rule != loader.StandIn || ps.byPath[ps.realPath(file)] != nil {
+			file = ps.HostPath(file)
+		}
+		if found := ps.search.onMachine(name, file); found != nil && suits(found.Module, by.Module) {
+			return found
+		}
+	}
+	return nil
+}
+
 // suits rules out another CPU, another C library, and what is no library at all.
 func suits(library, by *objfile.Module) bool {
-	glibc := func(s *objfile.Module) bool { return slices.Contains(s.Needed, "libc.so.6") }
-	musl := func(s *objfile.Module) bool {
-		return slices.ContainsFunc(s.Needed, func(name string) bool { return name == "libc.so" || strings.HasPrefix(name, "libc.musl-") })
-	}
-	if glibc(library) && musl(by) || musl(library) && glibc(by) {
+	if loader.NeedsGlibc(library) && loader.NeedsMusl(by) || loader.NeedsMusl(library) && loader.NeedsGlibc(by) {
 		return false
 	}
 	return library.Arch == by.Arch && !library.Program && !library.Static && library.Unloadable == ""
@@ -101,8 +114,8 @@ func importsFrom(by, library *objfile.Module) []string {
 // forRequest returns the first of a request's names that some known file could answer to.
 func (ps providers) forRequest(r request, caller *loader.Object) (string, *load.Copy) {
 	for _, name := range r.names {
-		if found := ps.find(name, caller.Module); len(found) > 0 && path.Base(name) == name {
-			return name, &found[0]
+		if found := ps.best(name, caller); found != nil && path.Base(name) == name {
+			return name, found
 		}
 	}
 	return r.names[0], nil

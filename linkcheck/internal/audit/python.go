@@ -22,17 +22,22 @@ type python struct {
 
 func moduleName(b *binary) string {
 	name, _, _ := strings.Cut(path.Base(b.path), ".")
+	if name == "__init__" {
+		return path.Base(path.Dir(b.path))
+	}
 	return name
 }
 
 // isExtension reports whether Python imports the file, and so opens it by its path and nothing else.
-func isExtension(b *binary) bool { return b.module.Defines("PyInit_" + moduleName(b)) }
+func isExtension(b *binary) bool {
+	return b.module.Defines("PyInit_"+moduleName(b)) || b.module.Defines("PyModExport_"+moduleName(b))
+}
 
 // interpreterLibraries are those that CPython itself links, so that an extension need not.
 var interpreterLibraries = []string{"libm.so.6", "libpthread.so.0", "libdl.so.2", "libutil.so.1"}
 
 func (py python) interpreterDefines(s *loadContext, symbol *objfile.Symbol) bool {
-	return isExtension(s.file) && py.anyDefines(s, interpreterLibraries, symbol)
+	return isExtension(s.file) && !s.inNamedHost() && py.anyDefines(s, interpreterLibraries, symbol)
 }
 
 // importFails reports whether an extension's undefined symbol is sure to fail its import: the wheel
@@ -148,7 +153,7 @@ func (py python) reachesIntoRequirement(s *loadContext) bool {
 		b := py.binaryOf(object)
 		entries, _ := runPathOf(object.Module)
 		return b != nil && slices.ContainsFunc(entries, func(entry string) bool {
-			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && len(py.FS.List(expandOrigin(entry, b))) == 0
+			return strings.HasPrefix(canonical(entry), "$ORIGIN/..") && !slices.ContainsFunc(py.FS.List(expandOrigin(entry, b)), load.LooksLikeLibrary)
 		})
 	}) && py.hasRequirements()
 }
@@ -158,7 +163,7 @@ var pythonTag = regexp.MustCompile(`\.cpython-(\d)(\d+)`)
 // expectsOfHost reports whether a symbol is left to a well-known host. If the very Python that an
 // extension is built for is in the context, that has had its say.
 func (s *loadContext) expectsOfHost(symbol string) bool {
-	if !loader.IsHostAPI(symbol) {
+	if !loader.IsHostAPI(symbol) || s.inNamedHost() {
 		return false
 	}
 	tag := pythonTag.FindStringSubmatch(path.Base(s.file.path))

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"linkgraph/linkcheck/internal/artifact"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/rules/load"
 )
@@ -21,8 +23,9 @@ func (s nameIndex) add(name string) { s[load.Stem(name)] = append(s[load.Stem(na
 
 // searchIndex holds the --search folders, which are always this machine's. They are walked on first need.
 type searchIndex struct {
-	store *objfile.Store
-	names func() nameIndex
+	store   *objfile.Store
+	names   func() nameIndex
+	machine func() *loader.Loader
 }
 
 func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
@@ -37,7 +40,27 @@ func newSearchIndex(store *objfile.Store, dirs []string) (*searchIndex, error) {
 		}
 		tops = append(tops, top)
 	}
-	return &searchIndex{store: store, names: sync.OnceValue(func() nameIndex { return walkSearch(tops) })}, nil
+	return &searchIndex{
+		store: store, names: sync.OnceValue(func() nameIndex { return walkSearch(tops) }),
+		machine: sync.OnceValue(func() *loader.Loader {
+			return loader.New(artifact.Machine(store), loader.Options{LibraryPath: loader.OwnLibraryPath(), KnownToBind: func(*loader.Process) bool { return true }})
+		}),
+	}, nil
+}
+
+// onMachine returns the library that this machine's loader gives a file, or nil.
+func (s *searchIndex) onMachine(name, file string) *load.Copy {
+	process, err := s.machine().Load(file)
+	if err != nil || !process.Dynamic() {
+		return nil
+	}
+	found, _ := process.Search(process.Objects[0], name)
+	if found == "" || loader.IsStub(found) {
+		return nil
+	}
+	opened, _ := process.FS().Open(found)
+	module, _ := opened.(*objfile.Module)
+	return &load.Copy{Path: filepath.Join(process.RealPath(filepath.Dir(found)), filepath.Base(found)), Module: module, Outside: true}
 }
 
 // walkSearch keeps the order of the folders, and within each puts shallow files first.

@@ -13,20 +13,34 @@ import (
 func (p *pass) failures(s *loadContext) []loader.Failure {
 	gaps := s.gaps()
 	var reachesGap map[*loader.Object]bool
-	return slices.DeleteFunc(s.Failures(p.options.HostLibraries), func(f loader.Failure) bool {
+	all := s.Failures(nil)
+	for i, f := range all {
+		if f.Kind == loader.NotFound && p.leftToHost(f.Name) {
+			all[i].Kind = loader.HostLibrary
+		}
+	}
+	return slices.DeleteFunc(all, func(f loader.Failure) bool {
 		switch f.Kind {
 		case loader.NoInterpreter:
 			return s.foreign
 		case loader.NotFound:
 			return p.leftToSystem(s, f.Missing)
+		case loader.NoVersion:
+			return p.binaryOf(f.In) == nil && p.hasCeiling(f.Version.Version)
 		case loader.Unusable:
 			return s.foreign && !p.contains(p.realPath(load.StoppedAt(f.Missing)))
 		case loader.StubLoaded:
 			return f.In == s.entry && s.kind != opened || loader.IsStub(s.file.path)
 		case loader.Undefined:
 			excused := memo.Get(&reachesGap, f.By, func() bool { return s.reaches(f.By, gaps) })
-			from := s.Loaded(versionSource(f.By, f.Symbol))
-			if excused && (from == nil || s.reaches(from, gaps)) || from != nil && from.Found.Rule == loader.StandIn {
+			sources := versionSources(f.By, f.Symbol)
+			if excused && len(sources) == 0 || slices.ContainsFunc(sources, func(name string) bool {
+				from := s.Loaded(name)
+				if from == nil {
+					return excused
+				}
+				return excused && s.reaches(from, gaps) || from.Found.Rule == loader.StandIn || p.binaryOf(from) == nil && p.isNewerThanHere(from, f.Symbol.Version)
+			}) {
 				return true
 			}
 			return (s.kind == plugin || !s.Objects[0].Module.Program) && (s.expectsOfHost(f.Symbol.Name) || p.python.interpreterDefines(s, f.Symbol))
@@ -37,7 +51,14 @@ func (p *pass) failures(s *loadContext) []loader.Failure {
 
 // leftToSystem reports whether a library would come with a system that is not there to be read.
 func (p *pass) leftToSystem(s *loadContext, missing *loader.Missing) bool {
-	return s.NoLoader && loader.IsCoreRuntime(missing.Name) || s.foreign && !p.options.SelfContained && !p.ships(missing)
+	// A musl loader on a glibc machine has no C++ runtime beside it.
+	noRuntime := s.NoLoader || s.Musl() && !p.closed
+	return noRuntime && loader.IsCoreRuntime(missing.Name) || p.promised(missing.Name) && !p.closed || s.foreign && !p.confined && !p.ships(missing)
+}
+
+// isNewerThanHere is true of a version that the target may have, and this machine's library lacks.
+func (p *pass) isNewerThanHere(library *loader.Object, version string) bool {
+	return p.hasCeiling(version) && !slices.Contains(library.Module.Versions, version)
 }
 
 // ships reports whether the subject has a copy of a library that the loader does not find.
@@ -65,10 +86,16 @@ func (p *pass) severity(s *loadContext, f loader.Failure) (_ finding.Severity, d
 	return s.severity(), ""
 }
 
+const requiredPackage = "A package that it depends on may supply it."
+
 func (p *pass) missingSeverity(s *loadContext, missing *loader.Missing) (_ finding.Severity, doubt string) {
 	shipped := p.ships(missing)
 	switch {
-	case s.foreign && !p.options.SelfContained:
+	case s.inNamedHost() && !isExtension(s.file):
+		return finding.Error, ""
+	case !shipped && !p.options.SelfContained && len(p.Requires) > 0:
+		return finding.Warning, requiredPackage
+	case s.foreign && !p.confined:
 		return finding.Warning, "The system that it is built for may have a copy."
 	case s.kind == plugin && isExtension(s.file) && (!s.certain || isInterpreterLibrary(missing.Name)):
 		if excuse := p.python.extensionExcuse(s, missing.Name, shipped); excuse != "" {

@@ -12,6 +12,7 @@ import (
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/policy"
 )
 
 // subject is what is judged as a whole: one archive or image, or all the files and folders that were
@@ -27,11 +28,16 @@ type subject struct {
 	// typed gives the name that the user gave for the path of each.
 	typed map[string]string
 	trees []*artifact.Artifact
+	// label starts each message where there are several subjects.
+	label    string
+	policies []*policy.Policy
+	// confined is set when a library outside the subject counts only if it is fromHost.
+	confined bool
 }
 
 // openParts opens the paths side by side. On an error too, the caller must close those that are not nil.
 func openParts(ctx context.Context, store *objfile.Store, paths []string, options Options) ([]*artifact.Artifact, error) {
-	opener := artifact.NewOpener(store, artifact.Options{Root: options.Root, Progress: options.Progress})
+	opener := artifact.NewOpener(store, artifact.Options{Root: options.Root, Beside: options.rootIsTarget, Progress: options.Progress})
 	parts, errs := make([]*artifact.Artifact, len(paths)), make([]error, len(paths))
 	err := objfile.InParallel(ctx, len(paths), func(i int) error {
 		parts[i], errs[i] = opener.Open(ctx, paths[i])
@@ -54,12 +60,13 @@ func groupSubjects(parts []*artifact.Artifact, options Options) []*subject {
 	var loose *subject
 	for _, part := range parts {
 		s := loose
-		if s == nil || isPacked(part) {
+		if s == nil || part.Packed() {
 			s = &subject{Artifact: part, options: options, named: map[string]bool{}, typed: map[string]string{}}
 			s.closed = options.Root != "" || part.Kind == artifact.Root || part.Kind == artifact.Image
+			s.choosePolicies()
 			subjects = append(subjects, s)
 		}
-		if !isPacked(part) {
+		if !part.Packed() {
 			loose = s
 		}
 		s.parts = append(s.parts, part)
@@ -70,11 +77,6 @@ func groupSubjects(parts []*artifact.Artifact, options Options) []*subject {
 		}
 	}
 	return subjects
-}
-
-func isPacked(part *artifact.Artifact) bool {
-	return part.Kind == artifact.Wheel || part.Kind == artifact.Archive || part.Kind == artifact.Image ||
-		part.Kind == artifact.Root && !isDir(part.Name) && part.Top == "/"
 }
 
 func (s *subject) realPath(name string) string {
@@ -104,7 +106,7 @@ func (s *subject) display(name string) string {
 	if strings.Contains(name, "/.") {
 		name = path.Join(s.realPath(path.Dir(name)), path.Base(name))
 	}
-	if s.closed || isPacked(s.Artifact) {
+	if s.Packed() || s.closed && s.Display(name) == name {
 		return s.Display(name)
 	}
 	// As it was typed, so that a baseline holds in another checkout.
@@ -113,7 +115,7 @@ func (s *subject) display(name string) string {
 			return path.Join(tree.Name, strings.TrimPrefix(name, tree.Top))
 		}
 	}
-	return cmp.Or(s.typed[name], name)
+	return cmp.Or(s.typed[name], s.Display(name))
 }
 
 // libraryPath puts the caller's entries, as the artifact's file system spells them, before an image's own.
@@ -131,12 +133,19 @@ func (s *subject) locate(dir, root string) string {
 	if strings.HasPrefix(dir, "$") {
 		return dir
 	}
-	if inner := path.Join(s.Top, dir); isPacked(s.Artifact) && !path.IsAbs(dir) && len(s.FS.List(inner)) > 0 {
-		return inner
+	if s.Packed() && !path.IsAbs(dir) {
+		if inner, err := s.FS.RealPath(s.Inside(dir)); err == nil {
+			return inner
+		}
 	}
 	absolute, _ := filepath.Abs(dir)
 	if !s.closed {
 		return absolute
+	}
+	for _, tree := range s.trees {
+		if rest, ok := fspath.Below(tree.HostPath(tree.Top), hostLocation(dir)); ok && !tree.Packed() {
+			return path.Join(tree.Top, rest)
+		}
 	}
 	if top, _ := filepath.Abs(root); root != "" && fspath.Within(top, absolute) {
 		if _, err := os.Lstat(absolute); err == nil {
@@ -150,8 +159,8 @@ func (s *subject) locate(dir, root string) string {
 func (s *subject) argument(name string) string {
 	dir := path.Dir(name)
 	switch {
-	case isPacked(s.Artifact):
-		dir = "./" + strings.TrimPrefix(dir, s.Top)
+	case s.Packed():
+		return "./" + s.Member(path.Join(s.realPath(dir), path.Base(name)))
 	case s.closed:
 		dir = s.HostPath(dir)
 	default:

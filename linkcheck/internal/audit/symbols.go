@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"path"
 	"slices"
 
 	"linkgraph/linkcheck/internal/loader"
@@ -8,13 +9,15 @@ import (
 	"linkgraph/linkcheck/internal/rules/load"
 )
 
-// versionSource names the library that a versioned import was linked against, or is empty.
-func versionSource(by *loader.Object, symbol *objfile.Symbol) string {
-	needs := by.Module.VersionNeeds
-	if at := slices.IndexFunc(needs, func(need objfile.VersionNeed) bool { return need.Version == symbol.Version }); at >= 0 {
-		return needs[at].Library
+// versionSources names the libraries that a versioned import may have been linked against. Siblings such as libssl and
+// libcrypto share their versions' names.
+func versionSources(by *loader.Object, symbol *objfile.Symbol) (libraries []string) {
+	for _, need := range by.Module.VersionNeeds {
+		if need.Version == symbol.Version {
+			libraries = append(libraries, need.Library)
+		}
 	}
-	return ""
+	return libraries
 }
 
 // meantFor lists the undefined symbols that a library of which there is no copy could be meant to supply.
@@ -23,25 +26,42 @@ func (s *loadContext) meantFor(missing *loader.Missing) (names []string) {
 		if missing.StandIn != nil || !slices.Contains(missing.By, u.By) {
 			continue
 		}
-		if source := versionSource(u.By, &u.Symbol); source == missing.Name || source == "" && !s.expectsOfHost(u.Symbol.Name) {
+		if sources := versionSources(u.By, &u.Symbol); slices.Contains(sources, missing.Name) || len(sources) == 0 && !s.expectsOfHost(u.Symbol.Name) {
 			names = append(names, u.Symbol.Name)
 		}
 	}
 	return names
 }
 
-// suggestDefiner names a shipped library that would supply a symbol if it were linked.
-func (p *pass) suggestDefiner(c *cause, u loader.Failure) bool {
+// definer returns a shipped library that would supply a symbol if it were linked, or nil.
+func (p *pass) definer(u loader.Failure) *binary {
 	for _, other := range p.binaries {
-		if other.module.SONAME == "" || !suits(other.module, u.By.Module) || !load.Defines(other.module, u.Symbol) {
-			continue
+		if other.module.SONAME != "" && load.Defines(other.module, u.Symbol) && suits(other.module, u.By.Module) {
+			return other
 		}
-		c.Libraries.Add(other.module.SONAME)
-		c.Note(p.display(other.path) + " has a definition, but is not loaded.")
-		if b := p.binaryOf(u.By); b != nil {
-			c.Advice.Add("link it with that library, or: " + load.ShellCommand("patchelf", "--add-needed", other.module.SONAME, p.fileArgument(b)))
-		}
-		return true
 	}
-	return false
+	return nil
+}
+
+func (p *pass) suggestDefiner(c *cause, u loader.Failure) bool {
+	other := p.definer(u)
+	if other == nil {
+		return false
+	}
+	name := other.module.SONAME
+	c.Libraries.Add(name)
+	c.Note(p.display(other.path) + " has a definition, but is not loaded.")
+	if b := p.binaryOf(u.By); b != nil && !slices.Contains(b.module.Needed, name) {
+		add := load.ShellCommand("patchelf", "--add-needed", name, p.fileArgument(b))
+		p.host.bringInReach(&c.Diagnostic, u.Process, u.By, name, load.Copy{Path: p.pathWithName(other, name)}, "link it with that library, or", add)
+	}
+	return true
+}
+
+// pathWithName prefers the link that has a name to the file itself.
+func (inv *inventory) pathWithName(b *binary, name string) string {
+	if at := slices.IndexFunc(b.aliases, func(alias string) bool { return path.Base(alias) == name }); at >= 0 {
+		return b.aliases[at]
+	}
+	return b.path
 }

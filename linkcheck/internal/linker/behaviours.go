@@ -106,10 +106,13 @@ const (
 	libraryDataBeatsCommon      // if it is initialised
 	resolvedImportsAreStrong
 	ignoresDeadDuplicates
-	ignoresPermittedDuplicates // under -z muldefs, even their visibility
-	importsDeadSymbols         // even under --gc-sections
-	inlinesAbsoluteImports     // a library's absolute symbol is used by value
-	importsForcedSymbols       // those named by -u
+	ignoresPermittedDuplicates  // under -z muldefs, even their visibility
+	importsDeadSymbols          // even under --gc-sections
+	inlinesAbsoluteImports      // a library's absolute symbol is used by value
+	letsLibrariesServeEachOther // even where an object's hidden reference cannot use the definition
+	keepsHiddenSymver           // --gc-sections keeps name@V although the version script hides it
+	forcesStrongImport          // -u makes a weak reference strong
+	importsForcedSymbols        // those named by -u
 	importsWhatLibrariesMention
 	importsStrongAliases        // of a library's weak variables
 	importsWrappedMemberSymbols // weakly, though nothing uses them and the member is not taken
@@ -142,7 +145,9 @@ const (
 	rejectsLocalExecOnARM
 	overlooksRelativeOnARM
 	readsCREL
-	rejectsCREL // the others link as if there were no relocations
+	rejectsCREL          // the others link as if there were no relocations
+	packsWithoutVersion  // --pack-dyn-relocs=relr adds no need of GLIBC_ABI_DT_RELR
+	neverAddsRELRVersion // nor does -z pack-relative-relocs
 	addsDependentLibraries
 	misreadsAsNeededScript // if -l finds it, and it names no format
 	searchesBesideScript
@@ -242,6 +247,9 @@ var behaviours = map[behaviour][]span{
 	ignoresPermittedDuplicates:  {all(BFD)},
 	importsDeadSymbols:          {all(Mold)},
 	inlinesAbsoluteImports:      {before(Mold, 2, 30)},
+	letsLibrariesServeEachOther: {from(LLD, 18, 0)},
+	keepsHiddenSymver:           {all(BFD)},
+	forcesStrongImport:          {all(LLD)},
 	importsForcedSymbols:        {all(BFD)},
 	importsWhatLibrariesMention: {all(Gold)},
 	importsStrongAliases:        {all(BFD)},
@@ -274,6 +282,8 @@ var behaviours = map[behaviour][]span{
 	overlooksRelativeOnARM:      {all(Gold)},
 	readsCREL:                   {from(LLD, 19, 0), from(Mold, 2, 38)},
 	rejectsCREL:                 {all(BFD)},
+	packsWithoutVersion:         {all(LLD), before(Mold, 2, 0)},
+	neverAddsRELRVersion:        {before(Mold, 2, 0)},
 	addsDependentLibraries:      {all(LLD)},
 	misreadsAsNeededScript:      {{kind: Mold, from: Version{2, 0}, before: Version{2, 41}}},
 	searchesBesideScript:        {all(BFD), all(Gold), all(LLD), from(Mold, 2, 31)},

@@ -35,6 +35,19 @@ const (
 
 var scenes = []scene{
 	{
+		name: "kept-by-other-means", compiler: "gcc",
+		files: map[string]string{
+			"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "weak.c": "__attribute__((weak)) " + aCallsB,
+			"hidden.c": `__attribute__((visibility("hidden"))) int b(void); int unused(void) { return b(); }`,
+			"old.c":    `int b(void); __attribute__((symver("gone@V1"))) int old(void) { return b(); }`, "old.map": "V1 { local: *; };",
+		},
+		setup: "$CC -fPIC -c m.c weak.c hidden.c old.c; $CC -fPIC -shared a.c -o liba.so; $CC -fPIC -shared b.c -o libb.so",
+		links: []string{
+			"-shared weak.o -Wl,-u,b", "-shared old.o -Wl,--gc-sections,--version-script=old.map",
+			"m.o hidden.o -Wl,--gc-sections,--no-as-needed libb.so liba.so",
+		},
+	},
+	{
 		name: "scripts", compiler: "gcc",
 		files: map[string]string{
 			"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "input.so": "INPUT(libb.a liba.a)", "group.so": "/* c */ GROUP(libb.a liba.a)",

@@ -85,6 +85,8 @@ type Line struct {
 	warnBackrefs                      bool
 
 	fatBitcode bool
+	// These are --pack-dyn-relocs=relr and -z pack-relative-relocs.
+	packs, packsForGlibc bool
 
 	unknown []string
 }

@@ -70,7 +70,7 @@ func (l *Link) markLiveSections() {
 		c.markDefinition(s)
 	}
 	for s := range l.symbols.all() {
-		if s.owner != nil && (l.isExported(s) || l.keptForLibrary(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
+		if s.owner != nil && (l.isExported(s) || l.keptForLibrary(s) || l.keptAsVersioned(s) || s.rivalled && !s.settled && !s.seenByLibrary || s.name == "_init" || s.name == "_fini") {
 			c.markDefinition(s)
 		}
 	}
@@ -78,6 +78,10 @@ func (l *Link) markLiveSections() {
 	if l.hasBytecode() && l.compiled == nil {
 		c.markFromBytecode()
 	}
+}
+
+func (l *Link) keptAsVersioned(s *symbol) bool {
+	return l.does.has(keepsHiddenSymver) && s.definition.Version != "" && !s.hidden() && (!l.line.IsProgram() || l.line.exportDynamic)
 }
 
 // The compiler decides what stays of bytecode; see doubtOptimisedReferences.

@@ -22,7 +22,7 @@ const (
 		no-warn-execstack warn-rwx-segments no-warn-rwx-segments no-warn-mismatch no-warn-search-mismatch
 		no-keep-memory reduce-memory-overheads threads no-threads gdb-index no-gdb-index icf color-diagnostics
 		no-color-diagnostics fix-cortex-a53-843419 fix-cortex-a53-835769 fix-cortex-a8 be8 no-rosegment rosegment
-		pack-dyn-relocs apply-dynamic-relocs no-apply-dynamic-relocs no-dynamic-linker enable-linker-version
+		apply-dynamic-relocs no-apply-dynamic-relocs no-dynamic-linker enable-linker-version
 		lto-O0 lto-O1 lto-O2 lto-O3 lto-partitions thinlto-cache-dir thinlto-jobs thinlto-cache-policy
 		no-call-graph-profile-sort call-graph-profile-sort fork no-fork perf quick-exit no-quick-exit flto fno-lto
 		fuse-ld check-sections no-check-sections no-warn-backrefs no-eh-frame-hdr-warn package-metadata
@@ -34,7 +34,7 @@ const (
 		Ttext Ttext-segment Tdata Tbss image-base section-start hash-size spare-dynamic-tags mllvm out-implib`
 	inertKeywords = `now lazy relro norelro noexecstack execstack origin nodelete nodlopen nodump initfirst interpose global
 		combreloc nocombreloc separate-code noseparate-code separate-loadable-segments max-page-size common-page-size
-		stack-size pack-relative-relocs nopack-relative-relocs ibt shstk ibtplt cet-report force-bti pac-plt
+		stack-size ibt shstk ibtplt cet-report force-bti pac-plt
 		keep-text-section-prefix nokeep-text-section-prefix mark-plt nomark-plt x86-64-baseline x86-64-v2 x86-64-v3
 		x86-64-v4 start-stop-visibility rodynamic gcs gcs-report gcs-report-dynamic bti-report memory-seal nomemory-seal`
 )
@@ -129,6 +129,7 @@ func addOutputOptions(flag flagAdder, valued valueAdder) {
 	valued("I dynamic-linker", func(l *Line, path string) { l.interpreter = path })
 	valued("R rpath", func(l *Line, dirs string) { l.rpath = append(l.rpath, strings.Split(dirs, ":")...) })
 	valued("z", applyKeyword)
+	valued("pack-dyn-relocs", func(l *Line, formats string) { l.packs = strings.HasSuffix(formats, "relr") })
 	flag("shared Bshareable", func(l *Line) { l.kind = sharedObject })
 	flag("pie pic-executable", func(l *Line) { l.kind = pieProgram })
 	flag("no-pie", func(l *Line) {
@@ -200,6 +201,8 @@ func applyKeyword(l *Line, keyword string) {
 		l.textRelocations = on
 	case "notext", "textoff":
 		l.textRelocations = off
+	case "pack-relative-relocs", "nopack-relative-relocs":
+		l.packsForGlibc = name == "pack-relative-relocs"
 	case "nodefaultlib":
 		l.noDefaultLibs = true
 	case "dynamic-undefined-weak", "nodynamic-undefined-weak":

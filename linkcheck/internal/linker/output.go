@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/linkcheck/internal/objfile"
 )
@@ -27,6 +28,7 @@ func (l *Link) predictOutput() {
 		out.Versions = l.versions.Versions
 	}
 	l.setRunPath(out)
+	out.RELR = l.packsUnversioned()
 
 	// The output lives on, so it gets lists of just the size that they turn out to need.
 	exports := l.symbols.spareExports[:0]
@@ -48,6 +50,15 @@ func (l *Link) predictOutput() {
 	l.imports = nil
 	out.SetExports(slices.Clone(exports))
 	l.Output = out
+}
+
+// packsUnversioned counts on the start files, which give all but a fixed program a relative relocation.
+func (l *Link) packsUnversioned() bool {
+	unversioned := l.line.packs && l.does.has(packsWithoutVersion)
+	if l.line.packsForGlibc {
+		unversioned = l.does.has(neverAddsRELRVersion)
+	}
+	return unversioned && l.line.kind != fixedProgram && slices.ContainsFunc(l.Inputs, func(in *Input) bool { return strings.Contains(filepath.Base(in.Path), "crtbegin") })
 }
 
 func (l *Link) setRunPath(out *objfile.Module) {
@@ -133,7 +144,8 @@ func (l *Link) addImport(out *objfile.Module, s *symbol) {
 		return // only weak references are live, or the link would have failed
 	}
 	imported := objfile.Symbol{
-		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider), Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain && !s.forced,
+		Name: s.name, Hash: s.hash, Weak: l.isWeakImport(s, provider) && !(s.forced && l.does.has(forcesStrongImport)),
+		Unused: !s.live || l.rewritesCalls(s), Doubtful: !s.certain && !s.forced,
 	}
 	l.typeImport(&imported, s)
 	if !l.does.has(allowsVersionedUndefined) {

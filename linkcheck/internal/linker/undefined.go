@@ -119,7 +119,7 @@ func (l *Link) checkObjectReferences() {
 				if used == nil {
 					used = o.usedSymbols()
 				}
-				if !used[i] && (given.Kind != objfile.Common || l.line.gcSections) {
+				if !used[i] && (given.Kind != objfile.Common || l.line.gcSections && !l.describedBy(o, s)) {
 					continue
 				}
 			}
@@ -180,9 +180,9 @@ func (l *Link) checkLibraryReferences() {
 	}
 }
 
-func (l *Link) isDescribed(s *symbol) bool {
+func (l *Link) describedBy(o *object, s *symbol) bool {
 	l.ReadCode = true
-	return s.owner.describes(s)
+	return o.describes(s)
 }
 
 func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (Problem, bool) {
@@ -193,7 +193,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 			l.does.has(rejectsHiddenAfterLibrary) && checked && s.owner.input.position > in.position
 		// What the optimiser removes, mold then finds undefined.
 		rejects = rejects || checked && s.owner.bytecode && l.does.has(checksOnlyWhenAllNeededKnown)
-		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !l.isDescribed(s) {
+		if !rejects || l.hiddenBy(s) == Exported || l.does.has(rejectsHiddenForLibrary) && !s.owner.isLive(s.definition.Section) && !l.describedBy(s.owner, s) {
 			return p, false
 		}
 		p.Kind, p.Other = HiddenFromLibrary, s.owner.place()
@@ -206,7 +206,7 @@ func (l *Link) judgeImport(in *Input, imported *objfile.Symbol, checked bool) (P
 	if s.synthetic && s.hidden() && l.does.has(rejectsHiddenForLibrary) && l.line.IsProgram() {
 		return p, !l.libraryMentions(s)
 	}
-	if !checked || s.synthetic || l.provider(s) != nil || l.linkerDefines(s) {
+	if !checked || s.synthetic || l.provider(s) != nil || l.linkerDefines(s) || l.does.has(letsLibrariesServeEachOther) && l.definingLibrary(s) != nil {
 		return p, false
 	}
 	if s.binding == weakly && !l.does.has(judgesEachReference) || l.does.has(checksFirstReferrerOnly) && (s.library != in || s.wanted) {

@@ -133,11 +133,12 @@ func (s *system) identify(c *candidate) *library {
 
 func (s *system) setOrigin(c *candidate, origin func() string) {
 	c.origin = sync.OnceValue(origin)
-	c.ownPath = sync.OnceValue(func() *searchPath {
-		entries := c.shared.RunPath
-		if entries == nil {
-			entries = c.shared.RPath
-		}
-		return s.searchPath(s.libc.runPath(entries, c.origin))
-	})
+	c.ownPath = sync.OnceValue(func() *searchPath { return s.searchPath(s.libc.runPath(runPathEntries(c.shared), c.origin)) })
+}
+
+func runPathEntries(module *objfile.Module) []string {
+	if module.RunPath == nil {
+		return module.RPath
+	}
+	return module.RunPath
 }

@@ -31,7 +31,12 @@ type HostLibraries []string
 
 // Has reports whether the machine that runs a program, not its build, must supply a library.
 func (h HostLibraries) Has(soname string) bool {
-	return IsHostDriver(soname) || slices.ContainsFunc(h, func(pattern string) bool {
+	return IsHostDriver(soname) || h.Matches(soname)
+}
+
+// Matches is Has without the drivers.
+func (h HostLibraries) Matches(soname string) bool {
+	return slices.ContainsFunc(h, func(pattern string) bool {
 		matched, _ := path.Match(pattern, path.Base(soname))
 		return matched
 	})

@@ -25,6 +25,8 @@ const (
 	StubLoaded
 	// LateSanitizer is AddressSanitizer's runtime, which aborts unless it is the first library.
 	LateSanitizer
+	// Unrelocated is a file whose DT_RELR the loader refuses or skips.
+	Unrelocated
 )
 
 // Failure is one thing that goes wrong in a load, with no wording.
@@ -35,7 +37,7 @@ type Failure struct {
 	Name string
 	// By is the first object that asks for it.
 	By *Object
-	// In is the loaded library at fault, for NoVersion, StubLoaded and LateSanitizer.
+	// In is the loaded library at fault, for NoVersion, StubLoaded, LateSanitizer and Unrelocated.
 	In *Object
 	// Missing is set for NotFound, Unusable and HostLibrary, Version for NoVersion and Symbol for Undefined.
 	Missing *Missing
@@ -77,6 +79,11 @@ func (p *Process) Failures(host HostLibraries) []Failure {
 	for _, object := range p.Objects[max(1, p.Inherited):] {
 		if object.Parent != nil && (IsStub(object.Path) || IsStub(p.RealPath(object.Path))) {
 			add(Failure{Kind: StubLoaded, Name: object.Name, By: object.Parent, In: object})
+		}
+	}
+	for _, object := range p.Objects[p.Inherited:] {
+		if object.Module.RELR && p.Dynamic() && !p.NoLoader && object.Found.Rule != Interpreter && !p.state.libc.relocates(object.Module) {
+			add(Failure{Kind: Unrelocated, Name: object.Name, By: object, In: object})
 		}
 	}
 	if runtime := p.lateSanitizer(); runtime != nil {

@@ -20,13 +20,20 @@ type load struct {
 	scope *objfile.Scope
 }
 
-func (s *system) load(root *Object) (*Process, error) {
+func (s *system) load(root *Object, secure bool) (*Process, error) {
 	size := s.lastSize.Load()
 	l := &load{system: s, Process: &Process{}, names: make(map[string]*Object, size), loaded: make(map[*library]*Object, size)}
 	l.addRoot(root)
+	preloads := slices.Concat(s.options.Preload, s.libc.preloads())
+	if secure {
+		own := s.searchPath(s.libc.runPath(s.libc.trusted(runPathEntries(root.Module), root.file.origin), root.file.origin))
+		l.libraryPath, preloads, root.file.ownPath = nil, s.libc.preloads(), func() *searchPath { return own }
+	}
 	// A preload that fails costs only a warning.
-	for _, name := range slices.Concat(s.options.Preload, s.libc.preloads()) {
-		l.resolve(root, name)
+	for _, name := range preloads {
+		if !l.resolve(root, name) {
+			l.NotPreloaded = append(l.NotPreloaded, name)
+		}
 	}
 	process, err := l.finish()
 	s.lastSize.Store(int32(len(l.Objects)))
@@ -37,6 +44,9 @@ func (s *system) load(root *Object) (*Process, error) {
 func (l *load) finish() (*Process, error) {
 	for i := l.Inherited; i < len(l.Objects); i++ {
 		by := l.Objects[i]
+		if by.Opaque = i > 0 && l.options.Opaque != nil && l.options.Opaque(by); by.Opaque {
+			continue
+		}
 		for _, name := range by.Module.Needed {
 			if err := l.require(by, name); err != nil {
 				return nil, err

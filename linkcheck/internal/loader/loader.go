@@ -31,6 +31,8 @@ type Options struct {
 	WorkDir string
 	// Outside names the files that a self-contained load passes over. It may be nil.
 	Outside func(path string) bool
+	// Opaque names the libraries whose own needs are left to the machine that supplies them. It may be nil.
+	Opaque func(*Object) bool
 	// StandIn may offer a file for a library that is missing, so that the load goes on through that
 	// file's own needs. The library is still listed as missing. It may be nil.
 	StandIn func(name string, by *Object) (path string, shared *objfile.Module)
@@ -51,7 +53,12 @@ type Loader struct {
 func New(fs FS, options Options) *Loader { return &Loader{fs: fs, options: options} }
 
 // Load starts a program, or takes a library as `ldd -r` would. An error means that there is no verdict.
-func (l *Loader) Load(path string) (*Process, error) {
+func (l *Loader) Load(path string) (*Process, error) { return l.start(path, false) }
+
+// LoadSecure starts a program that gains privileges, for which the loader distrusts the environment and $ORIGIN.
+func (l *Loader) LoadSecure(path string) (*Process, error) { return l.start(path, true) }
+
+func (l *Loader) start(path string, secure bool) (*Process, error) {
 	file, err := l.fs.Open(path)
 	if err != nil {
 		return nil, err
@@ -65,7 +72,7 @@ func (l *Loader) Load(path string) (*Process, error) {
 	if shared.Static || shared.Program && shared.Interpreter == "" && len(shared.Needed) == 0 {
 		return &Process{Objects: []*Object{root}, Partial: shared.Partial}, nil
 	}
-	return l.systemFor(shared).load(root)
+	return l.systemFor(shared).load(root, secure)
 }
 
 // asShared takes a file that is yet to be built for a library of which nothing is known.

@@ -11,9 +11,19 @@ import (
 	"linkgraph/linkcheck/internal/objfile"
 )
 
+// SplitLibraryPath takes a value of LD_LIBRARY_PATH.
+func SplitLibraryPath(value string) []string {
+	return filepath.SplitList(strings.ReplaceAll(value, ";", ":"))
+}
+
+// SplitPreload takes a value of LD_PRELOAD.
+func SplitPreload(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ':' || r == ' ' })
+}
+
 // OwnLibraryPath returns this process's LD_LIBRARY_PATH, for a program that is started from the same folder.
 func OwnLibraryPath() []string {
-	dirs := filepath.SplitList(strings.ReplaceAll(os.Getenv("LD_LIBRARY_PATH"), ";", ":"))
+	dirs := SplitLibraryPath(os.Getenv("LD_LIBRARY_PATH"))
 	for i, dir := range dirs {
 		dirs[i] = fromHere(dir)
 	}
@@ -22,7 +32,7 @@ func OwnLibraryPath() []string {
 
 // OwnPreload is OwnLibraryPath for LD_PRELOAD.
 func OwnPreload() []string {
-	names := strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' })
+	names := SplitPreload(os.Getenv("LD_PRELOAD"))
 	for i, name := range names {
 		if strings.Contains(name, "/") {
 			names[i] = fromHere(name)

@@ -12,6 +12,8 @@ type Process struct {
 	Versions   []MissingVersion
 	// MissingInterpreter is the program's interpreter, if that is absent or cannot run it.
 	MissingInterpreter string
+	// NotPreloaded lists the preloads that were not found.
+	NotPreloaded []string
 	// Partial is set when some object is Module.Partial.
 	Partial bool
 	// NoLoader is set when the file system has no usable loader for the root, be it program or library.
@@ -32,6 +34,8 @@ type Object struct {
 	// Parent is the first object that needed it.
 	Parent *Object
 	Found  Place
+	// Opaque is set if its own needs were not followed.
+	Opaque bool
 
 	file *candidate
 }

@@ -23,6 +23,9 @@ type binding struct {
 
 func (l *load) checkSymbols() {
 	for _, object := range l.Objects[l.Inherited:] {
+		if object.Opaque {
+			continue
+		}
 		known := object.file.library.bindings.Load()
 		if known == nil {
 			l.bindAll(object)

@@ -24,6 +24,10 @@ type libc interface {
 	expand(entry string, origin func() string) []string
 	// runPath gives the directories of an RPATH or RUNPATH.
 	runPath(entries []string, origin func() string) []string
+	// trusted gives the entries of a program's run path that count in secure mode.
+	trusted(entries []string, origin func() string) []string
+	// relocates reports whether it applies a file's DT_RELR.
+	relocates(*objfile.Module) bool
 	// subdirs lists the places within a directory that come before the directory itself.
 	subdirs(dir string) []string
 	// search visits the places for a name in order, until one ends the search.
@@ -87,7 +91,7 @@ func isMusl(interpreter string) bool {
 // usualInterpreter chooses for a library: by the libc that it needs, or else by the one installed.
 func (l *Loader) usualInterpreter(library *objfile.Module) string {
 	port := ports[library.Arch]
-	musl := "/lib/ld-musl-" + port.musl + ".so.1"
+	musl := UsualInterpreter(library.Arch, true)
 	exists := func(path string) bool {
 		_, err := l.fs.Open(path)
 		return err == nil
@@ -95,8 +99,7 @@ func (l *Loader) usualInterpreter(library *objfile.Module) string {
 	switch {
 	case slices.Contains(library.Needed, "libc.so.6"):
 		return port.interpreter
-	case slices.ContainsFunc(library.Needed, func(name string) bool { return name == "libc.so" || strings.HasPrefix(name, "libc.musl-") }),
-		port.interpreter != "" && !exists(port.interpreter) && exists(musl):
+	case NeedsMusl(library), port.interpreter != "" && !exists(port.interpreter) && exists(musl):
 		return musl
 	}
 	return port.interpreter

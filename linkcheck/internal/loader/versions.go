@@ -10,7 +10,7 @@ func (l *load) checkVersions() {
 	for _, by := range l.Objects[l.Inherited:] {
 		for _, need := range by.Module.VersionNeeds {
 			in := l.names[need.Library]
-			if in == nil || in.Module.Partial || by.Module.Partial || !l.libc.lacks(l, by, in, need) {
+			if in == nil || by.Opaque || in.Module.Partial || by.Module.Partial || !l.libc.lacks(l, by, in, need) {
 				continue
 			}
 			missing := MissingVersion{By: by, In: in, Version: need.Version}
@@ -40,7 +40,7 @@ func (g *glibc) lacks(l *load, by, in *Object, need objfile.VersionNeed) bool {
 	}
 	// A library that defines no versions costs only a warning. But if it needs none either it has no
 	// version table, and the loader fails an assertion on binding a versioned reference to it.
-	const lastKnownToAssert = 36
+	const lastKnownToAssert = 40
 	if len(in.Module.VersionNeeds) > 0 || in.Module.Predicted() || l.Partial || g.minor > lastKnownToAssert {
 		return false
 	}

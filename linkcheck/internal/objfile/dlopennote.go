@@ -3,7 +3,6 @@ package objfile
 import (
 	"bytes"
 	"cmp"
-	"debug/elf"
 	"encoding/json"
 	"slices"
 )
@@ -24,38 +23,15 @@ const dlopenNoteType = 0x407c0c0a
 // DlopenNotes reads .note.dlopen through the program headers. With an error it still returns the notes
 // that are sound.
 func (s *Module) DlopenNotes() (notes []DlopenNote, err error) {
-	d := s.dynamic
-	if d == nil {
-		return nil, nil
-	}
-	for _, p := range d.segments {
-		if p.kind != elf.PT_NOTE {
-			continue
+	s.eachNote("FDO", dlopenNoteType, func(body []byte, whole bool) {
+		declared, problem := parseDlopenNote(body)
+		if !whole {
+			problem = "runs past its segment"
 		}
-		// Fields are padded to four bytes in either class, unless the segment asks for eight.
-		align := uint64(4)
-		if p.align == 8 {
-			align = 8
+		if notes = append(notes, declared...); problem != "" && err == nil {
+			err = s.dynamic.damaged("its .note.dlopen " + problem)
 		}
-		padded := func(n uint64) uint64 { return (n + align - 1) &^ (align - 1) }
-		const headerSize = 12
-		for data := p.data; len(data) >= headerSize; {
-			ownerSize, size := uint64(d.u32(data, 0)), uint64(d.u32(data, 4))
-			owner, _ := span(data, headerSize, ownerSize)
-			start := padded(headerSize + ownerSize)
-			body, whole := span(data, start, size)
-			if text(owner) == "FDO\x00" && d.u32(data, 8) == dlopenNoteType {
-				declared, problem := parseDlopenNote(body)
-				if !whole {
-					problem = "runs past its segment"
-				}
-				if notes = append(notes, declared...); problem != "" && err == nil {
-					err = d.damaged("its .note.dlopen " + problem)
-				}
-			}
-			data = data[min(padded(start+size), uint64(len(data))):]
-		}
-	}
+	})
 	return notes, err
 }
 

@@ -12,10 +12,14 @@ import (
 // PT_DYNAMIC lists tags that give the addresses of the symbol, string, hash and version tables.
 // Section headers are not needed, and may be stripped.
 
+// relrSize is DT_RELRSZ.
+const relrSize elf.DynTag = 35
+
 type segment struct {
 	kind                   elf.ProgType
 	flags                  elf.ProgFlag
 	offset, address, align uint64
+	memorySize             uint64
 	data                   []byte
 }
 
@@ -71,6 +75,7 @@ func (d *dynamicFile) readSegments() error {
 		p := segment{
 			kind: elf.ProgType(d.u32(header, 0)), flags: elf.ProgFlag(d.u32(header, d.pick(24, 4))),
 			offset: d.word(header, d.pick(4, 8)), address: d.word(header, d.pick(8, 16)), align: d.word(header, d.pick(28, 48)),
+			memorySize: d.word(header, d.pick(20, 40)),
 		}
 		length := d.word(header, d.pick(16, 32))
 		if p.data, ok = span(d.data, p.offset, length); !ok && length > 0 && (p.kind == elf.PT_LOAD || p.kind == elf.PT_DYNAMIC) {
@@ -129,6 +134,7 @@ func (d *dynamicFile) readDynamic(s *Module, entries []byte) error {
 	s.RPath, s.RunPath = paths(elf.DT_RPATH), paths(elf.DT_RUNPATH)
 	flags := elf.DynFlag1(d.tags[elf.DT_FLAGS_1])
 	s.NoDefaultLibs, s.Program = flags&elf.DF_1_NODEFLIB != 0, s.Program || flags&elf.DF_1_PIE != 0
+	s.RELR = d.tags[relrSize] > 0
 	if !valid || len(d.names) == 0 {
 		return d.damaged("its dynamic section names strings that are not there")
 	}

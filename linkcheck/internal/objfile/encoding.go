@@ -49,7 +49,7 @@ func (c *coder) header(m *Module) {
 	for _, list := range []*[]string{&m.Needed, &m.RPath, &m.RunPath, &m.Versions} {
 		codeList(c, list, c.text)
 	}
-	c.flags(&m.Program, &m.Static, &m.NoDefaultLibs, &m.Partial)
+	c.flags(&m.Program, &m.Static, &m.NoDefaultLibs, &m.RELR, &m.Partial)
 	codeList(c, &m.VersionNeeds, func(need *VersionNeed) {
 		c.text(&need.Library)
 		c.text(&need.Version)

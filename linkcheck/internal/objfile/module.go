@@ -22,6 +22,8 @@ type Module struct {
 	Static bool
 	// NoDefaultLibs is DF_1_NODEFLIB.
 	NoDefaultLibs bool
+	// RELR is set if it has DT_RELR. A prediction has it only where the linker adds no version need for that.
+	RELR bool
 	// Versions lists the version nodes that the file defines.
 	Versions     []string
 	VersionNeeds []VersionNeed
@@ -62,7 +64,7 @@ func (s *Module) WithRunPath(entries []string) *Module {
 	s.decode()
 	twin := &Module{
 		Path: s.Path, Arch: s.Arch, SONAME: s.SONAME, Needed: s.Needed, Interpreter: s.Interpreter, Program: s.Program, Static: s.Static,
-		NoDefaultLibs: s.NoDefaultLibs, Versions: s.Versions, VersionNeeds: s.VersionNeeds, Partial: s.Partial, Unloadable: s.Unloadable,
+		NoDefaultLibs: s.NoDefaultLibs, RELR: s.RELR, Versions: s.Versions, VersionNeeds: s.VersionNeeds, Partial: s.Partial, Unloadable: s.Unloadable,
 		dynamic: s.dynamic, exports: s.exports, byHash: s.byHash, imports: s.imports,
 	}
 	if s.RPath != nil && s.RunPath == nil {

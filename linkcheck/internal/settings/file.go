@@ -21,6 +21,7 @@ type document struct {
 	BuildDir      string             `toml:"build-dir"`
 	Config        string             `toml:"config"`
 	HostLibraries []hostPattern      `toml:"host-libraries"`
+	ShipLibraries []hostPattern      `toml:"ship-libraries"`
 	Rules         map[ruleName]level `toml:"rules"`
 	Ignore        []ignore           `toml:"ignore"`
 	Matrix        matrixTable        `toml:"matrix"`
@@ -47,6 +48,9 @@ func read(path string, ruleNames []string) (*Settings, error) {
 	}
 	for _, pattern := range doc.HostLibraries {
 		s.HostLibraries = append(s.HostLibraries, string(pattern))
+	}
+	for _, pattern := range doc.ShipLibraries {
+		s.ShipLibraries = append(s.ShipLibraries, string(pattern))
 	}
 	return s, nil
 }

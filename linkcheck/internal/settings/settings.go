@@ -27,6 +27,8 @@ type Settings struct {
 	Config string
 	// HostLibraries are patterns for SONAMEs that the running machine supplies.
 	HostLibraries []string
+	// ShipLibraries are patterns for the graphics, display and sound libraries that a bundle takes along.
+	ShipLibraries []string
 	Compile       Compile
 	Matrix        matrix.Choice
 

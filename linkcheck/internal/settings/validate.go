@@ -32,9 +32,13 @@ func (d *document) validate(data []byte, ruleNames []string) (int, error) {
 	if _, key, err := d.Matrix.read(); err != nil {
 		return lineOf(data, 0, "matrix", key), err
 	}
-	for _, pattern := range d.HostLibraries {
+	for i, pattern := range slices.Concat(d.HostLibraries, d.ShipLibraries) {
 		if _, err := path.Match(string(pattern), ""); err != nil {
-			return lineOf(data, 0, "host-libraries"), fmt.Errorf("%q is not a valid pattern", pattern)
+			key := "host-libraries"
+			if i >= len(d.HostLibraries) {
+				key = "ship-libraries"
+			}
+			return lineOf(data, 0, key), fmt.Errorf("%q is not a valid pattern", pattern)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Rules)) {

@@ -6,15 +6,17 @@ import (
 
 // Audit is what an audit adds to a result.
 type Audit struct {
-	Files    int                `json:"audited"`
-	Closures []linkcheck.Loaded `json:"closures,omitempty"`
+	Files     int                        `json:"audited"`
+	Closures  []linkcheck.Loaded         `json:"closures,omitempty"`
+	Baselines []linkcheck.OldestBaseline `json:"oldestBaselines"`
 	*Bundle
 }
 
 // Bundle is what the bundle command adds to an audit.
 type Bundle struct {
-	Copies []linkcheck.Copy `json:"copies"`
-	DryRun bool             `json:"dryRun"`
+	Copies []linkcheck.Copy       `json:"copies"`
+	Edits  []linkcheck.BundleEdit `json:"edits"`
+	DryRun bool                   `json:"dryRun"`
 	// LibraryPath is the folder that LD_LIBRARY_PATH must list, or empty.
 	LibraryPath string `json:"needsLibraryPath"`
 }

@@ -26,6 +26,9 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	}
 	p.linkers(r.Targets, r.Linkers)
 	p.gap()
+	if r.Audit != nil {
+		p.baselines(r.Audit.Baselines)
+	}
 	if style.Verbose {
 		for _, omission := range r.NotJudged {
 			p.text(NotJudged(omission, math.MaxInt))

@@ -1,6 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
 )
@@ -64,7 +68,50 @@ func (p *printer) bundle(b *Bundle) {
 	if len(b.Copies) == 0 {
 		p.text("Nothing to copy.")
 	}
-	if b.LibraryPath != "" {
-		p.text("Run it with " + b.LibraryPath + " on LD_LIBRARY_PATH: its run paths do not lead there. `linkgraph audit` suggests ones that do.")
+	if verb = "set"; b.DryRun {
+		verb = "would set"
 	}
+	for _, e := range b.Edits {
+		change := span{plain, verb + " the " + e.Kind + " of " + e.File + " to " + cmp.Or(e.After, "nothing")}
+		if e.Before == "" {
+			p.line(change)
+		} else {
+			p.line(change, span{faint, " from " + e.Before})
+		}
+	}
+	if b.LibraryPath != "" {
+		p.text("Run it with " + b.LibraryPath + " on LD_LIBRARY_PATH: its run paths do not lead there. --relocate sets ones that do.")
+	}
+}
+
+func (p *printer) baselines(all []linkcheck.OldestBaseline) {
+	for _, b := range all {
+		text := "Oldest baseline"
+		if b.Artifact != "" {
+			text += " of " + b.Artifact
+		}
+		if text += ": " + b.Name; len(b.Distributions) > 0 {
+			text += " (" + strings.Join(b.Distributions, ", ") + " and later)"
+		}
+		p.text(text)
+		for _, use := range b.RaisedBy {
+			p.text("  " + use.Version + " for " + cmp.Or(p.some(use.Symbols, linkcheck.Demangle), "relocations") + " in " + p.some(use.Files, strings.Clone))
+		}
+		if len(b.Libraries) > 0 {
+			p.text("  The machine must also have " + p.some(b.Libraries, strings.Clone))
+		}
+	}
+}
+
+// some lists the first few names, or with -v all.
+func (p *printer) some(names []string, spell func(string) string) string {
+	const most = 4
+	var shown []string
+	for i, name := range names {
+		if i == most && len(names) > most+1 && !p.Verbose {
+			return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+		}
+		shown = append(shown, spell(name))
+	}
+	return strings.Join(shown, ", ")
 }

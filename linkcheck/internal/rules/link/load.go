@@ -107,6 +107,10 @@ func (h *treeHost) Fix(*load.Diagnostic, loader.Failure) {
 		loaded, better := load.BetterCopy(h, *f.Load)
 		d.at = p.edgeTo(f.Link.Target, p.TargetAt(better.Path))
 		d.fixes = []fix{newFix(fmt.Sprintf("put %s before %s in the search path, or remove the old copy", filepath.Dir(better.Path), loaded.Found.Dir))}
+	case loader.Unrelocated:
+		if p.Builds(f.User.Target) {
+			d.at = p.Commands.SourceOf(f.User.Target, "pack-").Blame
+		}
 	case loader.StubLoaded:
 		d.fixes = []fix{newFix("keep " + f.Load.In.Found.Dir + " off the run path and LD_LIBRARY_PATH")}
 	case loader.LateSanitizer:

@@ -26,7 +26,7 @@ var rules = []rule{
 	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
 	duplicateSymbol, nonPIC, protectedSymbol, dataOutOfRange, versionScript, {load.MissingLibrary.Check, diagnoseNoSONAME},
 	fromLoad(load.MissingInterpreter), fromLoad(load.HostDriver), fromLoad(load.MissingLibrary), fromLoad(load.UnusableLibrary),
-	fromLoad(load.StubLoaded), fromLoad(load.SanitizerOrder),
+	fromLoad(load.StubLoaded), fromLoad(load.SanitizerOrder), fromLoad(load.PackedRelocations),
 	// The rest explain a symbol with no definition in reach.
 	neededNotFound, unreadableLTO, {unreadableLTO.Rule, diagnoseUnindexed}, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
 	fromLoad(load.MissingVersion), symbolVersion, fromLoad(load.WrongCopy), wrongCopy,

@@ -15,7 +15,7 @@ import (
 // loadRules are those of audit, under its names. The last takes every symbol.
 var loadRules = []*load.Rule{
 	load.MissingInterpreter, load.MissingLibrary, load.UnusableLibrary, load.HostDriver, load.WrongCopy, load.MissingVersion,
-	load.StubLoaded, load.SanitizerOrder, load.Underlinked,
+	load.StubLoaded, load.SanitizerOrder, load.PackedRelocations, load.Underlinked,
 }
 
 func explainLoad(p *pass, f *consumer.Failure) *cause {

@@ -1,0 +1,59 @@
+package artifact
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A .conda file is a zip of two tarballs, of the files and of info/. The older kind is one tarball of both.
+
+// condaParts returns nil for any other zip.
+func condaParts(files []*zip.File) (parts []*zip.File) {
+	for _, pattern := range []string{"metadata.json", "pkg-*.tar.zst", "info-*.tar.zst"} {
+		at := slices.IndexFunc(files, func(file *zip.File) bool { matched, _ := path.Match(pattern, file.Name); return matched })
+		if at < 0 {
+			return nil
+		}
+		parts = append(parts, files[at])
+	}
+	return parts[1:]
+}
+
+func (u *unpacker) readCondaParts(parts []*zip.File) error {
+	for _, part := range parts {
+		body, err := part.Open()
+		if err == nil {
+			err = errors.Join(u.readTar(body), body.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", part.Name, err)
+		}
+	}
+	return nil
+}
+
+// describeConda recognises the contents of either kind.
+func (a *Artifact) describeConda(contents *view) error {
+	if !contents.exists("/info/index.json") {
+		return nil
+	}
+	index, err := readDocument[struct{ Depends []string }](contents, "/info/index.json")
+	a.Kind = Conda
+	for _, spec := range index.Depends {
+		name, _, _ := strings.Cut(spec, " ")
+		a.require(name)
+	}
+	return err
+}
+
+// require leaves out the packages of the C and C++ runtime, and what is no package.
+func (a *Artifact) require(name string) {
+	runtime := []string{"libc6", "libgcc", "libstdc", "__", "rpmlib(", "rtld(", "config(", "/", "libc.so", "libm.so", "ld-linux"}
+	if name != "" && !slices.Contains(a.Requires, name) && !slices.ContainsFunc(runtime, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		a.Requires = append(a.Requires, name)
+	}
+}
