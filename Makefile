@@ -38,7 +38,7 @@ race:
 bench: build
 	@sh .ci/install-tools bench
 	go run ./cmd/linkgraph/internal/bench -linkgraph bin/linkgraph -dir "$(BENCH_DIR)" -tree "$(TREE)" -target "$(TARGET)" \
-		-vary "$(VARY)" -sample $(SAMPLE) $(ROWS)
+		-wheel "$(WHEEL)" -vary "$(VARY)" -sample $(SAMPLE) $(ROWS)
 
 fuzz:
 	sh .ci/fuzz

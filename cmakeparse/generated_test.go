@@ -84,7 +84,8 @@ set_target_properties(app PROPERTIES AUTOMOC ON)`)
 		}
 		equal(p, "inputs", step().Inputs, []string{p.source + "/app.cpp"})
 		p.edit("# a comment")
-		equal(p, "due after a comment", step().Changed, false)
+		// Before 3.17, Ninja runs the step in every build.
+		equal(p, "due after a comment", step().Changed, p.generator == ninja && !p.atLeast("3.17"))
 		p.edit("target_sources(app PRIVATE include/gauge.h)")
 		equal(p, "due for a new header", step().Changed, true)
 		p.configure()

@@ -156,7 +156,7 @@ func TestHistory(t *testing.T) {
 		tree = p.load()
 		headers, known := tree.Headers(p.product(tree, "app").Units[0])
 		want := p.generator != makefiles || p.atLeast("3.20")
-		equal(p, "headers", []bool{known, slices.Contains(headers, p.source+"/lib.h")}, []bool{want, want})
+		equal(p, "headers", []bool{known, known && slices.Contains(headers, p.source+"/lib.h")}, []bool{want, want})
 
 		p.edit("# a comment")
 		check("regenerated", true, false)

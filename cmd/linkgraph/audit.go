@@ -65,7 +65,7 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		if err != nil {
 			return err
 		}
-		if audited.Files == 0 && !slices.ContainsFunc(audited.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error }) {
+		if audited.Files == 0 && !slices.ContainsFunc(audited.Findings, func(f finding.Finding) bool { return f.Rule != "not-audited" }) {
 			return nothingAudited(paths, audited.Findings)
 		}
 		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures, Baselines: audited.Baselines}

@@ -24,7 +24,7 @@ func mayMatter(command string, line []byte) bool {
 	case "set", "string", "list":
 		return bytes.Contains(line[:min(len(line), 32)], []byte("CMAKE_")) || bytes.Contains(line, []byte(`"BUILD_SHARED_LIBS"`))
 	case "file":
-		return bytes.Contains(line, []byte(`["GLOB`))
+		return bytes.Contains(line, []byte(`["GLOB`)) || bytes.HasPrefix(line, []byte("GLOB"))
 	}
 	return slices.Contains(linkCommands, builtin(command))
 }

@@ -50,11 +50,11 @@ func (l *loads) requestsOf(caller *loader.Object) []request {
 }
 
 func (l *loads) follow(s *loadContext, caller *loader.Object, r request) {
-	var early *loader.Object
+	early := accident{in: s, by: caller}
 	for _, name := range slices.Concat(r.names, l.completions(s, caller, r)) {
 		found, place := s.Search(s.Opener(caller), name)
 		if loaded := s.Loaded(name); loaded != nil && found == "" {
-			early = loaded
+			early.object, early.name = loaded, name
 		} else if found != "" {
 			// The system's own libraries are trusted, unless the file cannot do without them.
 			trusted := (place.Rule == loader.Cache || place.Rule == loader.Default) && l.byPath[l.realPath(found)] == nil
@@ -64,8 +64,8 @@ func (l *loads) follow(s *loadContext, caller *loader.Object, r request) {
 			return
 		}
 	}
-	if early != nil {
-		l.accidents = append(l.accidents, accident{s, caller, early})
+	if early.object != nil {
+		l.accidents = append(l.accidents, early)
 		return
 	}
 	l.unopened = append(l.unopened, failedRequest{r, s, caller})

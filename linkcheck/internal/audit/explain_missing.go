@@ -60,7 +60,10 @@ func (h *host) explainNoCopy(d *load.Diagnostic, by *loader.Object, missing *loa
 	}
 	onMachine := slices.ContainsFunc(missing.Tried, func(place loader.Place) bool { return place.Skipped == loader.SkippedOutside })
 	if onMachine && len(h.options.Search) == 0 && h.Kind == artifact.Folder && !h.closed && !strings.Contains(name, "/") {
-		d.Advice.Add(h.bundleAdvice(name, missing))
+		// A command comes before advice in words.
+		words := d.Advice.Names
+		d.Advice = diag.Set{}
+		d.Advice.Add(append([]string{h.bundleAdvice(name, missing)}, words...)...)
 	} else if h.confined && len(h.options.Search) == 0 {
 		d.Advice.Add("ship it; --search DIR finds it, and whatever it needs in turn")
 	}

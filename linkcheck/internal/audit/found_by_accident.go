@@ -28,7 +28,7 @@ the same chain did, it is a note.`,
 					continue
 				}
 				if found, _ := s.Search(by, name); found == "" {
-					reportAccident(r, accident{s, by, object})
+					reportAccident(r, accident{s, by, object, name})
 				}
 			}
 		}
@@ -38,10 +38,11 @@ the same chain did, it is a note.`,
 	}
 }}
 
-// accident says that by would not find object by itself.
+// accident says that by would not find object by itself, under name.
 type accident struct {
 	in         *loadContext
 	by, object *loader.Object
+	name       string
 }
 
 func reportAccident(r reporter, lucky accident) {
@@ -66,7 +67,10 @@ func reportAccident(r reporter, lucky accident) {
 		c.Note(load.Taken(r.host, object))
 	}
 	c.Files.Add(r.fileName(by))
-	if b := r.binaryOf(by); b != nil {
-		r.host.runPaths.edit(&c.Diagnostic, b).last.Add(r.host.runPaths.entryFor(by, load.Copy{Path: path.Clean(object.Path), Outside: r.binaryOf(object) == nil}))
+	found := load.Copy{Path: path.Clean(object.Path), Outside: r.binaryOf(object) == nil}
+	if b := r.binaryOf(by); b != nil && !found.Outside && path.Base(found.Path) != path.Base(lucky.name) {
+		r.host.bringInReach(&c.Diagnostic, lucky.in.Process, by, path.Base(lucky.name), found, "make the link", "")
+	} else if b != nil {
+		r.host.runPaths.edit(&c.Diagnostic, b).last.Add(r.host.runPaths.entryFor(by, found))
 	}
 }

@@ -122,6 +122,12 @@ func (r *relocation) folderOf(library *loader.Object, name string) string {
 }
 
 func (r *relocation) placeRequest(file *placed, s *loadContext, caller *loader.Object, request request, reach func(dir string)) {
+	for _, name := range request.names {
+		if dir := r.folderOf(s.Loaded(name), name); dir != "" && path.Base(name) == name {
+			reach(dir)
+			return
+		}
+	}
 	name, known := r.providers.forRequest(request, caller)
 	switch {
 	case r.fromHost(name):

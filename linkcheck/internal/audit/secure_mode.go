@@ -57,7 +57,7 @@ func reportDistrusted(r reporter, s *loadContext, privilege string) {
 		c.Note("In secure mode the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN.")
 		dir := r.realPath(path.Dir(found.Path))
 		if b := r.binaryOf(missing.By[0]); b != nil && !r.options.SelfContained && (!r.Packed() && !r.closed || r.Top == "/") {
-			r.host.runPaths.edit(&c.Diagnostic, b).last.Add(dir)
+			r.host.runPaths.edit(&c.Diagnostic, b).first.Add(dir)
 		} else {
 			c.Advice.Add("give it the absolute run path of where it is installed, or link the library statically")
 		}

@@ -29,7 +29,7 @@ func TestCopyRelocation(t *testing.T) {
 }
 
 func TestNoVersionTable(t *testing.T) {
-	for strings, want := range map[string]string{debian: "/liba by RPATH, no V1 for [f]", fedora: "/liba by RPATH"} {
+	for strings, want := range map[string]string{debian: "/liba by RPATH, no V1 for [f]", fedora: "/liba by RPATH, no V1 for [f]", newest: "/liba by RPATH"} {
 		rooted(t, glibcPath, strings).expect(want, file{path: "app", needs: "liba", uses: "f@V1", rpath: "/"}, file{path: "liba", defines: "f"})
 	}
 }

@@ -38,6 +38,7 @@ func (l layout) expect(want string, files ...file) *loader.Process {
 const (
 	glibcPath = "/lib64/ld-linux-x86-64.so.2"
 	fedora    = "/lib64/\x00/usr/lib64/\x00glibc-hwcaps\x00release version 2.40.\x00"
+	newest    = "/lib64/\x00/usr/lib64/\x00glibc-hwcaps\x00release version 2.41.\x00"
 	debian    = "/lib/x86_64-linux-gnu/\x00/usr/lib/x86_64-linux-gnu/\x00/lib/\x00/usr/lib/\x00glibc-hwcaps\x00release version 2.36.\x00"
 )
 

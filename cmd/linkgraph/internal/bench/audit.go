@@ -33,7 +33,7 @@ func (b *bench) auditPrograms(ctx context.Context) ([]row, error) {
 	}
 	return []row{
 		faster(fmt.Sprintf("audit, %d programs in %s", len(programs), programDir), costs[0], "ldd -r", costs[1], 20),
-		slower("  beside a tool that reads no symbols", costs[0], "libtree", costs[2], 0),
+		slower("  beside a tool that reads no symbols", costs[0], "libtree", costs[2], 2),
 	}, nil
 }
 

@@ -16,7 +16,7 @@ import (
 type bench struct {
 	linkgraph, dir string
 	tree, target   string
-	vary           string
+	vary, wheel    string
 	rounds, sample int
 }
 
@@ -32,6 +32,7 @@ var comparisons = []comparison{
 	{"scale", (*bench).scaling},
 	{"findings", (*bench).manyFindings},
 	{"audit", (*bench).auditPrograms},
+	{"wheel", (*bench).auditWheel},
 	{"program", (*bench).oneProgram},
 	{"edit", (*bench).listfileEdit},
 	{"rows", (*bench).manyRows},
@@ -48,6 +49,7 @@ func main() {
 	flag.StringVar(&b.dir, "dir", "build/bench", "the `folder` that keeps the generated projects between runs")
 	flag.StringVar(&b.tree, "tree", "", "the build `tree` of a real project (default: a generated stand-in)")
 	flag.StringVar(&b.target, "target", "", "the `name` of a program that is built in that tree, or of its package")
+	flag.StringVar(&b.wheel, "wheel", "", "a real wheel `file` (default: a generated one)")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often to run each command")
 	flag.StringVar(&b.vary, "vary", "", "the `variables` that matrix varies, with blanks between (default: every option is flipped)")
 	flag.IntVar(&b.sample, "sample", mostBuiltRows, "how many of the matrix's rows to build from scratch")
