@@ -3,7 +3,6 @@ package cmakeparse
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -110,12 +109,12 @@ func readCommands(p *build.Product, dir string, commands [][]string, compilers [
 	return nil
 }
 
-var archiveMode = regexp.MustCompile(`^-?[a-zA-Z]*[qr][a-zA-Z]*$`)
+var archiveMode = lazyRegexp(`^-?[a-zA-Z]*[qr][a-zA-Z]*$`)
 
 // archiveOperands returns the archive and its members if args run ar, perhaps through a launcher.
 func archiveOperands(args []string) (archiver string, operands []string) {
 	for i := 0; i+2 < len(args); i++ {
-		if strings.HasSuffix(programName(args[i]), "ar") && archiveMode.MatchString(args[i+1]) {
+		if strings.HasSuffix(programName(args[i]), "ar") && archiveMode().MatchString(args[i+1]) {
 			return args[i], slices.DeleteFunc(args[i+2:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -108,7 +107,7 @@ func (c *chooser) run(ctx context.Context) error {
 }
 
 // toolDetail matches what CMake finds by itself, given the compiler.
-var toolDetail = regexp.MustCompile(`^CMAKE_(MAKE_PROGRAM|\w+_COMPILER)$`)
+var toolDetail = lazyRegexp(`^CMAKE_(MAKE_PROGRAM|\w+_COMPILER)$`)
 
 // differing returns the user's entries to which the last run gave another value, in the order in which it made
 // them, and those that it did not make. It leaves out what is chosen already.
@@ -122,7 +121,7 @@ func (c *chooser) differing() (other, lacking []string) {
 		entry := c.entries[name]
 		_, isChosen := c.chosen[name]
 		_, isOverridden := isolation[name]
-		if isChosen || isOverridden || toolDetail.MatchString(name) || entry.kind == "STATIC" || entry.kind == "INTERNAL" && !hidden[name] {
+		if isChosen || isOverridden || toolDetail().MatchString(name) || entry.kind == "STATIC" || entry.kind == "INTERNAL" && !hidden[name] {
 			continue
 		}
 		if value, made := c.reached.cache[name]; !made {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -68,9 +67,9 @@ func (p *CleanProjects) compilerOf(language string) string {
 }
 
 var (
-	toolchainSetting = regexp.MustCompile(`^CMAKE_(TOOLCHAIN_FILE|SYSROOT|PREFIX_PATH|(LIBRARY|INCLUDE|FIND_ROOT|MODULE)_PATH|MAKE_PROGRAM|LINKER_TYPE|` +
+	toolchainSetting = lazyRegexp(`^CMAKE_(TOOLCHAIN_FILE|SYSROOT|PREFIX_PATH|(LIBRARY|INCLUDE|FIND_ROOT|MODULE)_PATH|MAKE_PROGRAM|LINKER_TYPE|` +
 		`(C|CXX|CUDA|HIP|Fortran)_(FLAGS|COMPILER_(TARGET|ARG1)|HOST_COMPILER|ARCHITECTURES)|EXE_LINKER_FLAGS|SYSTEM_(NAME|PROCESSOR)|TRY_COMPILE_TARGET_TYPE)$`)
-	dependencySetting = regexp.MustCompile(`_(DIR|ROOT|LIBRARY(_RELEASE|_DEBUG)?|EXECUTABLE)$`)
+	dependencySetting = lazyRegexp(`_(DIR|ROOT|LIBRARY(_RELEASE|_DEBUG)?|EXECUTABLE)$`)
 )
 
 // settings are those that a user of the package on this machine would have to give too.
@@ -81,9 +80,9 @@ func (p *CleanProjects) settings() []string {
 		switch {
 		case name == toolchainVariable && value != "":
 			values[name] = fspath.Absolute(p.tree.SourceDir, value)
-		case toolchainSetting.MatchString(name) && value != "" && (!own || name != "CMAKE_MODULE_PATH"),
+		case toolchainSetting().MatchString(name) && value != "" && (!own || name != "CMAKE_MODULE_PATH"),
 			strings.HasPrefix(name, "VCPKG_"), strings.HasPrefix(name, "ANDROID_"),
-			dependencySetting.MatchString(name) && !strings.HasPrefix(name, "CMAKE_") && filepath.IsAbs(value) && !own:
+			dependencySetting().MatchString(name) && !strings.HasPrefix(name, "CMAKE_") && filepath.IsAbs(value) && !own:
 			values[name] = value
 		}
 	}

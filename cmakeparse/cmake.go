@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +26,7 @@ func (e *ConfigureError) Error() string {
 }
 
 // Tracing turns on optional policy warnings, which -Werror=dev makes into errors of this form.
-var promotedWarning = regexp.MustCompile(`CMake Error \((dev|author|policy)\)`)
+var promotedWarning = lazyRegexp(`CMake Error \((dev|author|policy)\)`)
 
 // runTraced runs CMake in the copy and returns its trace, which after a *ConfigureError goes as far as CMake did.
 func (c *privateCopy) runTraced(ctx context.Context) (*liveTrace, error) {
@@ -47,7 +46,7 @@ func (c *privateCopy) runTraced(ctx context.Context) (*liveTrace, error) {
 	}
 	err = c.runCMake(ctx, flags...)
 	traced.finish()
-	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning.MatchString(failure.Output) {
+	if failure, ok := errors.AsType[*ConfigureError](err); ok && promotedWarning().MatchString(failure.Output) {
 		err = c.runCMake(ctx, args...)
 	}
 	c.unregister()

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -17,12 +16,12 @@ import (
 
 var (
 	// The build system's own files that a plan is read from.
-	planFile = regexp.MustCompile(`^(.*\.(ninja|rsp)|(build|flags)\.make|Makefile2|link\.txt|objects\d+|DependInfo\.cmake|` +
+	planFile = lazyRegexp(`^(.*\.(ninja|rsp)|(build|flags)\.make|Makefile2|link\.txt|objects\d+|DependInfo\.cmake|` +
 		`TargetDirectories\.txt|(VerifyGlobs|cmake_install)\.cmake|Auto(gen|Rcc_.*_)Info\.json)$`)
 	// What CMake found out about the system and the compilers, which a variant cannot take from the tree.
-	detectionFile = regexp.MustCompile(`^CMake(System|\w+Compiler)\.cmake$`)
+	detectionFile = lazyRegexp(`^CMake(System|\w+Compiler)\.cmake$`)
 	// Its other files outside the folders named CMakeFiles.
-	ownFile = regexp.MustCompile(`^(Makefile|CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json|.*\.ninja|\.ninja_.*)$`)
+	ownFile = lazyRegexp(`^(Makefile|CMakeCache\.txt|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json|.*\.ninja|\.ninja_.*)$`)
 )
 
 // collect makes the record of a run that has just succeeded in the copy, but for its trace and cache.
@@ -94,9 +93,9 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	name := filepath.Base(path)
 	compiled := strings.HasPrefix(name, "cmake_pch") || strings.HasPrefix(name, "unity_")
-	own := !compiled && (inTargetDir || strings.Contains(path, "/CMakeFiles/") || ownFile.MatchString(name))
+	own := !compiled && (inTargetDir || strings.Contains(path, "/CMakeFiles/") || ownFile().MatchString(name))
 	isReply := filepath.Dir(path) == c.tree.path(fileapi.ReplyDir)
-	if own && !planFile.MatchString(name) && (c.fresh == nil || !detectionFile.MatchString(name)) {
+	if own && !planFile().MatchString(name) && (c.fresh == nil || !detectionFile().MatchString(name)) {
 		return nil
 	}
 	data, err := c.read(path)
@@ -119,7 +118,7 @@ func (c *privateCopy) keep(r *record, path string, inTargetDir bool) error {
 	return nil
 }
 
-var quotedOwnFile = regexp.MustCompile(`"(/[^"\n]*/CMakeFiles/[^"\n]*)"`)
+var quotedOwnFile = lazyRegexp(`"(/[^"\n]*/CMakeFiles/[^"\n]*)"`)
 
 // keepInstalled adds the files in CMake's own folders that are to be installed, such as export files.
 func (c *privateCopy) keepInstalled(r *record, written map[string]bool) error {
@@ -131,7 +130,7 @@ func (c *privateCopy) keepInstalled(r *record, written map[string]bool) error {
 		if err != nil {
 			return err
 		}
-		for _, quoted := range quotedOwnFile.FindAllSubmatch(script, -1) {
+		for _, quoted := range quotedOwnFile().FindAllSubmatch(script, -1) {
 			if source := filepath.Clean(string(quoted[1])); written[source] {
 				data, err := c.read(source)
 				if err != nil {

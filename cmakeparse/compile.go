@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -62,7 +61,7 @@ func (h *history) Command(u *build.Unit) (*build.Command, error) {
 	return nil, errors.New("the build files have no compile command for it")
 }
 
-var makeVariable = regexp.MustCompile(`\$\$|\$\(\w+\)`)
+var makeVariable = lazyRegexp(`\$\$|\$\(\w+\)`)
 
 // compileRecipes returns, by object, the shell commands in a target's build.make.
 func (s *buildSystem) compileRecipes(dir string) map[string]string {
@@ -70,7 +69,7 @@ func (s *buildSystem) compileRecipes(dir string) map[string]string {
 	rules, _ := s.files.text(filepath.Join(dir, "build.make"))
 	variables, recipes := map[string]string{"$$": "$"}, map[string]string{}
 	expand := func(text string) string {
-		return makeVariable.ReplaceAllStringFunc(text, func(name string) string { return variables[name] })
+		return makeVariable().ReplaceAllStringFunc(text, func(name string) string { return variables[name] })
 	}
 	target := ""
 	for line := range strings.Lines(flags + "\n" + rules) {

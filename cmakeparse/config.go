@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	defaultNinjaConfig = regexp.MustCompile(`(?m)^include CMakeFiles/impl-(.+)\.ninja$`)
-	installConfig      = regexp.MustCompile(`set\(CMAKE_INSTALL_CONFIG_NAME "(.*)"\)`)
+	defaultNinjaConfig = lazyRegexp(`(?m)^include CMakeFiles/impl-(.+)\.ninja$`)
+	installConfig      = lazyRegexp(`set\(CMAKE_INSTALL_CONFIG_NAME "(.*)"\)`)
 )
 
 // chooseConfig prefers what CMake generated to the cache, since a project can set the build type in an
@@ -19,7 +19,7 @@ func (t *buildTree) chooseConfig(wanted string) error {
 	if wanted == "" {
 		t.config = configs[0]
 		if t.cache.multiConfig() {
-			t.config = t.generatedValue("build.ninja", defaultNinjaConfig, configs[0])
+			t.config = t.generatedValue("build.ninja", defaultNinjaConfig(), configs[0])
 		}
 		return nil
 	}
@@ -34,7 +34,7 @@ func (t *buildTree) chooseConfig(wanted string) error {
 
 func (t *buildTree) generatedConfigs() []string {
 	if !t.cache.multiConfig() {
-		return []string{t.generatedValue("cmake_install.cmake", installConfig, t.cache["CMAKE_BUILD_TYPE"])}
+		return []string{t.generatedValue("cmake_install.cmake", installConfig(), t.cache["CMAKE_BUILD_TYPE"])}
 	}
 	var configs []string
 	for _, path := range t.files.entries(t.buildDir, "build-") {

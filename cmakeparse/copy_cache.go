@@ -12,12 +12,12 @@ import (
 )
 
 // Tools keep their real paths, even inside the project: CMake starts afresh if a compiler moves.
-var toolEntry = regexp.MustCompile(`^CMAKE_\w*(:FILEPATH|(COMMAND|COMPILER|ROOT):\w+)=`)
+var toolEntry = lazyRegexp(`^CMAKE_\w*(:FILEPATH|(COMMAND|COMPILER|ROOT):\w+)=`)
 
 func namesTool(entry string) bool {
 	_, path, isFile := strings.Cut(strings.TrimSpace(entry), ":FILEPATH=")
-	if !isFile || toolEntry.MatchString(entry) {
-		return toolEntry.MatchString(entry)
+	if !isFile || toolEntry().MatchString(entry) {
+		return toolEntry().MatchString(entry)
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode()&0o111 != 0
@@ -28,7 +28,7 @@ var isolation = cache{
 	"FETCHCONTENT_FULLY_DISCONNECTED": "ON", "CMAKE_EXPORT_NO_PACKAGE_REGISTRY": "ON", "CMAKE_EXPORT_PACKAGE_REGISTRY": "OFF",
 }
 
-var compilerEntry = regexp.MustCompile(`^CMAKE_([A-Za-z_]+)_COMPILER$`)
+var compilerEntry = lazyRegexp(`^CMAKE_([A-Za-z_]+)_COMPILER$`)
 
 // mover returns a function that makes a cache entry or an argument name the copies of the project's folders.
 func (c *privateCopy) mover() func(string) string {
@@ -67,7 +67,7 @@ func (c *privateCopy) overrides() cache {
 		if filepath.IsAbs(value) || !strings.HasSuffix(name, "_COMPILER") {
 			continue
 		}
-		if m := compilerEntry.FindStringSubmatch(name); m != nil {
+		if m := compilerEntry().FindStringSubmatch(name); m != nil {
 			if path := c.tree.detected("CMake" + m[1] + "Compiler.cmake")[name]; path != "" {
 				entries[name] = path
 			}
@@ -91,7 +91,7 @@ func (c *privateCopy) noteCache(r *record, definitions []trace.Definition) error
 	}
 	install, _ := c.read(c.tree.path("cmake_install.cmake"))
 	r.Config = r.Cache["CMAKE_BUILD_TYPE"]
-	if m := installConfig.FindSubmatch(install); m != nil {
+	if m := installConfig().FindSubmatch(install); m != nil {
 		r.Config = string(m[1])
 	}
 	return err

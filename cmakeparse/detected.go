@@ -2,13 +2,12 @@ package cmakeparse
 
 import (
 	"path/filepath"
-	"regexp"
 
 	"linkgraph/cmakeparse/internal/fileapi"
 	"linkgraph/cmakeparse/internal/genex"
 )
 
-var simpleSet = regexp.MustCompile(`(?m)^set\((\w+) "([^"]*)"\)`)
+var simpleSet = lazyRegexp(`(?m)^set\((\w+) "([^"]*)"\)`)
 
 // detected returns what CMake stored about the system or a compiler in CMakeFiles/<version>/<name>.
 func (t *buildTree) detected(name string) map[string]string {
@@ -16,7 +15,7 @@ func (t *buildTree) detected(name string) map[string]string {
 	// A release candidate's folder has a suffix.
 	for _, folder := range t.files.entries(t.path("CMakeFiles"), t.cache.version()) {
 		text, _ := t.files.with(t.detection).text(filepath.Join(folder, name))
-		for _, m := range simpleSet.FindAllStringSubmatch(text, -1) {
+		for _, m := range simpleSet().FindAllStringSubmatch(text, -1) {
 			values[m[1]] = m[2]
 		}
 	}

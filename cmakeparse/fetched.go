@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	fetchProperty = regexp.MustCompile(`^_FetchContent_(.+)_(sourceDir|savedDetails)$`)
-	fetchOrigin   = regexp.MustCompile(`\b(?:URL|(?:GIT|HG|SVN)_(?:REPOSITORY|TAG))[; ]+(?:\[=*\[)?([^; \]]+)`)
+	fetchProperty = lazyRegexp(`^_FetchContent_(.+)_(sourceDir|savedDetails)$`)
+	fetchOrigin   = lazyRegexp(`\b(?:URL|(?:GIT|HG|SVN)_(?:REPOSITORY|TAG))[; ]+(?:\[=*\[)?([^; \]]+)`)
 )
 
 // unfetched names a FetchContent dependency that the tree has not downloaded as it is now declared, or returns "".
@@ -24,7 +24,7 @@ func (c *privateCopy) unfetched(calls *trace.Trace) string {
 		if len(call.Args) < 4 || call.Args[0] != "GLOBAL" || !strings.HasPrefix(call.Args[2], "_FetchContent_") {
 			continue
 		}
-		m := fetchProperty.FindStringSubmatch(call.Args[2])
+		m := fetchProperty().FindStringSubmatch(call.Args[2])
 		switch {
 		case m == nil || call.Args[3] == "" || c.tree.cache["FETCHCONTENT_SOURCE_DIR_"+strings.ToUpper(m[1])] != "":
 		case m[2] == "savedDetails":
@@ -48,7 +48,7 @@ func (t *buildTree) fetchedOtherwise(name, declaration string) bool {
 			scripts += text
 		}
 	}
-	for _, origin := range fetchOrigin.FindAllStringSubmatch(declaration, -1) {
+	for _, origin := range fetchOrigin().FindAllStringSubmatch(declaration, -1) {
 		value := regexp.QuoteMeta(strings.TrimPrefix(origin[1], "file://"))
 		if found, _ := regexp.MatchString(value+`([^\w.-]|$)`, scripts); !found && scripts != "" {
 			return true

@@ -108,11 +108,11 @@ func fromCMake(block *listfile.Command) bool {
 	return block != nil && len(block.Args) == 2 && block.Args[1].Value == "CMAKE_INSTALL_LOCAL_ONLY"
 }
 
-var escapeOrVariable = regexp.MustCompile(`\\.|\$(ENV)?\{[\w./+-]*\}`)
+var escapeOrVariable = lazyRegexp(`\\.|\$(ENV)?\{[\w./+-]*\}`)
 
 // expand takes the value of the variable that CMake's own loops use.
 func (r *installReader) expand(argument, file string) string {
-	return escapeOrVariable.ReplaceAllStringFunc(argument, func(found string) string {
+	return escapeOrVariable().ReplaceAllStringFunc(argument, func(found string) string {
 		name := strings.TrimSuffix(found[strings.IndexByte(found, '{')+1:], "}")
 		switch {
 		case found[0] == '\\':

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"linkgraph/cmakeparse/internal/fspath"
@@ -15,9 +14,9 @@ import (
 
 var (
 	// DependInfo.cmake pairs each source with its object, one pair to a line.
-	sourceAndObject = regexp.MustCompile(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj|gch|pch))"`)
+	sourceAndObject = lazyRegexp(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj|gch|pch))"`)
 	// A target's folder may be named by a hash, but its rules name it.
-	targetName = regexp.MustCompile(`\n# Object files for target (.+)\n`)
+	targetName = lazyRegexp(`\n# Object files for target (.+)\n`)
 )
 
 func (s *buildSystem) readMakefiles() error {
@@ -44,7 +43,7 @@ func (s *buildSystem) readTargetDir(dir string) (*build.Product, error) {
 	product := newProduct(strings.TrimSuffix(filepath.Base(dir), ".dir"))
 	info, _ := s.files.text(filepath.Join(dir, "DependInfo.cmake"))
 	seen := map[string]bool{}
-	for _, m := range sourceAndObject.FindAllString(info, -1) {
+	for _, m := range sourceAndObject().FindAllString(info, -1) {
 		pair := words.Split(m)
 		if object := fspath.Absolute(s.tree.buildDir, pair[1]); !seen[object] {
 			seen[object] = true
@@ -52,7 +51,7 @@ func (s *buildSystem) readTargetDir(dir string) (*build.Product, error) {
 		}
 	}
 	rules, err := s.files.text(filepath.Join(dir, "build.make"))
-	if m := targetName.FindStringSubmatch(rules); m != nil {
+	if m := targetName().FindStringSubmatch(rules); m != nil {
 		product.Target.Name = m[1]
 	}
 	// A link.txt outlives a change of the target's type, so the rules say whether it counts.

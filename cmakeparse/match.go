@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,13 +23,13 @@ type match struct {
 }
 
 // CMake pads a run path to the length of the installed one, so the padding depends on the length of the tree's path.
-var runPathPadding = regexp.MustCompile(`:+([ \]])`)
+var runPathPadding = lazyRegexp(`:+([ \]])`)
 
 // commands sums up how each target is compiled and linked.
 func (s *buildSystem) commands() map[string][sha256.Size]byte {
 	sums := map[string][sha256.Size]byte{}
 	for _, p := range s.products {
-		text := runPathPadding.ReplaceAll(fmt.Appendln(nil, p.Output, p.Link, p.Members), []byte("$1"))
+		text := runPathPadding().ReplaceAll(fmt.Appendln(nil, p.Output, p.Link, p.Members), []byte("$1"))
 		for i, unit := range p.Units {
 			text = fmt.Appendln(text, unit.Source, unit.Object)
 			if step := s.units[unit.Object]; step.statement != nil {
@@ -51,14 +50,14 @@ func differing(a, b *buildSystem) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return first[name] == second[name] })
 }
 
-var variableRead = regexp.MustCompile(`ENV\{(\w+)\}`)
+var variableRead = lazyRegexp(`ENV\{(\w+)\}`)
 
 func (r *record) variables(t *buildTree) map[string][sha256.Size]byte {
 	sums := map[string][sha256.Size]byte{}
 	for _, in := range r.Inputs {
 		if in.Own {
 			text, _ := t.files.text(in.Path)
-			for _, m := range variableRead.FindAllStringSubmatch(text, -1) {
+			for _, m := range variableRead().FindAllStringSubmatch(text, -1) {
 				sums[m[1]] = sha256.Sum256([]byte(t.preset.getenv(m[1])))
 			}
 		}

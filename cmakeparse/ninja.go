@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +16,9 @@ import (
 
 // A rule's name holds its job and its target, with odd characters as ".xx".
 var (
-	ruleName     = regexp.MustCompile(`^.+?_(COMPILER|(?:EXECUTABLE|(?:SHARED|MODULE|STATIC)_LIBRARY)_LINKER)__(.+)$`)
-	encodedByte  = regexp.MustCompile(`\.(?:ffffff)?[0-9a-f]{2}`)
-	scannedOrNot = regexp.MustCompile(`_(un)?scanned$`)
+	ruleName     = lazyRegexp(`^.+?_(COMPILER|(?:EXECUTABLE|(?:SHARED|MODULE|STATIC)_LIBRARY)_LINKER)__(.+)$`)
+	encodedByte  = lazyRegexp(`\.(?:ffffff)?[0-9a-f]{2}`)
+	scannedOrNot = lazyRegexp(`_(un)?scanned$`)
 )
 
 func (s *buildSystem) readNinja() error {
@@ -63,11 +62,11 @@ func (s *buildSystem) ruleTarget(rule string) (job, name string, ok bool) {
 	if !strings.Contains(rule, "ER__") {
 		return "", "", false
 	}
-	m := ruleName.FindStringSubmatch(rule)
+	m := ruleName().FindStringSubmatch(rule)
 	if m == nil {
 		return "", "", false
 	}
-	name, ok = encodedByte.ReplaceAllStringFunc(m[2], func(code string) string {
+	name, ok = encodedByte().ReplaceAllStringFunc(m[2], func(code string) string {
 		value, _ := strconv.ParseUint(code[len(code)-2:], 16, 8)
 		return string([]byte{byte(value)})
 	}), true
@@ -78,7 +77,7 @@ func (s *buildSystem) ruleTarget(rule string) (job, name string, ok bool) {
 		}
 	}
 	if m[1] == "COMPILER" {
-		name = scannedOrNot.ReplaceAllString(name, "")
+		name = scannedOrNot().ReplaceAllString(name, "")
 	}
 	return m[1], name, ok
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -205,12 +204,12 @@ func (f *presetFiles) fit(p configurePreset) int {
 	return count
 }
 
-var presetMacro = regexp.MustCompile(`\$(|env|penv)\{([^}]*)\}`)
+var presetMacro = lazyRegexp(`\$(|env|penv)\{([^}]*)\}`)
 
 func (f *presetFiles) expand(p configurePreset, text string) string {
 	source := f.tree.sourceDir
-	return presetMacro.ReplaceAllStringFunc(text, func(macro string) string {
-		m := presetMacro.FindStringSubmatch(macro)
+	return presetMacro().ReplaceAllStringFunc(text, func(macro string) string {
+		m := presetMacro().FindStringSubmatch(macro)
 		switch value := p.Environment[m[2]]; {
 		case m[1] == "env" && value != nil:
 			// Without the variable itself, a cycle ends.

@@ -45,7 +45,7 @@ func (v *Variants) planRow(variant Variant, choices settings) (row, error) {
 	}
 	// The tree's compilers stay whatever PATH is now, unless the variant or the preset it replaces picks them.
 	for name, value := range t.cache {
-		m := compilerEntry.FindStringSubmatch(name)
+		m := compilerEntry().FindStringSubmatch(name)
 		if m == nil {
 			continue
 		}
@@ -91,7 +91,7 @@ func (w row) tree(user *buildTree, r *record) (*buildTree, error) {
 	if t.cache.multiConfig() {
 		main, _ := t.files.with(r.files).text(t.path("build.ninja"))
 		t.config = w.config
-		if m := defaultNinjaConfig.FindStringSubmatch(main); m != nil && w.config == "" {
+		if m := defaultNinjaConfig().FindStringSubmatch(main); m != nil && w.config == "" {
 			t.config = m[1]
 		}
 		if r.files[t.mainFile()] == nil {

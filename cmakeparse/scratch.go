@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +26,7 @@ const (
 )
 
 // CMake would quote a path, or spell an object's name differently, because of any other character in the root.
-var plainPath = regexp.MustCompile(`^/[\w./-]*$`)
+var plainPath = lazyRegexp(`^/[\w./-]*$`)
 
 // scratch is a locked folder that stands for "/".
 type scratch struct {
@@ -51,7 +50,7 @@ func openScratch(buildDir string) (*scratch, error) {
 	kept := cachePath(buildDir)
 	if kept != "" && os.MkdirAll(filepath.Dir(kept), 0o700) == nil {
 		dir := fspath.Resolved(filepath.Dir(kept))
-		for n := 0; n < mostCopies && plainPath.MatchString(dir); n++ {
+		for n := 0; n < mostCopies && plainPath().MatchString(dir); n++ {
 			root := fmt.Sprintf("%s/%s-%d", dir, filepath.Base(kept), n)
 			_ = os.Mkdir(root, 0o700)
 			if s := claim(root); s != nil && s.tryRoom() == nil {
@@ -68,7 +67,7 @@ func openScratch(buildDir string) (*scratch, error) {
 // openTemporary also removes the folders of runs that were killed.
 func openTemporary() (*scratch, error) {
 	dir := fspath.Resolved(os.TempDir())
-	if !plainPath.MatchString(dir) {
+	if !plainPath().MatchString(dir) {
 		dir = fspath.Resolved("/tmp")
 	}
 	for _, left := range newFiles().entries(dir, temporaryPrefix) {

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -236,7 +235,7 @@ func (v *Variants) run(ctx context.Context, w row, texts map[string]string) (*re
 }
 
 // searchVariable matches the environment variables that CMake's own searches and compiler detection read.
-var searchVariable = regexp.MustCompile(`^(CC|CXX|FC|ASM|(CMAKE_|PKG_CONFIG|CUDA|HIP)\w*|\w*(FLAGS|PATH|_ROOT|_ROOT_DIR))=`)
+var searchVariable = lazyRegexp(`^(CC|CXX|FC|ASM|(CMAKE_|PKG_CONFIG|CUDA|HIP)\w*|\w*(FLAGS|PATH|_ROOT|_ROOT_DIR))=`)
 
 // systemPaths change when a package is installed or removed.
 var systemPaths = []string{"/etc/ld.so.cache", "/usr/bin", "/usr/include", "/usr/local/include"}
@@ -247,7 +246,7 @@ func (v *Variants) recordPath(subject string) string {
 	if tree == "" {
 		return ""
 	}
-	env := slices.DeleteFunc(slices.Sorted(slices.Values(os.Environ())), func(entry string) bool { return !searchVariable.MatchString(entry) })
+	env := slices.DeleteFunc(slices.Sorted(slices.Values(os.Environ())), func(entry string) bool { return !searchVariable().MatchString(entry) })
 	system := convert(systemPaths, func(path string) stamp { return stampOf(os.Stat(path)) })
 	sum := sha256.Sum256(fmt.Appendln(nil, tree, subject, env, system))
 	return filepath.Join(filepath.Dir(filepath.Dir(tree)), "variants", fmt.Sprintf("%.12x%s", sum, recordSuffix))

@@ -3,7 +3,6 @@ package linkcheck
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/matrix"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -124,13 +124,13 @@ func (m *matrixRun) finding(cause *matrix.Cause) finding.Finding {
 	return found
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var needsNoQuotes = memo.Regexp(`^[\w@%+=:,./-]+$`)
 
 // command spells for any shell how to configure a row, in a folder beside the user's.
 func (m *matrixRun) command(settings matrix.Row) string {
 	words := slices.Concat([]string{"cmake"}, m.variants.Command(settings.Variant()), []string{"-B", m.checker.tree.BuildDir + "-matrix"})
 	for i, word := range words {
-		if !needsNoQuotes.MatchString(word) {
+		if !needsNoQuotes().MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -147,8 +147,13 @@ func (a *analysis) judge(s *subject, labelled bool) error {
 
 // inParallel calls work with each index of names, which are for the progress line.
 func (s *subject) inParallel(ctx context.Context, verb string, names []string, work func(i int) error) error {
-	return objfile.InParallel(ctx, len(names), func(i int) error {
-		s.options.Progress(fmt.Sprintf("[%d/%d] %s %s", i+1, len(names), verb, names[i]))
+	return objfile.InParallel(ctx, len(names), func(step int) error {
+		// Neighbours tend to share their libraries, and one would wait while the other reads them.
+		i := step / 2
+		if step%2 == 1 {
+			i = len(names) - 1 - i
+		}
+		s.options.Progress(fmt.Sprintf("[%d/%d] %s %s", step+1, len(names), verb, names[i]))
 		return work(i)
 	})
 }

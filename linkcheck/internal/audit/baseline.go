@@ -7,6 +7,7 @@ import (
 
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/policy"
 )
@@ -53,12 +54,15 @@ func (p *pass) oldestBaseline() []Baseline {
 	found, below := Baseline{Artifact: p.label, Name: "none"}, newest
 	if at := slices.IndexFunc(ladder, meets); at >= 0 {
 		found.Name, found.Distributions, below = ladder[at].Name, ladder[at].Distributions(), ladder[max(at-1, 0)]
-		found.Libraries = objfile.Owned(slices.DeleteFunc(slices.Sorted(slices.Values(libraries.Names)), newest.Allows))
 		// A policy's name would promise that nothing else is needed.
-		if len(found.Libraries) > 0 && newest.Libc == policy.Glibc {
+		if slices.ContainsFunc(libraries.Names, func(name string) bool { return !newest.Allows(name) }) {
 			found.Name = fmt.Sprint("glibc-2.", ladder[at].Minor, "_", newest.CPU)
-		} else if len(found.Libraries) > 0 {
-			found.Name = "musl_" + newest.CPU
+			if newest.Libc == policy.Musl {
+				found.Name = "musl_" + newest.CPU
+			}
+			found.Libraries = objfile.Owned(slices.DeleteFunc(slices.Sorted(slices.Values(libraries.Names)), func(name string) bool {
+				return loader.IsCoreRuntime(name) && newest.Allows(name)
+			}))
 		}
 	}
 	found.RaisedBy = p.raisedAbove(below, files)

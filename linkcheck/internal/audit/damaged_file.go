@@ -19,7 +19,7 @@ file that nothing loads it is a warning, since it may be test data. Separate deb
 }, func(r reporter) {
 	for _, file := range r.unreadable {
 		if damaged, ok := errors.AsType[*objfile.DamagedError](file.err); ok {
-			used := r.named[file.path] || !load.LooksLikeLibrary(file.path) && isExecutable(r.HostPath(file.path)) || extensionName.MatchString(file.path)
+			used := r.named[file.path] || !load.LooksLikeLibrary(file.path) && isExecutable(r.HostPath(file.path)) || extensionName().MatchString(file.path)
 			reportDamage(r, file.path, damaged.Cause, used)
 		}
 	}

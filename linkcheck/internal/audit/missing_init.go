@@ -20,7 +20,7 @@ opened with ctypes, is passed over.`,
 }, func(r reporter) {
 	for _, s := range r.loads.contexts {
 		b := s.file
-		if s.kind != plugin || !extensionName.MatchString(b.path) || isExtension(b) || strings.ContainsFunc(moduleName(b), func(c rune) bool { return c > unicode.MaxASCII }) {
+		if s.kind != plugin || !extensionName().MatchString(b.path) || isExtension(b) || strings.ContainsFunc(moduleName(b), func(c rune) bool { return c > unicode.MaxASCII }) {
 			continue
 		}
 		wanted, other := "PyInit_"+moduleName(b), ""

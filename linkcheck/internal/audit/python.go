@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/rules/load"
 )
@@ -52,11 +53,11 @@ func (py python) importFails(s *loadContext, symbol *objfile.Symbol) bool {
 			return false
 		}
 		text, _ := py.FS.ReadFile(source)
-		return changesScope.Match(text)
+		return changesScope().Match(text)
 	})
 }
 
-var changesScope = regexp.MustCompile(`RTLD_|setdlopenflags|CDLL|LoadLibrary`)
+var changesScope = memo.Regexp(`RTLD_|setdlopenflags|CDLL|LoadLibrary`)
 
 func (py python) anyDefines(s *loadContext, libraries []string, symbol *objfile.Symbol) bool {
 	return slices.ContainsFunc(libraries, func(name string) bool {
@@ -72,9 +73,9 @@ func (py python) anyDefines(s *loadContext, libraries []string, symbol *objfile.
 
 var (
 	// auditwheel gives what it vendors a name that no other package can have.
-	vendoredName  = regexp.MustCompile(`-[0-9a-f]{8}\.`)
-	requirement   = regexp.MustCompile(`(?m)^Requires-Dist:.*$`)
-	extensionName = regexp.MustCompile(`\.(abi3|cpython-[^/]*)\.so$`)
+	vendoredName  = memo.Regexp(`-[0-9a-f]{8}\.`)
+	requirement   = memo.Regexp(`(?m)^Requires-Dist:.*$`)
+	extensionName = memo.Regexp(`\.(abi3|cpython-[^/]*)\.so$`)
 )
 
 // extensionExcuse says how an extension might get a library that the loader will not find for it.
@@ -85,7 +86,7 @@ func (py python) extensionExcuse(s *loadContext, name string, shipped bool) stri
 		return "An interpreter that is built as a shared library has it loaded already."
 	case shipped:
 		return py.preloader(s, name)
-	case py.closed || vendoredName.MatchString(name) || strings.Contains(name, "/"):
+	case py.closed || vendoredName().MatchString(name) || strings.Contains(name, "/"):
 		return ""
 	case py.Kind != artifact.Wheel:
 		return "The interpreter's own run path, or a package imported earlier, may supply it."
@@ -141,7 +142,7 @@ func (py python) hasRequirements() bool {
 		if len(text) == artifact.KeptHead && !bytes.Contains(text, []byte("\n\n")) {
 			return true
 		}
-		return slices.ContainsFunc(requirement.FindAll(text, -1), func(line []byte) bool { return !bytes.Contains(line, []byte("extra ==")) })
+		return slices.ContainsFunc(requirement().FindAll(text, -1), func(line []byte) bool { return !bytes.Contains(line, []byte("extra ==")) })
 	})
 }
 
@@ -158,7 +159,7 @@ func (py python) reachesIntoRequirement(s *loadContext) bool {
 	}) && py.hasRequirements()
 }
 
-var pythonTag = regexp.MustCompile(`\.cpython-(\d)(\d+)`)
+var pythonTag = memo.Regexp(`\.cpython-(\d)(\d+)`)
 
 // expectsOfHost reports whether a symbol is left to a well-known host. If the very Python that an
 // extension is built for is in the context, that has had its say.
@@ -166,7 +167,7 @@ func (s *loadContext) expectsOfHost(symbol string) bool {
 	if !loader.IsHostAPI(symbol) || s.inNamedHost() {
 		return false
 	}
-	tag := pythonTag.FindStringSubmatch(path.Base(s.file.path))
+	tag := pythonTag().FindStringSubmatch(path.Base(s.file.path))
 	return tag == nil || !slices.ContainsFunc(s.Objects, func(o *loader.Object) bool {
 		return strings.Contains(path.Base(o.Path), "python"+tag[1]+"."+tag[2]) && o.Module.Defines("Py_Initialize")
 	})

@@ -150,7 +150,7 @@ func (r *relocation) keepEntries(file *placed, s *loadContext, by *loader.Object
 	for _, entry := range entries {
 		_, absent := r.FS.RealPath(entry)
 		leads := found != "" && place.Owner != nil && r.realPath(place.Dir) == r.realPath(entry)
-		mayLead := found == "" && absent != nil && r.options.HostLibraries.Has(name) && !buildFolder.MatchString(entry)
+		mayLead := found == "" && absent != nil && r.options.HostLibraries.Has(name) && !buildFolder().MatchString(entry)
 		if path.IsAbs(entry) && !loader.IsStubsDir(entry) && (leads || mayLead) {
 			file.outside.Add(entry)
 		}

@@ -2,11 +2,11 @@ package audit
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -35,11 +35,11 @@ func canonical(entry string) string {
 }
 
 // mangled matches what make, shells and quoting leave of $ORIGIN. Digits are a shell's expansion of $$.
-var mangled = regexp.MustCompile(`^(?:['"\\$]*\d*[{(]?(?:O?RIGIN|XORIGIN)[})]?|\$\{?origin\}?)(/.*?)?['"]?$|^(/\.\.(?:/.*)?)$`)
+var mangled = memo.Regexp(`^(?:['"\\$]*\d*[{(]?(?:O?RIGIN|XORIGIN)[})]?|\$\{?origin\}?)(/.*?)?['"]?$|^(/\.\.(?:/.*)?)$`)
 
 // unmangled returns the entry that was meant, or "" if this one is not a mangled $ORIGIN.
 func unmangled(entry string) string {
-	match := mangled.FindStringSubmatch(entry)
+	match := mangled().FindStringSubmatch(entry)
 	if match == nil {
 		return ""
 	}
@@ -57,7 +57,7 @@ func expandOrigin(entry string, b *binary) string {
 	return path.Clean(strings.ReplaceAll(canonical(entry), "$ORIGIN", path.Dir(b.path)))
 }
 
-var buildFolder = regexp.MustCompile(`/(_?build|builddir|cmake-build|\.mesonpy)([-_.][^/]*)?(/|$)`)
+var buildFolder = memo.Regexp(`/(_?build|builddir|cmake-build|\.mesonpy)([-_.][^/]*)?(/|$)`)
 
 // inBuildTree reports whether an entry leads into a build tree that the file itself has left.
 func (inv *inventory) inBuildTree(entry string, b *binary) bool {
@@ -65,7 +65,7 @@ func (inv *inventory) inBuildTree(entry string, b *binary) bool {
 		return false
 	}
 	if len(inv.FS.List(entry)) == 0 {
-		return buildFolder.MatchString(entry)
+		return buildFolder().MatchString(entry)
 	}
 	for dir := path.Clean(entry); !fspath.Within(dir, b.path); dir = path.Dir(dir) {
 		if names := inv.FS.List(dir); slices.Contains(names, "CMakeCache.txt") || slices.Contains(names, "meson-private") {

@@ -81,15 +81,15 @@ var (
 	takesValue = strings.Fields(`-o -MF -MT -MQ -MJ -D -U -I -isystem -iquote -idirafter -include -imacros -include-pch -x -B -target -arch
 		-isysroot --sysroot -specs --param -mllvm -Xassembler -Xpreprocessor -Xcompiler -Xptxas -Xcudafe -ccbin -gencode --config -aux-info -dumpdir
 		-dumpbase -dumpbase-ext --serialize-diagnostics -serialize-diagnostics -index-store-path -dependency-file -keep-dir --keep-dir -time --time --dependency-output`)
-	joinedValue = regexp.MustCompile(`^(-[DUI]|-isystem=?|-iquote|-idirafter)(.+)$`)
+	joinedValue = memo.Regexp(`^(-[DUI]|-isystem=?|-iquote|-idirafter)(.+)$`)
 	// GCC looks for a profile under the name of the object.
-	readsProfile = regexp.MustCompile(`^-f(profile-use|branch-probabilities)($|=)`)
-	knownSource  = regexp.MustCompile(`\.(?i:c|cc|cpp|cxx|c\+\+|m|mm|cu|hip|s|sx|asm|nasm|cppm|ixx|mpp)$`)
+	readsProfile = memo.Regexp(`^-f(profile-use|branch-probabilities)($|=)`)
+	knownSource  = memo.Regexp(`\.(?i:c|cc|cpp|cxx|c\+\+|m|mm|cu|hip|s|sx|asm|nasm|cppm|ixx|mpp)$`)
 )
 
 // Parse reads the command that compiles a unit. An error says why linkgraph cannot run it.
 func Parse(from *build.Command, unit *build.Unit) (*Command, error) {
-	if unit.Language == "" && !knownSource.MatchString(unit.Source) || slices.Contains([]string{"Fortran", "Swift", "ISPC"}, unit.Language) {
+	if unit.Language == "" && !knownSource().MatchString(unit.Source) || slices.Contains([]string{"Fortran", "Swift", "ISPC"}, unit.Language) {
 		return nil, fmt.Errorf("linkgraph does not compile %s", cmp.Or(unit.Language, "this language"))
 	}
 	c := &Command{Source: unit.Source, dir: from.Dir, launcher: build.OwnLauncher(from.Launcher), driver: from.Args[0]}
@@ -106,7 +106,7 @@ func Parse(from *build.Command, unit *build.Unit) (*Command, error) {
 		switch {
 		case !strings.HasPrefix(o.name, "-") && c.abs(o.name) == filepath.Clean(unit.Source):
 			foundSource = true
-		case readsProfile.MatchString(o.name) && !strings.HasSuffix(o.name, ".profdata"):
+		case readsProfile().MatchString(o.name) && !strings.HasSuffix(o.name, ".profdata"):
 			return nil, errors.New("its code depends on a profile that is named after the object")
 		case o.role != dropped:
 			c.options = append(c.options, o)
@@ -129,7 +129,7 @@ func (c *Command) nextOption(args []string) (o option, rest []string) {
 	o.name = next()
 	if len(args) > 0 && (slices.Contains(takesValue, o.name) || c.dialect == nasm && o.name == "-MD") {
 		o.value, o.separate = next(), true
-	} else if m := joinedValue.FindStringSubmatch(o.name); m != nil {
+	} else if m := joinedValue().FindStringSubmatch(o.name); m != nil {
 		o.name, o.value = m[1], m[2]
 	}
 	// Clang writes a module's interface unit under this name for its language.
@@ -203,11 +203,11 @@ var strictOptions = []string{"-Werror", "-pedantic-errors", "-ansi", "-std=c89",
 // Strict reports whether a comment, an indent or an unused macro can stop the compile.
 func (c *Command) Strict() bool {
 	return slices.ContainsFunc(c.options, func(o option) bool {
-		return slices.Contains(strictOptions, o.name) || strings.HasPrefix(o.name, "-Werror=") && layoutWarning.MatchString(o.name)
+		return slices.Contains(strictOptions, o.name) || strings.HasPrefix(o.name, "-Werror=") && layoutWarning().MatchString(o.name)
 	})
 }
 
-var layoutWarning = regexp.MustCompile(`=(all|extra|most|pedantic|cpp|#warnings|comments?|.*macro.*|.*fallthrough.*|misleading-indentation)$`)
+var layoutWarning = memo.Regexp(`=(all|extra|most|pedantic|cpp|#warnings|comments?|.*macro.*|.*fallthrough.*|misleading-indentation)$`)
 
 // codegen returns the options that decide what becomes of a preprocessed text. Warnings are among them
 // only where they can stop the compile.

@@ -9,10 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // questionTimeout holds where there is no budget too.
@@ -37,7 +38,7 @@ func (r *Runner) Identity(ctx context.Context, c *Command) (string, error) {
 			return "", cmp.Or(ctx.Err(), fmt.Errorf("cannot run %s: %s", c.driver, cmp.Or(firstLine(said), err.Error())))
 		}
 		sum := sha256.New()
-		_, _ = fmt.Fprintln(sum, question, workingDir.ReplaceAllString(said, ""))
+		_, _ = fmt.Fprintln(sum, question, workingDir().ReplaceAllString(said, ""))
 		for _, word := range slices.Concat(question, programsIn(said)) {
 			_, value, _ := strings.Cut(word, "=")
 			if path := cmp.Or(value, word); strings.Contains(path, "/") {
@@ -80,13 +81,13 @@ func (c *Command) bare() *Command {
 }
 
 var (
-	workingDir = regexp.MustCompile(`"-f(debug|coverage)-compilation-dir(=|" ")[^"]*"`)
-	program    = regexp.MustCompile(`(?m)^(?: "([^"]+)"| (/\S+)|Reading specs from (.+)|Configuration file: (.+))`)
+	workingDir = memo.Regexp(`"-f(debug|coverage)-compilation-dir(=|" ")[^"]*"`)
+	program    = memo.Regexp(`(?m)^(?: "([^"]+)"| (/\S+)|Reading specs from (.+)|Configuration file: (.+))`)
 )
 
 // programsIn returns the programs, spec files and configuration files in an answer to -###.
 func programsIn(said string) (paths []string) {
-	for _, m := range program.FindAllStringSubmatch(said, -1) {
+	for _, m := range program().FindAllStringSubmatch(said, -1) {
 		paths = append(paths, cmp.Or(m[1:]...))
 	}
 	return paths

@@ -2,9 +2,10 @@ package compiler
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Leeway says which differences between two compiles are overlooked, so that one may borrow the other's object.
@@ -20,7 +21,7 @@ const (
 	Leeways
 )
 
-var picOption = regexp.MustCompile(`^-f(no-)?(pic|PIC|pie|PIE)$`)
+var picOption = memo.Regexp(`^-f(no-)?(pic|PIC|pie|PIE)$`)
 
 // PICMacros are those that the options for position-independent code define.
 var PICMacros = []string{"__pic__", "__PIC__", "__pie__", "__PIE__"}
@@ -29,7 +30,7 @@ var PICMacros = []string{"__pic__", "__PIC__", "__pie__", "__PIE__"}
 func (c *Command) Relaxed(leeway Leeway) *Command {
 	relaxed := *c
 	relaxed.options = slices.DeleteFunc(slices.Clone(c.options), func(o option) bool {
-		return leeway >= AnyPIC && picOption.MatchString(o.name) || leeway >= AnyVisibility && strings.HasPrefix(o.name, "-fvisibility")
+		return leeway >= AnyPIC && picOption().MatchString(o.name) || leeway >= AnyVisibility && strings.HasPrefix(o.name, "-fvisibility")
 	})
 	return &relaxed
 }
@@ -48,7 +49,7 @@ func (c *Command) RelaxText(text []byte, leeway Leeway) []byte {
 	return text
 }
 
-var visibilityAttribute = regexp.MustCompile(`^(?:__)?visibility(?:__)?\("(\w+)"\)\)\)`)
+var visibilityAttribute = memo.Regexp(`^(?:__)?visibility(?:__)?\("(\w+)"\)\)\)`)
 
 // dropVisibility removes the attributes that ask for one visibility, or with "" for any, as though they had never
 // been in the squeezed text.
@@ -63,7 +64,7 @@ func dropVisibility(text []byte, only string) []byte {
 		}
 		var m [][]byte
 		if head := after[:min(len(after), longest)]; bytes.Contains(head, []byte("visibility")) {
-			m = visibilityAttribute.FindSubmatch(head)
+			m = visibilityAttribute().FindSubmatch(head)
 		}
 		if m == nil || only != "" && string(m[1]) != only {
 			kept = append(kept, start...)

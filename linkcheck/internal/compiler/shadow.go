@@ -4,12 +4,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Shadow shows a compiler other text for some files and hides others, since GCC has no option for that. It repeats folders
@@ -36,7 +36,7 @@ func NewShadow(root string, commands []*Command, dirs []string, texts map[string
 	for _, c := range commands {
 		for _, path := range append(c.ForcedIncludes(), c.Source) {
 			_, replaced := texts[canonical(path)]
-			if text, err := os.ReadFile(path); err == nil && filepath.IsAbs(path) && !replaced && absoluteInclude.Match(text) {
+			if text, err := os.ReadFile(path); err == nil && filepath.IsAbs(path) && !replaced && absoluteInclude().Match(text) {
 				texts[canonical(path)] = string(text)
 			}
 		}
@@ -67,12 +67,12 @@ func NewShadow(root string, commands []*Command, dirs []string, texts map[string
 	return s, nil
 }
 
-var absoluteInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"(/[^"]*)"`)
+var absoluteInclude = memo.Regexp(`(?m)^[ \t]*#[ \t]*include[ \t]*"(/[^"]*)"`)
 
 // redirect keeps the absolute includes of a unity source or a precompiled header inside the shadow.
 func (s *Shadow) redirect(text string) string {
-	return absoluteInclude.ReplaceAllStringFunc(text, func(line string) string {
-		path := absoluteInclude.FindStringSubmatch(line)[1]
+	return absoluteInclude().ReplaceAllStringFunc(text, func(line string) string {
+		path := absoluteInclude().FindStringSubmatch(line)[1]
 		return `#include "` + s.path(path) + `"`
 	})
 }

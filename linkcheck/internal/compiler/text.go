@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Squeeze drops the white space of a preprocessed text that separates nothing, so that the places where
@@ -61,12 +61,12 @@ func StripComments(text string) string {
 	return replaceComments(text, func(comment string) string { return " " + strings.Repeat("\v", strings.Count(comment, "\n")) })
 }
 
-var fallThrough = regexp.MustCompile(`(?i)fall(s|ing)?[ \t-]*thr`)
+var fallThrough = memo.Regexp(`(?i)fall(s|ing)?[ \t-]*thr`)
 
 // Layout returns what warnings see of a file and preprocessing loses: the indent of each line of code, and the
 // comments that excuse a missing break.
 func Layout(text string) string {
-	code := replaceComments(text, func(comment string) string { return strings.Repeat("\f", len(fallThrough.FindString(comment))) })
+	code := replaceComments(text, func(comment string) string { return strings.Repeat("\f", len(fallThrough().FindString(comment))) })
 	var layout strings.Builder
 	for line := range strings.Lines(code) {
 		rest := strings.TrimLeft(line, " \t\r\n")
@@ -137,9 +137,9 @@ type Includes struct {
 }
 
 var (
-	includeLine = regexp.MustCompile(`^[ \t\v\x{feff}]*(?:#|%)[ \t\v]*(?:include(?:_next)?|import|embed)\b[ \t\v]*(?:[<"]([^>"]*)|(\w))`)
-	includeTest = regexp.MustCompile(`__has_(?:include(?:_next)?|embed)[ \t]*\([ \t]*(?:[<"]([^>"]*)|(\w))`)
-	definesTest = regexp.MustCompile(`^[ \t]*#[ \t]*define[ \t]+__has_`)
+	includeLine = memo.Regexp(`^[ \t\v\x{feff}]*(?:#|%)[ \t\v]*(?:include(?:_next)?|import|embed)\b[ \t\v]*(?:[<"]([^>"]*)|(\w))`)
+	includeTest = memo.Regexp(`__has_(?:include(?:_next)?|embed)[ \t]*\([ \t]*(?:[<"]([^>"]*)|(\w))`)
+	definesTest = memo.Regexp(`^[ \t]*#[ \t]*define[ \t]+__has_`)
 )
 
 // FindIncludes takes text without comments.
@@ -148,10 +148,10 @@ func FindIncludes(code string) (found Includes) {
 		if !strings.Contains(line, "include") && !strings.Contains(line, "import") && !strings.Contains(line, "embed") {
 			continue
 		}
-		if m := includeLine.FindStringSubmatch(line); m != nil {
+		if m := includeLine().FindStringSubmatch(line); m != nil {
 			found.Names, found.Computed = append(found.Names, m[1]), found.Computed || m[2] != ""
-		} else if !definesTest.MatchString(line) {
-			for _, m := range includeTest.FindAllStringSubmatch(line, -1) {
+		} else if !definesTest().MatchString(line) {
+			for _, m := range includeTest().FindAllStringSubmatch(line, -1) {
 				found.Tested, found.Probed = append(found.Tested, m[1]), found.Probed || m[2] != ""
 			}
 		}
@@ -176,26 +176,26 @@ func IdentifierSet(code string) map[string]bool {
 	return names
 }
 
-var assemblerInput = regexp.MustCompile(`\.inc(?:lude|bin)(?:[ \t]|\\t|" *")*\\?"(?:" *")?([^"\\\n]*)`)
+var assemblerInput = memo.Regexp(`\.inc(?:lude|bin)(?:[ \t]|\\t|" *")*\\?"(?:" *")?([^"\\\n]*)`)
 
 // AssemblerInputs returns the names in a text's .include and .incbin directives, which the preprocessor
 // does not follow. A name is empty if it cannot be read.
 func AssemblerInputs(text []byte) (names []string) {
 	if bytes.Contains(text, []byte(".incbin")) || bytes.Contains(text, []byte(".include")) {
-		for _, m := range assemblerInput.FindAllSubmatch(text, -1) {
+		for _, m := range assemblerInput().FindAllSubmatch(text, -1) {
 			names = append(names, string(m[1]))
 		}
 	}
 	return names
 }
 
-var moduleLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(?:import[ \t]*[<":]|import[ \t]+[\w.]+[ \t]*;|module[ \t]*;|module[ \t]+[\w.:]+[ \t]*;)`)
+var moduleLine = memo.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?(?:import[ \t]*[<":]|import[ \t]+[\w.]+[ \t]*;|module[ \t]*;|module[ \t]+[\w.:]+[ \t]*;)`)
 
 // UsesModules reports whether C++ text declares or imports a module.
 func UsesModules(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		start := bytes.TrimLeft(line, " \t")
-		if (bytes.HasPrefix(start, []byte("export")) || bytes.HasPrefix(start, []byte("import")) || bytes.HasPrefix(start, []byte("module"))) && moduleLine.Match(line) {
+		if (bytes.HasPrefix(start, []byte("export")) || bytes.HasPrefix(start, []byte("import")) || bytes.HasPrefix(start, []byte("module"))) && moduleLine().Match(line) {
 			return true
 		}
 	}

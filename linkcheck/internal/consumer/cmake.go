@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -101,7 +101,7 @@ func (u *packageUse) notDefined(target *importedTarget) *Consumer {
 	c, name := u.newConsumer(target), strings.TrimSuffix(filepath.Base(target.file.Name), ".cmake")
 	for _, file := range u.Files {
 		if file != target.file && strings.HasSuffix(file.Name, ".cmake") {
-			if text, _ := u.Text(file.Path); strings.Contains(text, name+".cmake") || file == u.config && computedInclude.MatchString(text) {
+			if text, _ := u.Text(file.Path); strings.Contains(text, name+".cmake") || file == u.config && computedInclude().MatchString(text) {
 				c.Doubt = "find_package does not define it by default"
 			}
 		}
@@ -112,7 +112,7 @@ func (u *packageUse) notDefined(target *importedTarget) *Consumer {
 	return c
 }
 
-var computedInclude = regexp.MustCompile(`(?i)include\s*\([^)]*\$\{[^/)]*(\.cmake|"?\s*(OPTIONAL\s*)?\))`)
+var computedInclude = memo.Regexp(`(?i)include\s*\([^)]*\$\{[^/)]*(\.cmake|"?\s*(OPTIONAL\s*)?\))`)
 
 // use makes a consumer of each target that the package defines, and returns the others.
 func (u *packageUse) use(targets []*importedTarget, component string) (undefined []*importedTarget, err error) {
@@ -147,7 +147,7 @@ func (u *packageUse) use(targets []*importedTarget, component string) (undefined
 		return append(first, second...), err
 	}
 	u.giveUp(targets, func(c *Consumer) {
-		if f := u.refusal(refusal.Output); unloaded != nil && u.hasComponents && asksForComponent.MatchString(f.Detail) {
+		if f := u.refusal(refusal.Output); unloaded != nil && u.hasComponents && asksForComponent().MatchString(f.Detail) {
 			c.Doubt = "find_package needs to be given components"
 		} else {
 			c.fail(f)
@@ -156,7 +156,7 @@ func (u *packageUse) use(targets []*importedTarget, component string) (undefined
 	return nil, nil
 }
 
-var asksForComponent = regexp.MustCompile(`(?i)(at least one|no|without|specify|requires?) (\w+ )?components?`)
+var asksForComponent = memo.Regexp(`(?i)(at least one|no|without|specify|requires?) (\w+ )?components?`)
 
 // giveUp settles the package's own exported targets, or if it has none, the package itself.
 func (u *packageUse) giveUp(targets []*importedTarget, settle func(*Consumer)) {
@@ -210,11 +210,11 @@ file(WRITE "${CMAKE_BINARY_DIR}/%[5]s" "${linkgraph_considered}")
 	return out.String()
 }
 
-var innerPrefix = regexp.MustCompile(`^(.+?)/(lib\w*(/[^/]+)?|share)/cmake/[^/]+/[^/]+$`)
+var innerPrefix = memo.Regexp(`^(.+?)/(lib\w*(/[^/]+)?|share)/cmake/[^/]+/[^/]+$`)
 
 // prefixOf allows for a prefix inside a real one, such as /usr/lib/llvm-14.
 func (r *Result) prefixOf(config *install.File) string {
-	if m := innerPrefix.FindStringSubmatch(config.Name); m != nil && !r.Predicted && m[1] != "lib" {
+	if m := innerPrefix().FindStringSubmatch(config.Name); m != nil && !r.Predicted && m[1] != "lib" {
 		return filepath.Join(r.Prefix, m[1])
 	}
 	return r.Prefix

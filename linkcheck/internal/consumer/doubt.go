@@ -2,7 +2,6 @@ package consumer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 const scriptDoubt = "an install script, which was not looked at, may see to it"
@@ -74,7 +74,7 @@ func (r *Result) qualify(c *Consumer) {
 	}
 }
 
-var fileName = regexp.MustCompile(`[\w.+-]+\.(cmake|pc|a|so)\b`)
+var fileName = memo.Regexp(`[\w.+-]+\.(cmake|pc|a|so)\b`)
 
 func (r *Result) scriptMayMend(f *Failure) bool {
 	if len(r.Scripts) == 0 {
@@ -86,7 +86,7 @@ func (r *Result) scriptMayMend(f *Failure) bool {
 	case f.Step == NoPackageFile:
 		return r.ScriptMentions("onfig.cmake")
 	case f.Step == Refused:
-		lacking = fileName.FindAllString(f.Detail, -1)
+		lacking = fileName().FindAllString(f.Detail, -1)
 	case f.Load != nil && f.Load.Kind == loader.NotFound:
 		lacking = []string{f.Name}
 	case f.Step == Link && f.Kind == linker.NotFound:

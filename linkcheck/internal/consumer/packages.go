@@ -2,12 +2,12 @@ package consumer
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/install"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // cmakePackage is a file that find_package can load, with the targets that it may define.
@@ -27,10 +27,10 @@ type importedTarget struct {
 }
 
 var (
-	configName   = regexp.MustCompile(`^(.+)(Config|-config)\.cmake$`)
-	importedLine = regexp.MustCompile(`(?im)^\s*add_library\(\s*"?([\w:.+-]+)"?\s+(STATIC|SHARED|INTERFACE|OBJECT|UNKNOWN)\s+IMPORTED`)
+	configName   = memo.Regexp(`^(.+)(Config|-config)\.cmake$`)
+	importedLine = memo.Regexp(`(?im)^\s*add_library\(\s*"?([\w:.+-]+)"?\s+(STATIC|SHARED|INTERFACE|OBJECT|UNKNOWN)\s+IMPORTED`)
 	// These end the paths that find_package tries under a prefix.
-	packageFolder = regexp.MustCompile(`(^|/)(cmake(/[^/]+)?|CMake|(lib\w*(/[^/]+)?|share)/[^/]+)$`)
+	packageFolder = memo.Regexp(`(^|/)(cmake(/[^/]+)?|CMake|(lib\w*(/[^/]+)?|share)/[^/]+)$`)
 )
 
 // findPackages gives each package the targets in its own folder, and those of the export files that are in none.
@@ -46,10 +46,10 @@ func (r *Result) findPackages() (packages []*cmakePackage, strays []*importedTar
 		if strings.Contains(withoutCheckMacro(text), "_FIND_COMPONENTS") {
 			withComponents[filepath.Dir(file.Path)] = true
 		}
-		if m := configName.FindStringSubmatch(name); m != nil && (r.Predicted || isNamedAfter(dir, m[1])) {
+		if m := configName().FindStringSubmatch(name); m != nil && (r.Predicted || isNamedAfter(dir, m[1])) {
 			packages = append(packages, &cmakePackage{name: spelling(m[1], dir), config: file})
 		}
-		for _, m := range importedLine.FindAllStringSubmatch(text, -1) {
+		for _, m := range importedLine().FindAllStringSubmatch(text, -1) {
 			targets = append(targets, &importedTarget{name: strings.Clone(m[1]), file: file, exported: strings.Contains(text, "# Generated CMake target import file")})
 		}
 	}
@@ -70,16 +70,16 @@ func (r *Result) findPackages() (packages []*cmakePackage, strays []*importedTar
 	return packages, strays
 }
 
-var checkMacro = regexp.MustCompile(`(?s)macro\(check_required_components.*?endmacro`)
+var checkMacro = memo.Regexp(`(?s)macro\(check_required_components.*?endmacro`)
 
 // withoutCheckMacro drops what configure_package_config_file writes into every package file.
-func withoutCheckMacro(text string) string { return checkMacro.ReplaceAllString(text, "") }
+func withoutCheckMacro(text string) string { return checkMacro().ReplaceAllString(text, "") }
 
 // isNamedAfter tells a package file from a module or a template that has such a name by chance.
 func isNamedAfter(dir, name string) bool {
 	folders := strings.Split(strings.ToLower(dir), "/")
 	last := folders[len(folders)-1]
-	return dir == "." || packageFolder.MatchString(dir) && (last == "cmake" || strings.HasPrefix(last, strings.ToLower(name)) || slices.Contains(folders, "cmake"))
+	return dir == "." || packageFolder().MatchString(dir) && (last == "cmake" || strings.HasPrefix(last, strings.ToLower(name)) || slices.Contains(folders, "cmake"))
 }
 
 // spelling takes the letter case from the folder, since NAME-config.cmake has none.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -84,8 +84,8 @@ type pkgConfigError string
 func (e pkgConfigError) Error() string { return string(e) }
 
 var (
-	shellWord   = regexp.MustCompile(`(?s)(\\.|\S)+`)
-	shellEscape = regexp.MustCompile(`(?s)\\(.)`)
+	shellWord   = memo.Regexp(`(?s)(\\.|\S)+`)
+	shellEscape = memo.Regexp(`(?s)\\(.)`)
 )
 
 func (u *pkgConfigUse) ask(flags ...string) ([]string, error) {
@@ -104,9 +104,9 @@ func (u *pkgConfigUse) ask(flags ...string) ([]string, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot run pkg-config: %w", cmp.Or(ctx.Err(), err))
 	}
-	words := shellWord.FindAllString(string(printed), -1)
+	words := shellWord().FindAllString(string(printed), -1)
 	for i, word := range words {
-		words[i] = shellEscape.ReplaceAllString(word, "$1")
+		words[i] = shellEscape().ReplaceAllString(word, "$1")
 	}
 	return words, nil
 }
@@ -142,7 +142,7 @@ func (u *pkgConfigUse) judge() ([]*Consumer, error) {
 	}
 	// What follows is no part of the link that the file promises.
 	extra := &Consumer{Name: c.Name, Kind: PkgConfig, File: u.file, Extra: true, Static: true, Libraries: u.librariesIn(words, true)}
-	if privateRequires.MatchString(u.text) {
+	if privateRequires().MatchString(u.text) {
 		_, ok = u.answer(extra, "it fails only when asked for --cflags or --static", "--cflags")
 	}
 	if !ok || len(c.Failures) > 0 || len(extra.Libraries) == 0 {
@@ -160,7 +160,7 @@ func (u *pkgConfigUse) libs(c *Consumer, doubt string) ([]string, bool) {
 
 // namesArchive guesses from the file's text whether its library is installed only as an archive.
 func (u *pkgConfigUse) namesArchive() bool {
-	return slices.ContainsFunc(strings.Fields(libsLine.FindString(u.text)), func(word string) bool {
+	return slices.ContainsFunc(strings.Fields(libsLine().FindString(u.text)), func(word string) bool {
 		name, isName := strings.CutPrefix(word, "-l")
 		return isName && len(u.Named("lib"+name+".a")) > 0 && len(u.Named("lib"+name+".so")) == 0
 	})
@@ -188,8 +188,8 @@ func (u *pkgConfigUse) linkArchives(c *Consumer) error {
 }
 
 var (
-	libsLine        = regexp.MustCompile(`(?mi)^[ \t]*Libs\s*:(.*\\\r?\n)*.*`)
-	privateRequires = regexp.MustCompile(`(?mi)^[ \t]*Requires\.private[ \t]*:[ \t]*\S`)
+	libsLine        = memo.Regexp(`(?mi)^[ \t]*Libs\s*:(.*\\\r?\n)*.*`)
+	privateRequires = memo.Regexp(`(?mi)^[ \t]*Requires\.private[ \t]*:[ \t]*\S`)
 )
 
 // librariesIn returns the package's libraries that the file itself names, as the linker would choose them or as archives.
@@ -201,7 +201,7 @@ func (u *pkgConfigUse) librariesIn(words []string, archives bool) (found []*inst
 		}
 	}
 	dirs = append(dirs, u.searched()...)
-	own := strings.Join(libsLine.FindAllString(u.text, -1), " ")
+	own := strings.Join(libsLine().FindAllString(u.text, -1), " ")
 	for _, word := range words {
 		candidates := []string{u.Stage.Cut(word)}
 		name, isName := strings.CutPrefix(word, "-l")

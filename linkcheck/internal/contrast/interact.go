@@ -2,12 +2,12 @@ package contrast
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/sourcescan"
 )
 
@@ -70,13 +70,13 @@ func Effects(base *Outline, flips []Flip, listfiles *Listfiles, roots []string) 
 }
 
 // definition also matches the comment that configure_file leaves for a macro that is off.
-var definition = regexp.MustCompile(`^\s*(?:/\*\s*)?#\s*(?:define|undef)\s+(\w+)`)
+var definition = memo.Regexp(`^\s*(?:/\*\s*)?#\s*(?:define|undef)\s+(\w+)`)
 
 func (e *Effect) compareMacros(base, flipped *Outline) {
 	for key, unit := range flipped.units {
 		if old, ok := base.units[key]; ok && old.defines != unit.defines {
 			for _, define := range difference(linesOf(old.defines), linesOf(unit.defines)) {
-				e.macros.add(word.FindString(define))
+				e.macros.add(word().FindString(define))
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func (e *Effect) compareMacros(base, flipped *Outline) {
 			continue
 		}
 		for _, line := range difference(strings.Split(before, "\n"), strings.Split(after, "\n")) {
-			if m := definition.FindStringSubmatch(line); m != nil {
+			if m := definition().FindStringSubmatch(line); m != nil {
 				e.macros.add(m[1])
 			} else if strings.TrimSpace(line) != "" {
 				e.unbounded = true
@@ -96,9 +96,9 @@ func (e *Effect) compareMacros(base, flipped *Outline) {
 	}
 }
 
-var notCode = regexp.MustCompile(`(\.(cmake|pc|txt|json|md|sh|py|pm|log)|-config|Makefile|Doxyfile)$`)
+var notCode = memo.Regexp(`(\.(cmake|pc|txt|json|md|sh|py|pm|log)|-config|Makefile|Doxyfile)$`)
 
-func isCode(path string) bool { return !notCode.MatchString(path) }
+func isCode(path string) bool { return !notCode().MatchString(path) }
 
 func (o *Outline) text(path string) string {
 	text, configured := o.overlay[path]

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse/listfile"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Listfiles holds every command of a project's listfiles, whether or not a configuration runs it.
@@ -78,13 +78,13 @@ func bodyOf(c *listfile.Command) *listfile.Command {
 	return block
 }
 
-var word = regexp.MustCompile(`[\pL\pN_.+-]+`)
+var word = memo.Regexp(`[\pL\pN_.+-]+`)
 
 // wordsOf splits arguments into what could be the names of variables, targets and files.
 func wordsOf(commands ...*listfile.Command) (words []string) {
 	for _, c := range commands {
 		for _, arg := range c.Args {
-			words = append(words, word.FindAllString(arg.Value, -1)...)
+			words = append(words, word().FindAllString(arg.Value, -1)...)
 		}
 	}
 	return words

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"linkgraph/linkcheck/internal/cache"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // dependencies say how long an answer holds.
@@ -44,7 +44,7 @@ func (q question) abs(path string) string {
 	return q.Dir + "/" + path
 }
 
-var pathOption = regexp.MustCompile(`^(?:-B|--prefix|--sysroot|-isysroot|--?specs|--ld-path|--config[a-z-]*|--?gcc-[a-z-]+|-resource-dir|@)=?(.*)`)
+var pathOption = memo.Regexp(`^(?:-B|--prefix|--sysroot|-isysroot|--?specs|--ld-path|--config[a-z-]*|--?gcc-[a-z-]+|-resource-dir|@)=?(.*)`)
 
 // dependsOnDir reports whether the tool may be given a relative path.
 func (q question) dependsOnDir() bool {
@@ -55,7 +55,7 @@ func (q question) dependsOnDir() bool {
 		}
 	}
 	return isRelative(q.Program) && strings.Contains(q.Program, "/") || slices.ContainsFunc(q.Options, func(option string) bool {
-		match := pathOption.FindStringSubmatch(option)
+		match := pathOption().FindStringSubmatch(option)
 		return strings.HasPrefix(option, ".") || match != nil && isRelative(match[1])
 	})
 }
@@ -71,19 +71,19 @@ func (t *tracker) add(path string) fs.FileInfo {
 
 var (
 	// GCC and Clang name each spec file and configuration file that they read.
-	configFile = regexp.MustCompile(`(?m)^(?:Reading specs from|Configuration file:) (.+)$`)
+	configFile = memo.Regexp(`(?m)^(?:Reading specs from|Configuration file:) (.+)$`)
 	// With these, such a file reads variables or files that the driver does not name.
-	indirection = regexp.MustCompile(`%:getenv|%:if-exists|%include_noerr|--config|(?m:(^|\s)@)`)
-	searchList  = regexp.MustCompile(`(?m)^(programs|libraries|\w+ configuration file directory): =?(.+)$`)
-	gccInstall  = regexp.MustCompile(`(?m)^Found candidate GCC installation: (.+)/[^/]+$`)
+	indirection = memo.Regexp(`%:getenv|%:if-exists|%include_noerr|--config|(?m:(^|\s)@)`)
+	searchList  = memo.Regexp(`(?m)^(programs|libraries|\w+ configuration file directory): =?(.+)$`)
+	gccInstall  = memo.Regexp(`(?m)^Found candidate GCC installation: (.+)/[^/]+$`)
 )
 
 // addDriverFiles records what a driver read to give its output, and where it searched.
 func (t *tracker) addDriverFiles(ctx context.Context, output string) {
-	for _, match := range configFile.FindAllStringSubmatch(output, -1) {
+	for _, match := range configFile().FindAllStringSubmatch(output, -1) {
 		t.add(match[1])
 		text, err := os.ReadFile(t.q.abs(match[1]))
-		t.Volatile = t.Volatile || err != nil || indirection.Match(text)
+		t.Volatile = t.Volatile || err != nil || indirection().Match(text)
 	}
 	// Start files, collect2, the LTO plugin and the folders that options name.
 	words := t.q.Options
@@ -123,7 +123,7 @@ func (t *tracker) addSearchDirs(listing string) {
 			dirs = append(dirs, filepath.Dir(option[strings.IndexByte(option, '=')+1:]))
 		}
 	}
-	for _, match := range searchList.FindAllStringSubmatch(listing, -1) {
+	for _, match := range searchList().FindAllStringSubmatch(listing, -1) {
 		for _, dir := range filepath.SplitList(match[2]) {
 			// A file that becomes executable leaves its folder's stamp as it was.
 			if t.add(dir) != nil && match[1] == "programs" {
@@ -132,7 +132,7 @@ func (t *tracker) addSearchDirs(listing string) {
 		}
 	}
 	// Clang takes the newest GCC, so one more beside those matters.
-	for _, match := range gccInstall.FindAllStringSubmatch(listing, -1) {
+	for _, match := range gccInstall().FindAllStringSubmatch(listing, -1) {
 		dirs = append(dirs, match[1])
 	}
 	for _, dir := range dirs {

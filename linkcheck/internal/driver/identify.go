@@ -13,6 +13,7 @@ import (
 
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/linker"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -23,7 +24,7 @@ var (
 		linker.LLD:  regexp.MustCompile(`(?m)^[^(\n]*LLD (\d+)\.(\d+)`),
 		linker.Mold: regexp.MustCompile(`(?m)^mold (\d+)\.(\d+)`),
 	}
-	searchDir = regexp.MustCompile(`SEARCH_DIR\("([^"]*)"\)`)
+	searchDir = memo.Regexp(`SEARCH_DIR\("([^"]*)"\)`)
 )
 
 // identify finds the linker that a driver's command runs, and asks it what it is. wrapped is set if the driver or
@@ -149,7 +150,7 @@ func (p *Prober) describe(ctx context.Context, probe linkerProbe) (*linker.Ident
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range searchDir.FindAllStringSubmatch(script.Output, -1) {
+		for _, m := range searchDir().FindAllStringSubmatch(script.Output, -1) {
 			id.SearchDirs = append(id.SearchDirs, m[1])
 		}
 		id.Cross = !probe.Driver && isCross(probe.Program)

@@ -31,7 +31,7 @@ func (p *Prober) say(ctx context.Context, probe linkerProbe, args ...string) (an
 		}
 		q.Options = slices.Clone(q.Options)
 		for i, option := range q.Options {
-			if m := pathOption.FindStringSubmatch(option); m != nil && m[1] != "" && !strings.Contains(option, "specs") {
+			if m := pathOption().FindStringSubmatch(option); m != nil && m[1] != "" && !strings.Contains(option, "specs") {
 				q.Options[i] = strings.TrimSuffix(option, m[1]) + q.abs(m[1])
 			}
 		}

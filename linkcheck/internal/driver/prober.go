@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -103,7 +102,7 @@ func (p *Prober) ask(ctx context.Context, q question) (answer, error) {
 	return reply, err
 }
 
-var noRoom = regexp.MustCompile(`(?i)no space|quota|too large`)
+var noRoom = memo.Regexp(`(?i)no space|quota|too large`)
 
 func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answer, error) {
 	if saved, ok := cache.Load[answer](key...); ok && cache.Unchanged(saved.Stamps, p.stat) {
@@ -123,7 +122,7 @@ func (p *Prober) loadOrRun(ctx context.Context, q question, key []string) (answe
 	if err != nil {
 		return fresh, err
 	}
-	t.Volatile = t.Volatile || fresh.Failed && noRoom.MatchString(fresh.Output)
+	t.Volatile = t.Volatile || fresh.Failed && noRoom().MatchString(fresh.Output)
 	for _, arg := range q.Args {
 		if strings.HasSuffix(arg, "/crtn.o") {
 			t.add(arg)

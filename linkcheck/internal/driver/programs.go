@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/cache"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // findProgram resolves a name as a shell would. It passes over the programs that skip, if not nil, is true of.
@@ -63,7 +63,7 @@ func (t *tracker) followLinks(path string) string {
 
 func isCcache(path string) bool { return filepath.Base(fspath.Resolved(path)) == "ccache" }
 
-var redirectsCcache = regexp.MustCompile(`(?m)^\s*(compiler|path|prefix_command)\s*=[ \t]*\S`)
+var redirectsCcache = memo.Regexp(`(?m)^\s*(compiler|path|prefix_command)\s*=[ \t]*\S`)
 
 // addCcacheSettings gives up on a ccache that is set to run something else than it was asked to.
 func (t *tracker) addCcacheSettings(ccache string) {
@@ -79,7 +79,7 @@ func (t *tracker) addCcacheSettings(ccache string) {
 	for _, file := range files {
 		if t.add(file) != nil {
 			text, err := os.ReadFile(t.q.abs(file))
-			t.Volatile = t.Volatile || err != nil || redirectsCcache.Match(text)
+			t.Volatile = t.Volatile || err != nil || redirectsCcache().Match(text)
 		}
 	}
 }

@@ -10,13 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/compiler"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Request says how a user compiles with some headers.
@@ -100,14 +100,14 @@ func Read(ctx context.Context, request Request) (*Reading, error) {
 		return nil, fmt.Errorf("the preprocessor stops: %s", message)
 	}
 	r.follow(text)
-	for _, m := range placedError.FindAllStringSubmatch(said, -1) {
+	for _, m := range placedError().FindAllStringSubmatch(said, -1) {
 		r.Unread[cmp.Or(r.rootOf[filepath.Clean(m[1])], m[1])] = m[3]
 	}
 	r.Declarations = slices.DeleteFunc(r.Declarations, func(d *Declaration) bool { return r.Unread[d.root] != "" })
 	return r, nil
 }
 
-var placedError = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)`)
+var placedError = memo.Regexp(`(?m)^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)`)
 
 func (r *Reading) makeStubs(ctx context.Context) error {
 	listed, _, _, err := r.run(ctx, r.Roots, "", "-M", "-MG")
@@ -120,7 +120,7 @@ func (r *Reading) makeStubs(ctx context.Context) error {
 	return err
 }
 
-var lineMarker = regexp.MustCompile(`^# (\d+) (".*")(?: (\d).*)?\r?\n?$`)
+var lineMarker = memo.Regexp(`^# (\d+) (".*")(?: (\d).*)?\r?\n?$`)
 
 // follow reads the lines of the package's own headers.
 func (r *Reading) follow(text string) {
@@ -135,7 +135,7 @@ func (r *Reading) follow(text string) {
 	for line := range strings.Lines(text) {
 		var m []string
 		if line[0] == '#' {
-			m, line = lineMarker.FindStringSubmatch(line), "\n"
+			m, line = lineMarker().FindStringSubmatch(line), "\n"
 		}
 		if m == nil {
 			if at.Line++; own {

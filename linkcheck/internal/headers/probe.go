@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -21,7 +21,7 @@ const (
 	mostRounds = 8
 )
 
-var probeLine = regexp.MustCompile(`linkgraph-probe-(\d+):`)
+var probeLine = memo.Regexp(`linkgraph-probe-(\d+):`)
 
 // Symbols returns the symbols that a library must define for each declaration: several for a constructor, of which
 // any will do, and none for what the headers define themselves. It adds to Unread the roots that do not compile.
@@ -43,8 +43,8 @@ func (r *Reading) Symbols(ctx context.Context, asked []*Declaration) (map[*Decla
 		if !failed {
 			return readProbes(object, asked)
 		}
-		first := placedError.FindStringSubmatch(said)
-		refused := probeLine.FindAllStringSubmatch(said, -1)
+		first := placedError().FindStringSubmatch(said)
+		refused := probeLine().FindAllStringSubmatch(said, -1)
 		switch before, _, _ := strings.Cut(said, "linkgraph-probe-"); {
 		case first == nil:
 			return nil, fmt.Errorf("the compiler fails: %s", strings.TrimSpace(said))
@@ -112,6 +112,6 @@ func readProbes(path string, asked []*Declaration) (map[*Declaration][]string, e
 	return symbols, nil
 }
 
-var runtimeName = regexp.MustCompile(`^(_GLOBAL_OFFSET_TABLE_|_?__tls_get_addr|__stack_chk_\w+|__(a|t|m|ub|hwa)san_\w+|__gcov\w+|_?mcount|_ZT[HW]\w+|\.TOC\.)$`)
+var runtimeName = memo.Regexp(`^(_GLOBAL_OFFSET_TABLE_|_?__tls_get_addr|__stack_chk_\w+|__(a|t|m|ub|hwa)san_\w+|__gcov\w+|_?mcount|_ZT[HW]\w+|\.TOC\.)$`)
 
-func isRuntime(name string) bool { return runtimeName.MatchString(name) }
+func isRuntime(name string) bool { return runtimeName().MatchString(name) }

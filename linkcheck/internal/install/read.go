@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
 )
@@ -76,7 +76,7 @@ func (t *Tree) list(ctx context.Context, dir string) (files []*File, err error) 
 	return files, err
 }
 
-var pkgConfigPrefix = regexp.MustCompile(`(?m)^prefix\s*=\s*"?(/[^"\r\n#]*?)"?\s*$`)
+var pkgConfigPrefix = memo.Regexp(`(?m)^prefix\s*=\s*"?(/[^"\r\n#]*?)"?\s*$`)
 
 // finalPlace knows a folder under DESTDIR by its ending in the prefix that the package was made for.
 func finalPlace(dir string, files []*File, store *objfile.Store, rules *build.Installation) string {
@@ -87,7 +87,7 @@ func finalPlace(dir string, files []*File, store *objfile.Store, rules *build.In
 	for _, file := range files {
 		if strings.HasSuffix(file.Name, ".pc") {
 			text, _ := store.Text(file.Source)
-			if m := pkgConfigPrefix.FindStringSubmatch(text); m != nil {
+			if m := pkgConfigPrefix().FindStringSubmatch(text); m != nil {
 				named = append(named, filepath.Clean(m[1]))
 			}
 		}

@@ -1,12 +1,13 @@
 package linker
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
-var symbolInExpression = regexp.MustCompile(`\b[A-Za-z_][\w.$]*\b\(?`)
+var symbolInExpression = memo.Regexp(`\b[A-Za-z_][\w.$]*\b\(?`)
 
 func (l *Link) addCommandLineSymbols() {
 	l.wrapped = map[string]string{}
@@ -39,7 +40,7 @@ func (l *Link) requiredNames() []string {
 	names := slices.Clone(l.line.required)
 	for _, assignment := range l.line.definitions {
 		_, expression, _ := strings.Cut(assignment, "=")
-		for _, name := range symbolInExpression.FindAllString(expression, -1) {
+		for _, name := range symbolInExpression().FindAllString(expression, -1) {
 			if !strings.HasSuffix(name, "(") {
 				names = append(names, name)
 			}

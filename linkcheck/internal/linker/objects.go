@@ -2,10 +2,10 @@ package linker
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -106,7 +106,7 @@ func (l *Link) checkFormat(in *Input, file *objfile.Object, bytecode bool) {
 		l.unmodelled("the section " + file.Unread + " of " + name)
 	case file.NamesLibraries && l.does.has(addsDependentLibraries):
 		l.unmodelled("the libraries that " + name + " asks for by itself")
-	case bytecode && !file.IR.IsLLVM() && l.does.has(losesRepeatedBytecode) && l.repeats(in) && slices.ContainsFunc(l.line.plugins, oldPlugin.MatchString):
+	case bytecode && !file.IR.IsLLVM() && l.does.has(losesRepeatedBytecode) && l.repeats(in) && slices.ContainsFunc(l.line.plugins, oldPlugin().MatchString):
 		l.unmodelled("what mold keeps of " + filepath.Base(in.Path) + ", which holds the bytecode of GCC before 13 and is on the line twice")
 	case !file.Compact || bytecode || l.does.has(readsCREL):
 	case l.does.has(rejectsCREL):
@@ -117,7 +117,7 @@ func (l *Link) checkFormat(in *Input, file *objfile.Object, bytecode bool) {
 }
 
 // With such a plugin mold starts again, told by name which members to leave out. That takes both copies.
-var oldPlugin = regexp.MustCompile(`/(\d|1[0-2])(\.[\d.]+)?/liblto_plugin`)
+var oldPlugin = memo.Regexp(`/(\d|1[0-2])(\.[\d.]+)?/liblto_plugin`)
 
 func (l *Link) repeats(in *Input) bool {
 	_, isArchive := in.File.(*objfile.Archive)

@@ -2,12 +2,12 @@ package lookup
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Names of properties. ForUsers comes before one that a target passes on.
@@ -37,7 +37,7 @@ type Declarations struct {
 	ImplicitDirs bool
 }
 
-var propertyRead = regexp.MustCompile(`\$<TARGET_PROPERTY:([^,<>]+),`)
+var propertyRead = memo.Regexp(`\$<TARGET_PROPERTY:([^,<>]+),`)
 
 // ReadDeclarations replays the commands that set properties.
 func ReadDeclarations(tree *build.Plan) Declarations {
@@ -55,7 +55,7 @@ func ReadDeclarations(tree *build.Plan) Declarations {
 	var custom strings.Builder
 	for _, call := range tree.Calls {
 		text := strings.Join(call.Args, ";")
-		for _, match := range propertyRead.FindAllStringSubmatch(text, -1) {
+		for _, match := range propertyRead().FindAllStringSubmatch(text, -1) {
 			d.Inspected[named(match[1])] = true
 		}
 		args := splitList(text)

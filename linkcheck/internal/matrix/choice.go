@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // MostRows bounds a matrix, which grows as a product.
@@ -47,7 +48,7 @@ func (c Choice) Skips(option string) bool {
 	})
 }
 
-var variableName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./+-]*$`)
+var variableName = memo.Regexp(`^[\pL\pN_][\pL\pN_./+-]*$`)
 
 // Rows returns every combination of what is named, which is the tree's own row if nothing is. An error comes
 // with the key of the settings that is at fault.
@@ -71,7 +72,7 @@ func (c Choice) Rows() (rows []Row, key string, err error) {
 		if !given {
 			values = "ON,OFF"
 		}
-		if !variableName.MatchString(name) {
+		if !variableName().MatchString(name) {
 			return nil, "vary", fmt.Errorf("cannot vary %q: write NAME or NAME=V1,V2", axis)
 		}
 		if rows[0].Sets(name) {

@@ -1,19 +1,20 @@
 package matrix
 
 import (
-	"regexp"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var (
-	trueValue  = regexp.MustCompile(`(?i)^(ON|TRUE|YES|Y|1)$`)
-	falseValue = regexp.MustCompile(`(?i)^(OFF|FALSE|NO|N|0)$`)
+	trueValue  = memo.Regexp(`(?i)^(ON|TRUE|YES|Y|1)$`)
+	falseValue = memo.Regexp(`(?i)^(OFF|FALSE|NO|N|0)$`)
 	escapes    = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`)
 )
 
 // IsBoolean reports whether a value is one of CMake's usual spellings of true and false.
 func IsBoolean(value string) bool {
-	return trueValue.MatchString(value) || falseValue.MatchString(value)
+	return trueValue().MatchString(value) || falseValue().MatchString(value)
 }
 
 // Condition spells the test of an if() that holds in just these rows, or if negated, in all but these. It is empty
@@ -48,7 +49,7 @@ func (s Setting) test(negated bool) string {
 	if !IsBoolean(s.Value) {
 		test += ` STREQUAL "` + escapes.Replace(s.Value) + `"`
 	}
-	if falseValue.MatchString(s.Value) != negated {
+	if falseValue().MatchString(s.Value) != negated {
 		return "NOT " + test
 	}
 	return test

@@ -1,18 +1,18 @@
 package matrix
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var (
 	// cmakeError matches a heading with the indented paragraphs under it.
-	cmakeError = regexp.MustCompile(`(?m)^CMake Error(?: \(\w+\))?(?: at (.+):(\d+)(?: \(\w+\))?| in .+)?:(.*\n(?:(?: .*)?\n)*)`)
+	cmakeError = memo.Regexp(`(?m)^CMake Error(?: \(\w+\))?(?: at (.+):(\d+)(?: \(\w+\))?| in .+)?:(.*\n(?:(?: .*)?\n)*)`)
 	// outermostCall matches the last line of a call stack.
-	outermostCall = regexp.MustCompile(`\ACall Stack.*\n(?:  .*\n)*  (.+):(\d+) \(\w+\)\n`)
+	outermostCall = memo.Regexp(`\ACall Stack.*\n(?:  .*\n)*  (.+):(\d+) \(\w+\)\n`)
 )
 
 // Refusal takes the first error from CMake's output, as one line. The place is nil if CMake gives none.
@@ -20,11 +20,11 @@ func Refusal(output string) (reason string, at *finding.Location) {
 	const longest = 400
 	output += "\n"
 	reason = output
-	if m := cmakeError.FindStringSubmatch(output); m != nil {
+	if m := cmakeError().FindStringSubmatch(output); m != nil {
 		reason = m[3]
 		// An error in a find module is the business of the line that asked for the package.
 		_, rest, _ := strings.Cut(output, m[0])
-		if call := outermostCall.FindStringSubmatch(rest); call != nil && strings.HasPrefix(m[1], "/") {
+		if call := outermostCall().FindStringSubmatch(rest); call != nil && strings.HasPrefix(m[1], "/") {
 			m = call
 		}
 		if line, err := strconv.Atoi(m[2]); err == nil {

@@ -1,6 +1,9 @@
 package memo
 
-import "sync"
+import (
+	"regexp"
+	"sync"
+)
 
 // Table is safe for concurrent use. Its zero value is empty.
 type Table[K comparable, V any] struct{ entries sync.Map }
@@ -38,4 +41,9 @@ func (r *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 		return result[V]{value, err}
 	})
 	return found.value, found.err
+}
+
+// Regexp compiles a pattern on first use, so that a command does not pay at start for those of the others.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

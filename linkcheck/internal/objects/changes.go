@@ -3,12 +3,12 @@ package objects
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/compiler"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // change is how two versions of a file differ, if that is by comments and by #define and #undef lines alone.
@@ -20,10 +20,10 @@ type change struct {
 	moved map[string]bool
 }
 
-var definition = regexp.MustCompile(`^\s*#\s*(define|undef)\s+(\w+)`)
+var definition = memo.Regexp(`^\s*#\s*(define|undef)\s+(\w+)`)
 
 // wellFormed matches what may follow a macro's name with no error. A # in the body might be one.
-var wellFormed = regexp.MustCompile(`^(\(\s*(\w+\s*(,\s*\w+\s*)*)?\)[^#]*|\s[^#]*|)$`)
+var wellFormed = memo.Regexp(`^(\(\s*(\w+\s*(,\s*\w+\s*)*)?\)[^#]*|\s[^#]*|)$`)
 
 // outline is a file without its comments, with the definitions set apart from the rest.
 type outline struct {
@@ -38,7 +38,7 @@ func outlineOf(t *text) outline {
 	for line := range strings.Lines(t.code()) {
 		number += 1 + strings.Count(line, "\v")
 		line = strings.TrimSpace(line)
-		if m := definition.FindStringSubmatch(line); m != nil && wellFormed.MatchString(line[len(m[0]):]) {
+		if m := definition().FindStringSubmatch(line); m != nil && wellFormed().MatchString(line[len(m[0]):]) {
 			o.definitions[m[2]] = append(o.definitions[m[2]], fmt.Sprint(len(o.code), " ", m[1], " ", line[len(m[0]):]))
 		} else if line != "" {
 			o.code, o.lines = append(o.code, line), append(o.lines, number)
@@ -77,7 +77,7 @@ func macroUsers(code string) map[string][]string {
 		if !strings.Contains(line, "define") {
 			continue
 		}
-		if m := definition.FindStringSubmatch(strings.ReplaceAll(line, "\v", " ")); m != nil {
+		if m := definition().FindStringSubmatch(strings.ReplaceAll(line, "\v", " ")); m != nil {
 			for name := range compiler.Identifiers(line[len(m[0]):]) {
 				users[name] = append(users[name], m[2])
 			}

@@ -1,11 +1,11 @@
 package objects
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/graph/build"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Unoptimised reports whether the compiler is known to keep every function of a unit.
@@ -25,7 +25,7 @@ func (t *tree) ownFiles(unit *build.Unit) []string {
 	return append(slices.DeleteFunc(slices.Clone(t.headers(unit)), foreign), unit.Source)
 }
 
-var inlineLine = regexp.MustCompile(`(?m)^.*\binline\b.*$`)
+var inlineLine = memo.Regexp(`(?m)^.*\binline\b.*$`)
 
 // hasInlineFunction looks for the one kind of C function that GCC drops without optimisation: an
 // inline one that is not static. Nothing in the object's symbol table marks it.
@@ -33,7 +33,7 @@ func (t *tree) hasInlineFunction(unit *build.Unit) bool {
 	return slices.ContainsFunc(t.ownFiles(unit), func(path string) bool {
 		text, _ := t.store.Text(path)
 		return strings.Contains(text, "inline") &&
-			slices.ContainsFunc(inlineLine.FindAllString(text, -1), func(line string) bool { return !strings.Contains(line, "static") })
+			slices.ContainsFunc(inlineLine().FindAllString(text, -1), func(line string) bool { return !strings.Contains(line, "static") })
 	})
 }
 

@@ -3,7 +3,6 @@ package objects
 import (
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -55,21 +55,21 @@ func (s *Steps) MayTouch(target *graph.Target) bool {
 }
 
 // symbolEditor matches the tools that rename symbols or merge archives. Saving debug information does neither.
-var symbolEditor = regexp.MustCompile(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|objcopy .*--(redefine-sym|(prefix|globalize|localize|weaken|add|keep-global)-symbol|localize-hidden|weaken)`)
+var symbolEditor = memo.Regexp(`(^|[ /-])ar (-M|-?[a-z]*[qr][a-z]*\b)|objcopy .*--(redefine-sym|(prefix|globalize|localize|weaken|add|keep-global)-symbol|localize-hidden|weaken)`)
 
 // Rewrites says that a step gives an archive other symbols than its objects have, or returns "".
 func (s *Steps) Rewrites(target *graph.Target) string {
-	if target.Type == graph.StaticLibrary && slices.ContainsFunc(s.tied[target.Name], symbolEditor.MatchString) {
+	if target.Type == graph.StaticLibrary && slices.ContainsFunc(s.tied[target.Name], symbolEditor().MatchString) {
 		return "a custom build step rewrites " + target.Name
 	}
 	return ""
 }
 
-var runPathTool = regexp.MustCompile(`(?i)patchelf|chrpath|rpath`)
+var runPathTool = memo.Regexp(`(?i)patchelf|chrpath|rpath`)
 
 // MayEditRunPath reports whether any step could change a file's run path.
 func (s *Steps) MayEditRunPath() bool {
-	return slices.ContainsFunc(s.calls, func(call build.Call) bool { return slices.ContainsFunc(call.Args, runPathTool.MatchString) })
+	return slices.ContainsFunc(s.calls, func(call build.Call) bool { return slices.ContainsFunc(call.Args, runPathTool().MatchString) })
 }
 
 // MayMake reports whether a step could make one of these paths in time for a product.
@@ -121,7 +121,7 @@ type datedFile struct {
 	changed time.Time
 }
 
-var sourceName = regexp.MustCompile(`\.([ch](c|h|pp|xx)?|cuh?|[sS]|asm|[fF](90)?|rs|go|zig)$`)
+var sourceName = memo.Regexp(`\.([ch](c|h|pp|xx)?|cuh?|[sS]|asm|[fF](90)?|rs|go|zig)$`)
 
 // findNewestSource returns the last edited source among the files and folders that the steps name.
 // An external project declares no inputs, so this is all that can be known of them.
@@ -143,7 +143,7 @@ func (s *Steps) findNewestSource() datedFile {
 			}
 			seen[path] = true
 			_, _ = s.store.Stat(path) // so that a new file here outdates a cached report
-		case !seen[path] && sourceName.MatchString(path):
+		case !seen[path] && sourceName().MatchString(path):
 			if info, err := s.store.Stat(path); err == nil && info.ModTime().After(newest.changed) {
 				newest = datedFile{path, info.ModTime()}
 			}
@@ -163,10 +163,10 @@ func (s *Steps) findNewestSource() datedFile {
 
 // MayEditRunPathOf reports whether a step tied to the target could change its run path.
 func (s *Steps) MayEditRunPathOf(target *graph.Target) bool {
-	return slices.ContainsFunc(s.tied[target.Name], runPathTool.MatchString)
+	return slices.ContainsFunc(s.tied[target.Name], runPathTool().MatchString)
 }
 
-var madeByQt = regexp.MustCompile(`^(moc_.*\.cpp|.*\.moc|ui_.*\.h)$`)
+var madeByQt = memo.Regexp(`^(moc_.*\.cpp|.*\.moc|ui_.*\.h)$`)
 
 // MayMakeHeader reports whether a step could put a header into one of these folders in time for a product.
 func (s *Steps) MayMakeHeader(product *build.Product, name string, dirs []string) bool {
@@ -175,6 +175,6 @@ func (s *Steps) MayMakeHeader(product *build.Product, name string, dirs []string
 		_, err := s.store.Stat(dir)
 		return err != nil || fspath.Within(s.plan.BuildDir, dir)
 	}
-	stepRuns := s.unknown() || product.AfterCustomStep || madeByQt.MatchString(base) || s.tied[product.Target.Name] != nil
+	stepRuns := s.unknown() || product.AfterCustomStep || madeByQt().MatchString(base) || s.tied[product.Target.Name] != nil
 	return stepRuns && slices.ContainsFunc(dirs, isOutputDir) || s.mention(base)
 }

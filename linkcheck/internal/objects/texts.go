@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -172,13 +171,13 @@ func (v *view) sumOne(file string, dirs []string) *cache.Key {
 	return new(cache.NewKey(parts...))
 }
 
-var headerName = regexp.MustCompile(`\.(h|hh|hpp|hxx|cuh|inc)$`)
+var headerName = memo.Regexp(`\.(h|hh|hpp|hxx|cuh|inc)$`)
 
 // configuredHeaders sums up the headers that have other text here than on disk. It is empty if there are none.
 func (v *view) configuredHeaders() string {
 	var parts []string
 	for _, path := range slices.Sorted(maps.Keys(v.replaced)) {
-		if headerName.MatchString(path) {
+		if headerName().MatchString(path) {
 			parts = append(parts, path, v.replaced[path].content)
 		}
 	}

@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,12 +59,12 @@ func (t *tree) inTree(unit *build.Unit) Evidence {
 
 func changed(what string) string { return what + " changed after the last compile" }
 
-var includesHeaders = regexp.MustCompile(`\.(c|C|cc|cpp|cxx|c\+\+|cu|hip)$`)
+var includesHeaders = memo.Regexp(`\.(c|C|cc|cpp|cxx|c\+\+|cu|hip)$`)
 
 // maker counts an object as unrecorded if its headers are, since any of them may have changed.
 func (t *tree) maker(unit *build.Unit) build.Maker {
 	maker := t.plan.History.CompiledBy(unit)
-	if maker == build.SameCommand && includesHeaders.MatchString(unit.Source) && len(t.headers(unit)) == 0 {
+	if maker == build.SameCommand && includesHeaders().MatchString(unit.Source) && len(t.headers(unit)) == 0 {
 		return build.Unrecorded
 	}
 	return maker

@@ -17,7 +17,7 @@ var scopeKeywords = []string{"PRIVATE", "PUBLIC", "INTERFACE", "LINK_PRIVATE", "
 
 func isScope(arg listfile.Argument) bool { return slices.Contains(scopeKeywords, arg.Value) }
 
-func hasVariable(arg listfile.Argument) bool { return reference.MatchString(arg.Value) }
+func hasVariable(arg listfile.Argument) bool { return reference().MatchString(arg.Value) }
 
 // takesTarget reports whether the first argument is the target that the command changes.
 func takesTarget(c *listfile.Command) bool {

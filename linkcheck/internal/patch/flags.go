@@ -2,15 +2,15 @@ package patch
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/cmakeparse/listfile"
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/memo"
 )
 
-var globalFlags = regexp.MustCompile(`^CMAKE_.*FLAGS`)
+var globalFlags = memo.Regexp(`^CMAKE_.*FLAGS`)
 
 // AddLinkOption adds one option to a target's link.
 type AddLinkOption struct {

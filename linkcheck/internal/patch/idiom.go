@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/library"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // idiom is how a project links a library: by what name, and under which test.
@@ -167,7 +167,7 @@ func (e *Editor) unusedIdiom(item string) idiom {
 	return idiom{item: item}
 }
 
-var libraryVariable = regexp.MustCompile(`(?i)^\$\{\w*(lib|ldflags)\w*\}$`)
+var libraryVariable = memo.Regexp(`(?i)^\$\{\w*(lib|ldflags)\w*\}$`)
 
 // idiomOf fails for an edge that comes from a longer list, or from a function's own variable.
 func (e *Editor) idiomOf(edge *graph.Edge) (idiom, bool) {
@@ -185,7 +185,7 @@ func (e *Editor) idiomOf(edge *graph.Edge) (idiom, bool) {
 	if depth == 0 {
 		written = e.asWrittenAlone(edge.Stack, edge.Item)
 	}
-	if indexOf(c.Command, written) < 0 || written != edge.Item && (!libraryVariable.MatchString(written) || !edge.To.Type.IsRaw()) {
+	if indexOf(c.Command, written) < 0 || written != edge.Item && (!libraryVariable().MatchString(written) || !edge.To.Type.IsRaw()) {
 		return idiom{}, false
 	}
 	found := idiom{item: written}
@@ -195,7 +195,7 @@ func (e *Editor) idiomOf(edge *graph.Edge) (idiom, bool) {
 	return found, true
 }
 
-var platformWord = regexp.MustCompile(`^(UNIX|LINUX|WIN32|MSVC|MINGW|CYGWIN|APPLE|ANDROID|EMSCRIPTEN|HAIKU|BEOS|BSD|QNX|CMAKE_SYSTEM_NAME|\$\{CMAKE_SYSTEM_NAME\})$`)
+var platformWord = memo.Regexp(`^(UNIX|LINUX|WIN32|MSVC|MINGW|CYGWIN|APPLE|ANDROID|EMSCRIPTEN|HAIKU|BEOS|BSD|QNX|CMAKE_SYSTEM_NAME|\$\{CMAKE_SYSTEM_NAME\})$`)
 
 // testAbout returns a branch's test if it is about the platform or the library, and not about the target that has it.
 func testAbout(branch call, to *graph.Target, written string) string {
@@ -210,7 +210,7 @@ func testAbout(branch call, to *graph.Target, written string) string {
 	}
 	if !slices.ContainsFunc(branch.Args, func(arg listfile.Argument) bool {
 		word := strings.ToUpper(arg.Value)
-		return platformWord.MatchString(word) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(word, name) })
+		return platformWord().MatchString(word) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(word, name) })
 	}) {
 		return ""
 	}

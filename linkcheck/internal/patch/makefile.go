@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // A project with a second build system may keep its sources in a file that both read, one on a line.
 
 var (
-	sharedListName = regexp.MustCompile(`^Makefile\.|\.(inc|am|mk|list|lst|txt)$`)
-	sharedListLine = regexp.MustCompile(`(?m)^([ \t]*)([\w./+-]+\.\w+)([ \t]*\\?)\r?\n`)
+	sharedListName = memo.Regexp(`^Makefile\.|\.(inc|am|mk|list|lst|txt)$`)
+	sharedListLine = memo.Regexp(`(?m)^([ \t]*)([\w./+-]+\.\w+)([ \t]*\\?)\r?\n`)
 )
 
 // addLine inserts text into a file that is no listfile.
@@ -41,11 +41,11 @@ func (e *Editor) makefileLists(source NewSource) (options []Option) {
 	name, _ := filepath.Rel(dir, source.Path)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !sharedListName.MatchString(entry.Name()) || len(e.Naming(entry.Name())) == 0 || !e.Owns(path) {
+		if !sharedListName().MatchString(entry.Name()) || len(e.Naming(entry.Name())) == 0 || !e.Owns(path) {
 			continue
 		}
 		text, _ := e.Text(path)
-		lines := slices.DeleteFunc(sharedListLine.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
+		lines := slices.DeleteFunc(sharedListLine().FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
 			return filepath.Dir(text[m[4]:m[5]]) != filepath.Dir(name) || siblingNamed(source.Product, path, text[m[4]:m[5]]) == ""
 		})
 		names := make([]string, len(lines))

@@ -65,7 +65,7 @@ func namesItsSubject(c *listfile.Command) bool {
 		return !hasVariable(c.Args[0])
 	}
 	return c.Is("set", "string") && slices.ContainsFunc(c.Args[:min(2, len(c.Args))], func(arg listfile.Argument) bool {
-		return globalFlags.MatchString(arg.Value)
+		return globalFlags().MatchString(arg.Value)
 	})
 }
 

@@ -1,14 +1,15 @@
 package patch
 
 import (
-	"regexp"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var (
 	escaper   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 	unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, `\ `, ` `, `\(`, `(`, `\)`, `)`, `\#`, `#`)
-	reference = regexp.MustCompile(`\$(ENV|CACHE)?\{([\w./+-]+\})?`)
+	reference = memo.Regexp(`\$(ENV|CACHE)?\{([\w./+-]+\})?`)
 )
 
 // quote spells a value as one argument. References such as ${CMAKE_DL_LIBS} stay live, except for
@@ -23,7 +24,7 @@ func quote(value string) string {
 func quoteExpanded(value string) string { return spell(value, func(string) bool { return false }) }
 
 func spell(value string, live func(ref string) bool) string {
-	text := reference.ReplaceAllStringFunc(escaper.Replace(value), func(ref string) string {
+	text := reference().ReplaceAllStringFunc(escaper.Replace(value), func(ref string) string {
 		if live(ref) {
 			return ref
 		}

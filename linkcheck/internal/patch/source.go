@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"linkgraph/graph"
 	"linkgraph/graph/build"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 // Option is one of several ways to make a change, with the words that tell it from the others.
@@ -81,7 +81,7 @@ type sourceList struct {
 	score int
 }
 
-var leadingFolder = regexp.MustCompile(`^(\$\{[^}]*\}/?|\./)*`)
+var leadingFolder = memo.Regexp(`^(\$\{[^}]*\}/?|\./)*`)
 
 // sourceListIn returns nil unless a command could be a list of the target's sources.
 func (e *Editor) sourceListIn(c call, source NewSource) *sourceList {
@@ -93,7 +93,7 @@ func (e *Editor) sourceListIn(c call, source NewSource) *sourceList {
 	list, named := &sourceList{call: c, kin: map[string]bool{}}, map[string]bool{}
 	nearest := -1
 	for _, arg := range c.Args {
-		prefix := leadingFolder.FindString(arg.Value)
+		prefix := leadingFolder().FindString(arg.Value)
 		sibling := siblingNamed(source.Product, c.path, arg.Value[len(prefix):])
 		if sibling == "" {
 			continue

@@ -1,8 +1,9 @@
 package patch
 
 import (
-	"regexp"
 	"strings"
+
+	"linkgraph/linkcheck/internal/memo"
 )
 
 const (
@@ -32,14 +33,14 @@ func skipBlanks(text string, offset int) int {
 	return len(text) - len(strings.TrimLeft(text[offset:], blanks))
 }
 
-var bracketComment = regexp.MustCompile(`^#\[(=*)\[`)
+var bracketComment = memo.Regexp(`^#\[(=*)\[`)
 
 // nextLine returns the start of the next line, if only blanks and comments lie before it.
 func nextLine(text string, offset int) (int, bool) {
 	for {
 		offset = skipBlanks(text, offset)
 		rest := text[offset:]
-		if opening := bracketComment.FindStringSubmatch(rest); opening != nil {
+		if opening := bracketComment().FindStringSubmatch(rest); opening != nil {
 			_, after, _ := strings.Cut(rest, "]"+opening[1]+"]")
 			offset = len(text) - len(after)
 			continue

@@ -64,7 +64,19 @@ func (r release) newest(family, cpu string) string {
 	if version, differs := onARM[family][r.minor]; differs && cpu == "aarch64" {
 		return version
 	}
-	return map[string]string{"GLIBCXX": r.glibcxx, "CXXABI": r.cxxabi, "GCC": r.gcc, "LIBATOMIC": r.atomic, "ZLIB": r.zlib}[family]
+	switch family {
+	case "GLIBCXX":
+		return r.glibcxx
+	case "CXXABI":
+		return r.cxxabi
+	case "GCC":
+		return r.gcc
+	case "LIBATOMIC":
+		return r.atomic
+	case "ZLIB":
+		return r.zlib
+	}
+	return ""
 }
 
 // Distributions names some of the oldest that meet the policy.

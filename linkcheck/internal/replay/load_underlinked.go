@@ -1,15 +1,15 @@
 package replay
 
 import (
-	"regexp"
 	"slices"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 )
 
-var sanitizerSymbol = regexp.MustCompile(`^__(sanitizer|(a|t|ub|m|hwa|l)san)_`)
+var sanitizerSymbol = memo.Regexp(`^__(sanitizer|(a|t|ub|m|hwa|l)san)_`)
 
 // underlinked lists a library's imports that neither its own link nor a program of the project provides.
 func (c collector) underlinked(link *Link) []*Failure {
@@ -32,7 +32,7 @@ func (c collector) underlinked(link *Link) []*Failure {
 func (c collector) hostProvides(library *Link, symbol string) bool {
 	module := library.Target.Type == graph.ModuleLibrary
 	// Clang puts a sanitizer's runtime in the program alone.
-	if sanitizerSymbol.MatchString(symbol) || module && loader.IsHostAPI(symbol) {
+	if sanitizerSymbol().MatchString(symbol) || module && loader.IsHostAPI(symbol) {
 		return true
 	}
 	return slices.ContainsFunc(c.Links, func(host *Link) bool {

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +19,8 @@ import (
 const mostHeaders = 5000
 
 var (
-	includeLine     = regexp.MustCompile(`(?:#\s*(?:include(?:_next)?|import)|__has_include\s*\()\s*["<]([^">\n]+)[">]`)
-	computedInclude = regexp.MustCompile(`(?m)^\s*#\s*include\s+[A-Za-z_]`)
+	includeLine     = memo.Regexp(`(?:#\s*(?:include(?:_next)?|import)|__has_include\s*\()\s*["<]([^">\n]+)[">]`)
+	computedInclude = memo.Regexp(`(?m)^\s*#\s*include\s+[A-Za-z_]`)
 	headerSuffixes  = []string{"", ".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def"}
 )
 
@@ -40,8 +39,8 @@ func (s *survey) scan(path string) *sourceText {
 			if !strings.HasPrefix(strings.TrimLeft(line, " \t\ufeff"), "#") {
 				continue
 			}
-			found.unknown = found.unknown || computedInclude.MatchString(line)
-			for _, match := range includeLine.FindAllStringSubmatch(line, -1) {
+			found.unknown = found.unknown || computedInclude().MatchString(line)
+			for _, match := range includeLine().FindAllStringSubmatch(line, -1) {
 				found.names = append(found.names, match[1])
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
@@ -94,11 +94,11 @@ func privateVariables(member *objfile.Object, holders []*replay.Link) (variables
 	}
 	hidesCode := slices.ContainsFunc(member.Symbols, func(s objfile.Symbol) bool { return !s.Weak && hidden(s) })
 	for name, global := range member.Variables() {
-		if !runtimeVariable.MatchString(name) && (global == nil && hidesCode || global != nil && hidden(*global)) {
+		if !runtimeVariable().MatchString(name) && (global == nil && hidesCode || global != nil && hidden(*global)) {
 			variables = append(variables, name)
 		}
 	}
 	return variables
 }
 
-var runtimeVariable = regexp.MustCompile(`^(_ZSt|_ZGV|DW\.ref\.|__gcov|\.L)`)
+var runtimeVariable = memo.Regexp(`^(_ZSt|_ZGV|DW\.ref\.|__gcov|\.L)`)

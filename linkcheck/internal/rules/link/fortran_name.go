@@ -3,7 +3,6 @@ package link
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,11 +23,11 @@ routine in a module is found only by code that uses the module.`,
 }, diagnoseFortranName}
 
 // The module procedures of gfortran, Flang and Intel's compilers.
-var moduleProcedure = regexp.MustCompile(`^(?:__(\w+)_MOD_(\w+)|_QM([a-z0-9_]+)[PE]([a-z0-9_]+)|(\w+)_mp_(\w+)_)$`)
+var moduleProcedure = memo.Regexp(`^(?:__(\w+)_MOD_(\w+)|_QM([a-z0-9_]+)[PE]([a-z0-9_]+)|(\w+)_mp_(\w+)_)$`)
 
 // fortranParts returns the name of a routine as a Fortran source has it, and its module if it has one.
 func fortranParts(symbol string) (module, name string) {
-	if m := moduleProcedure.FindStringSubmatch(symbol); m != nil {
+	if m := moduleProcedure().FindStringSubmatch(symbol); m != nil {
 		return m[1] + m[3] + m[5], m[2] + m[4] + m[6]
 	}
 	return "", strings.ToLower(strings.TrimRight(cxxname.Base(symbol), "_"))

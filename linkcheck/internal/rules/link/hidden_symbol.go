@@ -3,7 +3,6 @@ package link
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/replay"
 )
@@ -100,7 +100,7 @@ func describeHidden(p *pass, g group, link *replay.Link, where linker.Resolution
 	}
 	if at := p.inHeader(p.unitOf(g[0]), g[0].Symbol, anyRole); at != nil && where.HiddenBy == linker.ByVisibility {
 		d.places = []finding.Related{{Message: "declares " + readable([]string{g[0].Symbol}), Location: *at}}
-		if macro := exportMacro.FindString(p.Objects.Text(filepath.Join(p.Plan.SourceDir, at.File))); macro != "" {
+		if macro := exportMacro().FindString(p.Objects.Text(filepath.Join(p.Plan.SourceDir, at.File))); macro != "" {
 			advice = fmt.Sprintf("mark %s with %s at %s:%d", g.it(), macro, at.File, at.Line)
 		}
 	}
@@ -108,7 +108,7 @@ func describeHidden(p *pass, g group, link *replay.Link, where linker.Resolution
 	return d
 }
 
-var exportMacro = regexp.MustCompile(`\b[A-Z][A-Z\d_]*_(API|EXPORT|PUBLIC|EXTERN|DECLSPEC)\b`)
+var exportMacro = memo.Regexp(`\b[A-Z][A-Z\d_]*_(API|EXPORT|PUBLIC|EXTERN|DECLSPEC)\b`)
 
 // hiddenBy says what hides a definition, which command asks for that, and how to undo it.
 func hiddenBy(p *pass, link *replay.Link, where linker.Resolution, it string) (source lookup.FlagSource, how, advice string) {

@@ -2,7 +2,6 @@ package link
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -53,7 +53,7 @@ var languageOf = map[string]string{
 	".f": "Fortran", ".f90": "Fortran", ".f95": "Fortran", ".f03": "Fortran", ".for": "Fortran",
 }
 
-var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+var identifier = memo.Regexp(`[A-Za-z_]\w*`)
 
 // diagnoseLanguage finds the definition in a listed file that CMake has no compiler for.
 func diagnoseLanguage(p *pass, f *failure) *cause {
@@ -90,7 +90,7 @@ func (p *pass) seemsToDefine(source *unbuiltSource, language, symbol string) boo
 	}
 	if source.words == nil {
 		source.words = map[string]bool{}
-		for _, word := range identifier.FindAllString(p.Objects.Text(source.path), -1) {
+		for _, word := range identifier().FindAllString(p.Objects.Text(source.path), -1) {
 			source.words[strings.ToLower(word)] = true
 		}
 	}

@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ type macroSwitch struct {
 // diagnoseMacroSignature is diagnoseMacros where the other side defines the function with another signature.
 func diagnoseMacroSignature(p *pass, f *failure) *cause {
 	for _, miss := range nearMisses(p, f) {
-		ours, theirs := identifier.FindAllString(cxxname.Readable(f.Symbol), -1), identifier.FindAllString(cxxname.Readable(miss.name), -1)
+		ours, theirs := identifier().FindAllString(cxxname.Readable(f.Symbol), -1), identifier().FindAllString(cxxname.Readable(miss.name), -1)
 		differing := slices.DeleteFunc(slices.Concat(ours, theirs), func(word string) bool { return slices.Contains(ours, word) && slices.Contains(theirs, word) })
 		if why := p.macroCause(f, miss.Unit, append(differing, cxxname.Base(f.Symbol)), miss.name); why != nil {
 			return why
@@ -95,7 +94,7 @@ func macrosOf(unit *build.Unit) map[string]string {
 	return macros
 }
 
-var conditional = regexp.MustCompile(`^\s*#\s*(if|elif|endif)`)
+var conditional = memo.Regexp(`^\s*#\s*(if|elif|endif)`)
 
 func (p *pass) switchesBetween(user, definer *build.Unit) (switches []macroSwitch) {
 	ours, theirs := macrosOf(user), macrosOf(definer)
@@ -108,7 +107,7 @@ func (p *pass) switchesBetween(user, definer *build.Unit) (switches []macroSwitc
 		}
 		var open []macroSwitch
 		for i, line := range strings.Split(p.Objects.Text(header), "\n") {
-			words, directive := identifier.FindAllString(compiler.StripComments(line), -1), conditional.FindStringSubmatch(line)
+			words, directive := identifier().FindAllString(compiler.StripComments(line), -1), conditional().FindStringSubmatch(line)
 			if directive != nil && directive[1] == "if" {
 				open = append(open, macroSwitch{at: sourceLine{header, i + 1}, words: map[string]bool{}})
 			}

@@ -51,11 +51,11 @@ func (p *pass) unmoccedClass(unit *build.Unit, name string) sourceLine {
 	return sourceLine{}
 }
 
-var signalSection = regexp.MustCompile(`(?s)\b(?:signals|Q_SIGNALS)\s*:.*?(?:\b(?:public|protected|private)\b|\};)`)
+var signalSection = memo.Regexp(`(?s)\b(?:signals|Q_SIGNALS)\s*:.*?(?:\b(?:public|protected|private)\b|\};)`)
 
 func (p *pass) isSignal(class sourceLine, symbol string) bool {
-	return slices.ContainsFunc(signalSection.FindAllString(p.Objects.Text(class.file), -1), func(section string) bool {
-		return slices.Contains(identifier.FindAllString(section, -1), cxxname.Base(symbol))
+	return slices.ContainsFunc(signalSection().FindAllString(p.Objects.Text(class.file), -1), func(section string) bool {
+		return slices.Contains(identifier().FindAllString(section, -1), cxxname.Base(symbol))
 	})
 }
 

@@ -2,13 +2,13 @@ package link
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -46,7 +46,7 @@ func droppedRepeat(p *pass, g group, d *diagnostic) bool {
 	return true
 }
 
-var pkgConfigLibraries = regexp.MustCompile(`^\$\{(\w+?)(_STATIC)?_LIBRARIES\}$`)
+var pkgConfigLibraries = memo.Regexp(`^\$\{(\w+?)(_STATIC)?_LIBRARIES\}$`)
 
 // barePkgConfigName finds a name from pkg_check_modules whose folder is in another variable.
 func barePkgConfigName(p *pass, g group, d *diagnostic) bool {
@@ -55,7 +55,7 @@ func barePkgConfigName(p *pass, g group, d *diagnostic) bool {
 	}
 	written, _ := p.editor.Written(p.editor.Site(d.at.Stack))
 	for _, arg := range written {
-		m := pkgConfigLibraries.FindStringSubmatch(strings.Trim(arg, `"`))
+		m := pkgConfigLibraries().FindStringSubmatch(strings.Trim(arg, `"`))
 		if m == nil {
 			continue
 		}

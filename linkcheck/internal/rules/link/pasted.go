@@ -1,19 +1,19 @@
 package link
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var (
 	// pastingMacro matches a #define whose body has ##, once its lines are joined. It takes the first parameter.
-	pastingMacro = regexp.MustCompile(`(?m)^\s*#\s*define\s+(\w+)\(\s*(\w+)(.*##.*)`)
-	pastedWord   = regexp.MustCompile(`\w+(\s*##\s*\w+)+`)
+	pastingMacro = memo.Regexp(`(?m)^\s*#\s*define\s+(\w+)\(\s*(\w+)(.*##.*)`)
+	pastedWord   = memo.Regexp(`\w+(\s*##\s*\w+)+`)
 	// macroHead matches a macro's call that stands where a function's head does.
-	macroHead = regexp.MustCompile(`(?m)^(\w+)\s*\(\s*(\w+)[^(){};]*\)\s*\{`)
+	macroHead = memo.Regexp(`(?m)^(\w+)\s*\(\s*(\w+)[^(){};]*\)\s*\{`)
 )
 
 // pastedNames returns, for each file, the lines on which a macro such as TEST(name) pastes a function's name together.
@@ -33,9 +33,9 @@ func (p *pass) pastedNames(files []string) map[string]map[string]int {
 		if !strings.Contains(text, "##") {
 			continue
 		}
-		for _, m := range pastingMacro.FindAllStringSubmatch(strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(text), -1) {
-			for _, word := range pastedWord.FindAllString(m[3], -1) {
-				if parts := identifier.FindAllString(word, -1); slices.Contains(parts, m[2]) {
+		for _, m := range pastingMacro().FindAllStringSubmatch(strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(text), -1) {
+			for _, word := range pastedWord().FindAllString(m[3], -1) {
+				if parts := identifier().FindAllString(word, -1); slices.Contains(parts, m[2]) {
 					macros[m[1]] = append(macros[m[1]], paste{m[2], parts})
 				}
 			}
@@ -48,7 +48,7 @@ func (p *pass) pastedNames(files []string) map[string]map[string]int {
 	for _, file := range files {
 		text, line, counted := p.Objects.Text(file), 1, 0
 		lines[file] = map[string]int{}
-		for _, m := range macroHead.FindAllStringSubmatchIndex(text, -1) {
+		for _, m := range macroHead().FindAllStringSubmatchIndex(text, -1) {
 			line, counted = line+strings.Count(text[counted:m[0]], "\n"), m[0]
 			for _, pasted := range macros[text[m[2]:m[3]]] {
 				parts := slices.Clone(pasted.parts)

@@ -188,7 +188,7 @@ func leftOutOf(p *pass, unit *build.Unit, at sourceLine, symbol string) (hint, a
 				"give the definition and its users the same condition"
 		}
 	}
-	words := identifier.FindAllString(p.linesOf(at, 2), -1)
+	words := identifier().FindAllString(p.linesOf(at, 2), -1)
 	switch inline := slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "_") == "inline" }); {
 	case inline && unit.Language == "C":
 		return shown + " has the definition, but as inline. In C that makes no symbol, so a call that is not inlined fails.",

@@ -2,13 +2,13 @@ package load
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/internal/cxxname"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -110,13 +110,13 @@ func placesTried(h Host, places []loader.Place) []string {
 	return tried.Names
 }
 
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var shellSafe = memo.Regexp(`^[\w@%+=:,./-]+$`)
 
 // ShellCommand quotes each word for a POSIX shell.
 func ShellCommand(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		if !shellSafe.MatchString(word) {
+		if !shellSafe().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

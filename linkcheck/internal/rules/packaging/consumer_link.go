@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
 )
@@ -226,11 +226,11 @@ func (p *pass) listInPkgConfig(found *finding.Finding, g group, by *provider, ea
 	})
 }
 
-var blankAndWord = regexp.MustCompile(`\s*\S+`)
+var blankAndWord = memo.Regexp(`\s*\S+`)
 
 // insertLibrary puts another package's library last, and the package's own right after its users, since it may need what follows.
 func insertLibrary(value, word string, users []string, own bool) string {
-	words := blankAndWord.FindAllString(value, -1)
+	words := blankAndWord().FindAllString(value, -1)
 	at := len(words)
 	if own {
 		for at > 0 && !slices.Contains(users, strings.TrimSpace(words[at-1])) {

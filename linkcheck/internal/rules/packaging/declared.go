@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -147,14 +146,14 @@ func (t *tally) count(d *headers.Declaration, o *offered) {
 	}
 }
 
-var otherPlatform = regexp.MustCompile(`(?i)(^|_|::)(win32|win64|winrt|w32|darwin|macos|osx|ios|android|emscripten)(_|::|$)`)
+var otherPlatform = memo.Regexp(`(?i)(^|_|::)(win32|win64|winrt|w32|darwin|macos|osx|ios|android|emscripten)(_|::|$)`)
 
 // isPromised tells the package's own interface from that of another platform or library, which its headers may have too.
 func (p *pass) isPromised(d *headers.Declaration, t *tally) bool {
 	switch {
 	case p.hiderOf(d.Name) != nil:
 		return true
-	case otherPlatform.MatchString(d.Name):
+	case otherPlatform().MatchString(d.Name):
 		return false
 	case t.offered >= t.lacking:
 		return true

@@ -2,7 +2,6 @@ package packaging
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/consumer"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/install"
+	"linkgraph/linkcheck/internal/memo"
 )
 
 var missingFindDependency = &diag.Rule{
@@ -53,7 +53,7 @@ func (p *pass) describeUnknownTarget(g group) (found finding.Finding) {
 	return found
 }
 
-var plainVariable = regexp.MustCompile(`^\w+$`)
+var plainVariable = memo.Regexp(`^\w+$`)
 
 // callsThatFind repeats the project's own search for a target. condition names the option that it is under, if any.
 func (p *pass) callsThatFind(found *finding.Finding, target *graph.Target, guess []string) (calls []string, condition string) {
@@ -65,7 +65,7 @@ func (p *pass) callsThatFind(found *finding.Finding, target *graph.Target, guess
 		if len(args) == 0 || !p.editor.Owns(frame.File) || frame.Command != "find_package" && !strings.HasPrefix(frame.Command, "pkg_") {
 			continue
 		}
-		if len(test) == 1 && plainVariable.MatchString(test[0]) {
+		if len(test) == 1 && plainVariable().MatchString(test[0]) {
 			condition = test[0]
 		}
 		if frame.Command != "find_package" {
@@ -83,11 +83,11 @@ func (p *pass) callsThatFind(found *finding.Finding, target *graph.Target, guess
 	return guess, ""
 }
 
-var includeCall = regexp.MustCompile(`(?im)^([ \t]*)include\s*\(([^)]*)\)`)
+var includeCall = memo.Regexp(`(?im)^([ \t]*)include\s*\(([^)]*)\)`)
 
 // beforeExport puts lines before the include of an export file, or else before the first include of a file beside it.
 func beforeExport(text string, export *install.File, lines []string) string {
-	includes := includeCall.FindAllStringSubmatchIndex(text, -1)
+	includes := includeCall().FindAllStringSubmatchIndex(text, -1)
 	for _, wanted := range []string{filepath.Base(export.Name), "/"} {
 		at := slices.IndexFunc(includes, func(m []int) bool { return strings.Contains(text[m[4]:m[5]], wanted) })
 		if at < 0 {

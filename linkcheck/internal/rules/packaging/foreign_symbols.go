@@ -3,7 +3,6 @@ package packaging
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/prose"
 )
@@ -26,18 +26,18 @@ replaces a shared library's. A name counts as the library's own if an installed 
 the package's libraries or a prefix of its interface. Weak symbols and names reserved to the implementation are left out.`,
 }
 
-var firstWordOf = regexp.MustCompile(`^_*([A-Z]+[a-z]*|[a-z]+)`)
+var firstWordOf = memo.Regexp(`^_*([A-Z]+[a-z]*|[a-z]+)`)
 
 // prefixOf returns the outermost namespace of a C++ name, or the first word of any other, in lower case.
 func prefixOf(symbol string) string {
 	parts := cxxname.Parts(symbol)
-	if m := firstWordOf.FindStringSubmatch(parts[0]); m != nil && len(parts) == 1 {
+	if m := firstWordOf().FindStringSubmatch(parts[0]); m != nil && len(parts) == 1 {
 		return strings.ToLower(m[1])
 	}
 	return strings.ToLower(parts[0])
 }
 
-var nameWord = regexp.MustCompile(`[a-z]{2,}`)
+var nameWord = memo.Regexp(`[a-z]{2,}`)
 
 // ownPrefixes gathers them from all the libraries, which often share one.
 func (p *pass) ownPrefixes() (prefixes []string) {
@@ -45,7 +45,7 @@ func (p *pass) ownPrefixes() (prefixes []string) {
 		return p.prefixes
 	}
 	for _, file := range p.libraries {
-		prefixes = append(prefixes, nameWord.FindString(strings.ToLower(library.BareName(file.Name))))
+		prefixes = append(prefixes, nameWord().FindString(strings.ToLower(library.BareName(file.Name))))
 		public, all := map[string]int{}, map[string]int{}
 		total := 0
 		for _, symbol := range p.Survey(file).Strong {
@@ -77,11 +77,11 @@ func hasPrefix(name string, prefixes []string) bool {
 }
 
 // entryPoint matches the names that a host looks up in a library.
-var entryPoint = regexp.MustCompile(`^(JNI_On|Java_|PyInit_|luaopen_|napi_register_)`)
+var entryPoint = memo.Regexp(`^(JNI_On|Java_|PyInit_|luaopen_|napi_register_)`)
 
 func (p *pass) isForeign(symbol string) bool {
 	parts := cxxname.Parts(symbol)
-	reserved := strings.HasPrefix(parts[0], "__") || parts[0] == "std" || strings.HasPrefix(parts[0], "operator") || entryPoint.MatchString(symbol)
+	reserved := strings.HasPrefix(parts[0], "__") || parts[0] == "std" || strings.HasPrefix(parts[0], "operator") || entryPoint().MatchString(symbol)
 	return !reserved && !hasPrefix(parts[0], p.ownPrefixes()) && !p.IsPublic(symbol) && (len(parts) == 1 || !p.Mentions(parts[0]))
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/prose"
 )
 
@@ -79,11 +79,11 @@ func (p *pass) usersOf(library *install.File) []*consumer.Consumer {
 	})
 }
 
-var includeOption = regexp.MustCompile(`^-(?:I|isystem)(.+)`)
+var includeOption = memo.Regexp(`^-(?:I|isystem)(.+)`)
 
 func includeDirs(c *consumer.Consumer) []string {
 	return lists.Distinct(c.Options(), func(option string) string {
-		if m := includeOption.FindStringSubmatch(option); m != nil {
+		if m := includeOption().FindStringSubmatch(option); m != nil {
 			return filepath.Clean(m[1])
 		}
 		return ""

@@ -3,7 +3,6 @@ package packaging
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,9 +11,10 @@ import (
 	"linkgraph/linkcheck/internal/headers"
 	"linkgraph/linkcheck/internal/install"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 )
 
-var looksLikeCXX = regexp.MustCompile(`(?m)^\s*(namespace\s+\w|template\s*<|class\s+\w|#\s*include\s*<[a-z_]+>)`)
+var looksLikeCXX = memo.Regexp(`(?m)^\s*(namespace\s+\w|template\s*<|class\s+\w|#\s*include\s*<[a-z_]+>)`)
 
 // warnOfHeaders reads the headers as their users would: those that no other includes, and through them the rest.
 func (p *pass) warnOfHeaders() {
@@ -24,7 +24,7 @@ func (p *pass) warnOfHeaders() {
 	cxxLibrary, roots := slices.ContainsFunc(p.libraries, p.IsForCXX), map[bool][]*install.File{}
 	for _, header := range p.rootHeaders() {
 		text, _ := p.Text(header.Path)
-		cxx := cxxLibrary || filepath.Ext(header.Name) != ".h" || !strings.Contains(text, "__cplusplus") && looksLikeCXX.MatchString(text)
+		cxx := cxxLibrary || filepath.Ext(header.Name) != ".h" || !strings.Contains(text, "__cplusplus") && looksLikeCXX().MatchString(text)
 		switch {
 		case p.Doubt(header) != "":
 			p.Unread["the build has yet to make it"] = append(p.Unread["the build has yet to make it"], header.Name)
@@ -112,7 +112,7 @@ func (p *pass) header(path string) *install.File {
 	return p.At(p.Stage.Cut(path))
 }
 
-var standardFeature = regexp.MustCompile(`\bcxx_std_(2\d|17)\b`)
+var standardFeature = memo.Regexp(`\bcxx_std_(2\d|17)\b`)
 
 // compilers returns the consumers whose options the headers are read with: those of CMake, if any got that far.
 func (p *pass) compilers() []*consumer.Consumer {
@@ -132,7 +132,7 @@ func (p *pass) headerOptions(cxx bool) (options []string) {
 	for _, file := range p.Files {
 		if strings.HasSuffix(file.Name, ".cmake") {
 			text, _ := p.Text(file.Path)
-			for _, m := range standardFeature.FindAllStringSubmatch(text, -1) {
+			for _, m := range standardFeature().FindAllStringSubmatch(text, -1) {
 				standard = max(standard, "-std=gnu++"+m[1])
 			}
 		}

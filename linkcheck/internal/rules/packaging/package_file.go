@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/install"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/patch"
 )
 
@@ -34,14 +34,14 @@ func explainPackageFile(p *pass, f *consumer.Failure) *cause {
 		return &cause{packageFileFails, "unsearched " + c.Config.Name, p.describeUnsearched}
 	case f.Step == consumer.Refused:
 		// CMake names the consumer's own target, which differs from one to the next.
-		return &cause{packageFileFails, c.Config.Name + importedName.ReplaceAllString(f.Detail, ""), p.describeRefusal}
+		return &cause{packageFileFails, c.Config.Name + importedName().ReplaceAllString(f.Detail, ""), p.describeRefusal}
 	}
 	return nil
 }
 
 var (
-	importedName = regexp.MustCompile(`[tT]arget "[^"]*"`)
-	quotedPath   = regexp.MustCompile(`(?:references the file|non-existent path|requested file:|load file:|File or directory) "?(/[^"]*?)(?:"|$| referenced by)`)
+	importedName = memo.Regexp(`[tT]arget "[^"]*"`)
+	quotedPath   = memo.Regexp(`(?:references the file|non-existent path|requested file:|load file:|File or directory) "?(/[^"]*?)(?:"|$| referenced by)`)
 )
 
 func (p *pass) describeUnloaded(g group) (found finding.Finding) {
@@ -83,7 +83,7 @@ func (p *pass) describeRefusal(g group) (found finding.Finding) {
 	found.Message, found.Files = "CMake fails on "+at.Name, []string{at.Name}
 	found.Notes = []string{"It says: " + f.Detail[:min(len(f.Detail), mostShown)]}
 	p.pointAtFile(&found, at, p.lineAsWritten(at, f.Line))
-	m := quotedPath.FindStringSubmatch(f.Detail)
+	m := quotedPath().FindStringSubmatch(f.Detail)
 	if m == nil {
 		return found
 	}

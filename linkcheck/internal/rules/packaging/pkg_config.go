@@ -3,7 +3,6 @@ package packaging
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/prose"
 	"linkgraph/linkcheck/internal/rules/link"
 )
@@ -28,9 +28,9 @@ Libs.private of a shared library.`,
 }
 
 var (
-	cmakeWord = regexp.MustCompile(`\S*(::|\$<|@\w+@)\S*|\S+-NOTFOUND`)
-	required  = regexp.MustCompile(`Package '([^']+)', required by '([^']+)', not found`)
-	flagsLine = regexp.MustCompile(`(?m)^[ \t]*(Libs|Requires|Cflags)(\.private)?[ \t]*:.*`)
+	cmakeWord = memo.Regexp(`\S*(::|\$<|@\w+@)\S*|\S+-NOTFOUND`)
+	required  = memo.Regexp(`Package '([^']+)', required by '([^']+)', not found`)
+	flagsLine = memo.Regexp(`(?m)^[ \t]*(Libs|Requires|Cflags)(\.private)?[ \t]*:.*`)
 )
 
 func explainPkgConfig(p *pass, f *consumer.Failure) *cause {
@@ -39,7 +39,7 @@ func explainPkgConfig(p *pass, f *consumer.Failure) *cause {
 	case f.Step == consumer.Refused:
 		lines := strings.Split(f.Detail, "\n")
 		return &cause{pkgConfigFails, lines[len(lines)-1], p.describePkgConfigError}
-	case f.Step == consumer.Link && f.Kind == linker.NotFound && (cmakeWord.MatchString(f.Name) || p.isTargetName(f.Name)):
+	case f.Step == consumer.Link && f.Kind == linker.NotFound && (cmakeWord().MatchString(f.Name) || p.isTargetName(f.Name)):
 		file := p.describerWith(f.Consumer, f.Name)
 		return &cause{pkgConfigFails, file.Name, func(g group) finding.Finding {
 			return p.describeLeak(file, lists.Distinct(g, func(f *consumer.Failure) string { return f.Name }))
@@ -71,7 +71,7 @@ func (p *pass) describerWith(c *consumer.Consumer, word string) *install.File {
 
 func (p *pass) describePkgConfigError(g group) (found finding.Finding) {
 	f := g[0]
-	file, m := f.Consumer.File, required.FindStringSubmatch(f.Detail)
+	file, m := f.Consumer.File, required().FindStringSubmatch(f.Detail)
 	if m == nil {
 		first, _, _ := strings.Cut(f.Detail, "\n")
 		found.Message, found.Notes, found.Files = "pkg-config rejects it", []string{"It says: " + cmp.Or(first, "nothing")}, []string{file.Name}
@@ -80,7 +80,7 @@ func (p *pass) describePkgConfigError(g group) (found finding.Finding) {
 	file = cmp.Or(p.At(filepath.Join(filepath.Dir(file.Path), m[2]+".pc")), file)
 	found.Message, found.Libraries, found.Files = m[2]+".pc requires "+m[1]+", which pkg-config does not find", []string{m[1]}, []string{file.Name}
 	p.pointAtField(&found, file, m[1], "Requires")
-	if cmakeWord.MatchString(m[1]) {
+	if cmakeWord().MatchString(m[1]) {
 		advise(&found, "name the dependency's own .pc file, not its CMake target")
 	} else {
 		advise(&found, "name the dependency as its own .pc file is named, or if it has none, put its flags in Libs.private")
@@ -93,7 +93,7 @@ func (p *pass) pointAtField(found *finding.Finding, file *install.File, word, fa
 	installed, _ := p.Text(file.Path)
 	path := p.textOf(file)
 	own, _ := p.editor.Text(path)
-	for _, line := range flagsLine.FindAllString(installed, -1) {
+	for _, line := range flagsLine().FindAllString(installed, -1) {
 		if word != "" && strings.Contains(line, word) {
 			fallback, _, _ = strings.Cut(strings.TrimSpace(line), ":")
 		}
@@ -128,7 +128,7 @@ func (p *pass) warnOfLeaks() {
 			continue
 		}
 		text, _ := p.Text(c.File.Path)
-		if words := cmakeWord.FindAllString(strings.Join(flagsLine.FindAllString(text, -1), "\n"), -1); words != nil {
+		if words := cmakeWord().FindAllString(strings.Join(flagsLine().FindAllString(text, -1), "\n"), -1); words != nil {
 			found := p.describeLeak(c.File, lists.Unique(words))
 			found.Targets = []string{c.Name}
 			p.warn(pkgConfigFails, found)

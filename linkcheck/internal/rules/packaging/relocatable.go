@@ -10,6 +10,7 @@ import (
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/install"
+	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
 )
 
@@ -31,8 +32,8 @@ type absolutePath struct {
 }
 
 var (
-	commentLine = regexp.MustCompile(`(?m)^\s*#.*`)
-	prefixLine  = regexp.MustCompile(`(?m)^\s*prefix\s*=.*`)
+	commentLine = memo.Regexp(`(?m)^\s*#.*`)
+	prefixLine  = memo.Regexp(`(?m)^\s*prefix\s*=.*`)
 )
 
 func (p *pass) warnOfPaths() {
@@ -69,7 +70,7 @@ func (p *pass) absolutePaths(file *install.File, pattern *regexp.Regexp) (found 
 		add("link text", file.Link)
 	case file.IsPackageFile():
 		text, _ := p.Text(file.Path)
-		for _, m := range pattern.FindAllStringSubmatch(prefixLine.ReplaceAllString(commentLine.ReplaceAllString(text, ""), ""), -1) {
+		for _, m := range pattern.FindAllStringSubmatch(prefixLine().ReplaceAllString(commentLine().ReplaceAllString(text, ""), ""), -1) {
 			add("", m[2])
 		}
 	case file.Executable || file.IsLibrary():
@@ -133,7 +134,7 @@ func (p *pass) placeholderOf(found absolutePath) string {
 	text, _ := p.Text(found.file.Path)
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; found.where == "" && strings.Contains(line, found.path) && !commentLine.MatchString(line) && !prefixLine.MatchString(line) {
+		if number++; found.where == "" && strings.Contains(line, found.path) && !commentLine().MatchString(line) && !prefixLine().MatchString(line) {
 			return p.lineAsWritten(found.file, number)
 		}
 	}
