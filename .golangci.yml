@@ -34,7 +34,7 @@ linters:
       locale: UK
       # Strings hold the flags and messages of tools that spell the American way.
       mode: restricted
-      ignore-rules: [mold, rela]
+      ignore-rules: [artifact, mold, rela]
     nolintlint:
       require-explanation: true
       require-specific: true

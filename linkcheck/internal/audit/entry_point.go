@@ -29,7 +29,7 @@ tini, and a simple sh -c. What a script goes on to run is not.`,
 	who, unknown := r.imageUser()
 	start := starter{reporter: r, user: who}
 	if unknown != "" {
-		start.fail(finding.Error, unknown, "add it to the image, or give USER as a number")
+		start.fail(unknown, "add it to the image, or give USER as a number")
 		return
 	}
 	start.run(r.Command, false)
@@ -44,9 +44,9 @@ type starter struct {
 	depth int
 }
 
-func (s starter) fail(severity finding.Severity, reason, advice string) *cause {
-	c, _ := s.cause(severity, reason)
-	c.effect, c.Reason = (&loadContext{kind: program}).effect(severity), reason
+func (s starter) fail(reason, advice string) *cause {
+	c, _ := s.cause(finding.Error, reason)
+	c.effect, c.Reason = (&loadContext{kind: program}).effect(finding.Error), reason
 	c.Files.Add(s.Command[0])
 	c.Advice.Add(advice)
 	return c
@@ -56,7 +56,7 @@ func (s starter) fail(severity finding.Severity, reason, advice string) *cause {
 func (s starter) run(command []string, inShell bool) {
 	const mostLevels = 8
 	if s.depth++; s.depth > mostLevels {
-		s.fail(finding.Error, "its interpreters name each other", "end the chain of #! lines at a program")
+		s.fail("its interpreters name each other", "end the chain of #! lines at a program")
 		return
 	}
 	file := s.lookUp(command[0])
@@ -83,7 +83,7 @@ func (s starter) denied(barrier, action, bits string) *cause {
 	if s.IsDir(barrier) {
 		bits = "a+x"
 	}
-	return s.fail(finding.Error, fmt.Sprintf("the user %s may not %s, as %s has the mode %o", cmp.Or(s.User, "root"), action, barrier, access.Mode.Perm()),
+	return s.fail(fmt.Sprintf("the user %s may not %s, as %s has the mode %o", cmp.Or(s.User, "root"), action, barrier, access.Mode.Perm()),
 		"give "+barrier+" the mode "+bits+" in the image")
 }
 
@@ -95,7 +95,7 @@ func (s starter) lookUp(name string) (file string) {
 			name = s.WorkDir + "/" + name
 		}
 		if !isFile(name) {
-			s.fail(finding.Error, fmt.Sprintf("there is no file %s", path.Clean(name)), "put it in the image, or correct its path")
+			s.fail(fmt.Sprintf("there is no file %s", path.Clean(name)), "put it in the image, or correct its path")
 			return ""
 		}
 		return name
@@ -115,7 +115,7 @@ func (s starter) lookUp(name string) (file string) {
 		}
 	}
 	if file == "" {
-		c := s.fail(finding.Error, name+" is not on PATH", "give its full path, or add its folder to PATH")
+		c := s.fail(name+" is not on PATH", "give its full path, or add its folder to PATH")
 		c.Note("PATH is " + list + ".")
 		if at := slices.IndexFunc(s.binaries, func(b *binary) bool { return path.Base(b.path) == name }); at >= 0 {
 			c.Note("It is at " + s.binaries[at].path + ".")
@@ -132,11 +132,11 @@ func (s starter) interpret(file, text string, inShell bool) {
 	switch barrier := s.user.barrier(file, mayRead); {
 	case !isScript && inShell:
 	case strings.HasPrefix(line, "\ufeff#!"):
-		s.fail(finding.Error, file+" has a byte order mark before its #! line", "save it as UTF-8 without one")
+		s.fail(file+" has a byte order mark before its #! line", "save it as UTF-8 without one")
 	case !isScript || interpreter == "":
-		s.fail(finding.Error, file+" is no Linux program, and has no #! line", "start it with a line such as #!/bin/sh")
+		s.fail(file+" is no Linux program, and has no #! line", "start it with a line such as #!/bin/sh")
 	case strings.HasSuffix(rest, "\r") && (argument == "" || path.Base(interpreter) == "env"):
-		s.fail(finding.Error, file+" has Windows line endings, so its interpreter's name ends in a carriage return", "save it with LF line endings")
+		s.fail(file+" has Windows line endings, so its interpreter's name ends in a carriage return", "save it with LF line endings")
 	case barrier != "":
 		s.denied(barrier, "read "+file, "a+r")
 	case path.Base(interpreter) == "env" && argument != "" && !strings.HasPrefix(argument, "-"):
@@ -153,7 +153,7 @@ func (s starter) interpret(file, text string, inShell bool) {
 // load reports whether nothing that is particular to the entry point stops it. Other rules judge what it needs.
 func (s starter) load(file string, module *objfile.Module) bool {
 	if machine, known := machines[s.CPU]; known && module.Arch.Machine != machine && !compatible(module.Arch.Machine, machine) {
-		s.fail(finding.Error, file+" is built for "+module.Arch.String()+", and the image is for "+s.CPU, "build it for the image's platform")
+		s.fail(file+" is built for "+module.Arch.String()+", and the image is for "+s.CPU, "build it for the image's platform")
 		return false
 	}
 	asRoot, err := s.loads.unconfined.Load(file)

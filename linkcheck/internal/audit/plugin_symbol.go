@@ -33,11 +33,12 @@ func reportPluginSymbol(r reporter, s *loadContext, f loader.Failure, key string
 		key = dir
 	}
 	c, isNew := r.failure(s, severity, key)
-	if hostless {
+	switch {
+	case hostless:
 		c.Advice.Add("name the program that loads them with --host FILE")
-	} else if isNew && s.inNamedHost() {
+	case isNew && s.inNamedHost():
 		c.Note("The host is " + r.objectName(s.host.entry) + ".")
-	} else if isNew && s.host != nil {
+	case isNew && s.host != nil:
 		c.Note("The host that provides most is " + r.objectName(s.host.entry) + ".")
 	}
 	if s.Musl() && loader.NeedsGlibc(f.By.Module) {
