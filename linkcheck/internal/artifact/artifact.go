@@ -8,8 +8,6 @@
 // An archive, or an image with all its layers, is refused beyond the limits in docs/limits.md.
 //
 // Archives inside an archive are not opened, except an image's layers and a package's payload.
-//
-//nolint:misspell // Doc comments start with the names of the package and its type.
 package artifact
 
 import (
