@@ -117,8 +117,11 @@ func (t *Tree) Text(path string) (string, error) {
 	return "", &objfile.FormatError{Path: path, Cause: "is not a text file"}
 }
 
-// ReadFile is Text, for the loader.
+// ReadFile serves the loader, which reads its own file and its cache.
 func (t *Tree) ReadFile(path string) ([]byte, error) {
+	if resolved, there := t.Locate(path); there && t.byPath[resolved] == nil {
+		return os.ReadFile(resolved)
+	}
 	text, err := t.Text(path)
 	return []byte(text), err
 }

@@ -8,16 +8,17 @@ import (
 	"linkgraph/linkcheck/finding"
 )
 
-// subject follows the findings. If there are any, it leaves out what has no part in them.
+// subject follows the findings. If any is more than a note, it leaves out what has no part in them.
 func (p *printer) subject(s *Subject, findings []finding.Finding) {
 	closure, modules := s.Closure, s.Modules
-	if len(findings) > 0 && !p.Verbose {
+	folds := !p.Verbose && slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity != finding.Note })
+	if folds {
 		closure.Edges, modules = edgesAtFault(closure.Edges, findings), brokenModules(modules)
 	}
 	p.gap()
 	p.closure(closure, s.Verdict, len(s.Closure.Edges)-len(closure.Edges))
 	p.modules(modules)
-	if len(findings) > 0 && !p.Verbose && len(s.Modules) > 0 {
+	if folds && len(s.Modules) > 0 {
 		p.line(span{faint, "(-v shows the symbols that resolve)"})
 	}
 }
