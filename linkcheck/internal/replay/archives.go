@@ -87,8 +87,6 @@ func (f *Files) indexedOnDisk(made *output) *objfile.Archive {
 
 func sameFileName(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
 
-const deviceLinkObject = "/cmake_device_link.o"
-
 // openObject returns nil for an object that is not made yet.
 func (f *Files) openObject(path string) (*objfile.Object, error) {
 	// The tree's device link names each CUDA object by a hash, which changes when that is compiled again.
@@ -96,28 +94,4 @@ func (f *Files) openObject(path string) (*objfile.Object, error) {
 		return f.deviceLink(), nil
 	}
 	return f.objects.Open(cmp.Or(f.units[f.store.Canonical(path)].Unit, &build.Unit{Object: path}))
-}
-
-// predictDeviceLink stands in for the object that `nvcc -dlink` makes just before a link. Its one job
-// on the host side is to define a registration function for each separately compiled CUDA object.
-func (f *Files) predictDeviceLink() *objfile.Object {
-	stand := &objfile.Object{Path: deviceLinkObject[1:]}
-	for _, product := range f.plan.Products {
-		for _, unit := range product.Units {
-			if unit.Language != "CUDA" && unit.Language != "" {
-				continue
-			}
-			object := f.objects.Peek(unit)
-			if object == nil {
-				continue
-			}
-			for _, s := range object.Symbols {
-				if s.Kind == objfile.Undefined && strings.HasPrefix(s.Name, "__cudaRegisterLinkedBinary") {
-					s.Kind, s.Weak = objfile.Defined, true
-					stand.Symbols = append(stand.Symbols, s)
-				}
-			}
-		}
-	}
-	return stand
 }

@@ -79,6 +79,10 @@ func (l *Link) readCommand(ctx context.Context) error {
 		l.optimiser = expansion.Optimiser
 		l.inputs, l.lacksInput = linker.Plan(l.Line, l.setting())
 		l.inputs = append(l.inputs, l.ResponseFiles...)
+		if driverLinksDevice(l.Link) {
+			expansion.Args = append(expansion.Args, deviceLinkObject)
+			l.Line = linker.ParseLine(expansion.Args, l.Link.Dir)
+		}
 		l.command = cache.NewKey(append([]string{l.Link.Dir, fmt.Sprintf("%#v %q", *l.Linker, l.rejected)}, expansion.Args...)...)
 	}
 	return ctx.Err()

@@ -78,6 +78,33 @@ func TestAFailureIsCertainOnlyOnCurrentObjects(t *testing.T) {
 	}
 }
 
+// The verdicts are those of nvcc 12.9 and of Clang 19 for HIP, which fail in the device link if a device function is missing.
+func TestADeviceLinkIsNeededAndNeverPassed(t *testing.T) {
+	const cuda, hip = "__cudaRegisterLinkedBinary_0_blur_cu", "__hip_fatbin_0"
+	for _, test := range []struct {
+		symbol, words string
+		want          replay.Outcome
+	}{
+		{cuda, "", replay.Fails},
+		{cuda, "CMakeFiles/app.dir/cmake_device_link.o", replay.Unknown},
+		{hip, "-fgpu-rdc", replay.Fails},
+		{hip, "--hip-link", replay.Fails},
+		{hip, "--hip-link -fgpu-rdc -fno-gpu-rdc", replay.Fails},
+		{hip, "--hip-link -fgpu-rdc", replay.Unknown},
+	} {
+		project := plantest.New(t, plantest.Static("blur", "blur >"+test.symbol), plantest.App(">blur").Links("blur"))
+		if test.symbol == cuda {
+			project.Product("blur").Units[0].Language = "CUDA"
+		}
+		command := project.Product("app").Link
+		command.Args = append(command.Args, strings.Fields(test.words)...)
+		got, reasons := linkOutcomes(t, project, "")
+		if got["app"] != test.want || test.want == replay.Unknown && !strings.Contains(reasons["app"], "device code") {
+			t.Errorf("%s with %q: got %v, because %q", test.symbol, test.words, got, reasons)
+		}
+	}
+}
+
 func TestAStalePlanPassesNothing(t *testing.T) {
 	project := chain(t, "log_open")
 	project.Plan.Stale = true

@@ -39,7 +39,7 @@ type Verdict struct {
 func judge(ctx context.Context, r *Result) error {
 	unproven := make([]string, len(r.Plan.Products))
 	err := objfile.InParallel(ctx, len(unproven), func(i int) error {
-		unproven[i] = r.Objects.Unproven(r.Plan.Products[i])
+		unproven[i] = cmp.Or(r.Objects.Unproven(r.Plan.Products[i]), r.deviceLinkDue(r.Plan.Products[i]))
 		return nil
 	})
 	if err != nil {

@@ -230,7 +230,7 @@ func (h *History) Headers(unit *build.Unit) ([]string, bool) {
 	return headers, ok
 }
 
-// fakeDriver passes its arguments on as they are, and adds no start file or runtime. Its linkers
+// fakeDriver passes on all its arguments but HIP's, and adds no start file or runtime. Its linkers
 // reject the unknown options that begin with --no-such.
 type fakeDriver struct{}
 
@@ -241,7 +241,8 @@ func (fakeDriver) Expand(_ context.Context, command driver.Command, kind linker.
 		kind = linker.BFD
 	}
 	id := &linker.Identity{Kind: kind, Version: versions[kind]}
-	return &driver.Expansion{Args: command.Args[1:], Linker: id, Getenv: func(string) string { return "" }}, nil
+	args := slices.DeleteFunc(slices.Clone(command.Args[1:]), func(arg string) bool { return arg == "--hip-link" || strings.HasSuffix(arg, "gpu-rdc") })
+	return &driver.Expansion{Args: args, Linker: id, Getenv: func(string) string { return "" }}, nil
 }
 
 func (fakeDriver) Rejected(_ context.Context, _ *driver.Expansion, line *linker.Line) (rejected []string) {

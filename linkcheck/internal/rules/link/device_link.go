@@ -1,17 +1,16 @@
 package link
 
 import (
-	"strings"
-
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/patch"
 	"linkgraph/linkcheck/internal/prose"
+	"linkgraph/linkcheck/internal/replay"
 )
 
 // diagnoseDeviceLink knows relocatable device code by the symbols that only the device link defines.
 func diagnoseDeviceLink(p *pass, f *failure) *cause {
-	cuda, hip := strings.HasPrefix(f.Symbol, "__cudaRegisterLinkedBinary"), strings.HasPrefix(f.Symbol, "__hip_fatbin") || strings.HasPrefix(f.Symbol, "__hip_gpubin_handle")
+	cuda, hip := replay.FromDeviceLink(f.Symbol)
 	if !f.LacksSymbol() || !cuda && !hip {
 		return nil
 	}
