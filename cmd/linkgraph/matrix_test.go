@@ -115,7 +115,7 @@ func distccd(ts *testscript.TestScript, _ bool, _ []string) {
 func TestMatrixAgreesWithBuilds(t *testing.T) {
 	needBuildTools(t)
 	dir := t.TempDir()
-	for seed := range uint64(4) {
+	for seed := *firstProjectSeed; seed < *firstProjectSeed+*projectSeeds; seed++ {
 		script := "build\nagrees --vary A --vary B --vary BUILD_SHARED_LIBS\nprunes\n" + randomOptions(rand.New(rand.NewPCG(seed, 13)))
 		if err := os.WriteFile(filepath.Join(dir, "seed-"+strconv.FormatUint(seed, 10)+".txtar"), []byte(script), 0o644); err != nil {
 			t.Fatal(err)
