@@ -50,7 +50,8 @@ const (
 	needsArchiveIndex
 	ignoresArchiveIndex
 	commonPullsMember
-	readsFileOnce // a second mention is ignored, even under --whole-archive
+	readsFileOnce    // a second mention is ignored, even under --whole-archive
+	readsLibraryOnce // so is a second -l of the same name
 	weakImportPullsMember
 	pullsDefaultVersionByName // name@V does not pull the member that has name@@V
 	rejectsForeignLibrary     // -l stops at a library for another CPU instead of skipping it
@@ -92,8 +93,10 @@ const (
 	rejectsUndefinedVersion     // by default: a version script may not name a missing symbol
 	honoursNoUndefinedVersion
 	checksLocalNamesInScript
-	nodeHidesSymver    // a node's local patterns apply to what .symver puts in it
-	nodeHidesOldSymver // to name@V only
+	nodeHidesSymver          // a node's local patterns apply to what .symver puts in it
+	nodeHidesOldSymver       // to name@V only
+	excludesBeforeVersioning // so what --exclude-libs hides may have a version that no script defines
+	versionsOnlyVisible      // and so may a hidden symbol
 	scriptExportsFromProgram
 	exportsUniqueSymbols        // even from a program
 	libraryOverridesLocal       // a program exports what a library names, unless the script has "local: *"
@@ -159,6 +162,7 @@ const (
 	readsGCCBytecode
 	pullsAgainAfterOptimising // a member goes if the reference to it does
 	rescansAfterOptimising    // from the first bytecode on, and for machine code only
+	rescansFatMembers         // as machine code; before, the plugin claims them and nothing comes of it
 	overlooksBytecodeDuplicates
 	losesRepeatedBytecode
 	hiddenReplacesBytecode // with no duplicate, if a library defines the symbol too
@@ -191,6 +195,7 @@ var behaviours = map[behaviour][]span{
 	needsArchiveIndex:         {all(BFD), all(Gold)},
 	commonPullsMember:         {all(BFD), before(LLD, 15, 0)},
 	readsFileOnce:             {before(Mold, 2, 0)},
+	readsLibraryOnce:          {from(Mold, 2, 0)},
 	weakImportPullsMember:     {before(Mold, 2, 0)},
 	pullsDefaultVersionByName: {all(LLD), all(Mold)},
 	rejectsForeignLibrary:     {all(LLD)},
@@ -232,6 +237,8 @@ var behaviours = map[behaviour][]span{
 	checksLocalNamesInScript:    {all(LLD)},
 	nodeHidesSymver:             {all(BFD)},
 	nodeHidesOldSymver:          {all(LLD)},
+	excludesBeforeVersioning:    {all(Gold), all(LLD)},
+	versionsOnlyVisible:         {all(Gold)},
 	scriptExportsFromProgram:    {all(Mold)},
 	exportsUniqueSymbols:        {all(Gold)},
 	libraryOverridesLocal:       {before(Mold, 2, 0)},
@@ -295,6 +302,7 @@ var behaviours = map[behaviour][]span{
 	readsGCCBytecode:            {all(BFD), all(Gold), all(Mold)},
 	pullsAgainAfterOptimising:   {all(Mold)},
 	rescansAfterOptimising:      {all(BFD)},
+	rescansFatMembers:           {from(BFD, 2, 43)},
 	overlooksBytecodeDuplicates: {before(Mold, 2, 40)},
 	losesRepeatedBytecode:       {from(Mold, 2, 0)},
 	hiddenReplacesBytecode:      {all(BFD)},

@@ -40,10 +40,12 @@ var scenes = []scene{
 			"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "weak.c": "__attribute__((weak)) " + aCallsB,
 			"hidden.c": `__attribute__((visibility("hidden"))) int b(void); int unused(void) { return b(); }`,
 			"old.c":    `int b(void); __attribute__((symver("gone@V1"))) int old(void) { return b(); }`, "old.map": "V1 { local: *; };",
+			"other.map": "V2 { local: *; };", "unseen.c": `__attribute__((visibility("hidden"))) int old(void) { return 0; } __asm__(".symver old,gone@V1");`,
 		},
-		setup: "$CC -fPIC -c m.c weak.c hidden.c old.c; $CC -fPIC -shared a.c -o liba.so; $CC -fPIC -shared b.c -o libb.so",
+		setup: "$CC -fPIC -c m.c weak.c hidden.c old.c unseen.c; ar rcs old.a old.o; $CC -fPIC -shared a.c -o liba.so; $CC -fPIC -shared b.c -o libb.so",
 		links: []string{
 			"-shared weak.o -Wl,-u,b", "-shared old.o -Wl,--gc-sections,--version-script=old.map",
+			"-shared -Wl,--exclude-libs,ALL,--whole-archive old.a -Wl,--no-whole-archive", "-shared old.o -Wl,--version-script=other.map", "-shared unseen.o",
 			"m.o hidden.o -Wl,--gc-sections,--no-as-needed libb.so liba.so",
 		},
 	},
@@ -92,6 +94,9 @@ var scenes = []scene{
 			"m.o half.a", "m.o sub/thin.a", "m.o gone.a", "m.o bare.a", "m.o -Wl,--whole-archive bare.a -Wl,--no-whole-archive", "m.o a.o b.o empty.a",
 			"m.o -Lsub -Lso -lx", "m.o -lx -Lso -Lsub", "m.o -Lso -Lsub -Wl,-Bstatic -lx -Wl,-Bdynamic",
 			"m.o a.o -Wl,-Bstatic so/libx.so -Wl,-Bdynamic", "m.o -Wl,--whole-archive sub/libx.a sub/libx.a -Wl,--no-whole-archive",
+			"-shared -Lsub -lx -Wl,--whole-archive -lx -Wl,--no-whole-archive", "m.o -Lsub -Wl,--whole-archive -lx -lx -Wl,--no-whole-archive",
+			"m.o -Lsub -lx -Wl,--whole-archive -lx -Wl,--no-whole-archive", "-shared a.o -Lso -Wl,--as-needed -lm -Wl,--no-as-needed -lm",
+			"-shared m.o -Lso -Wl,--as-needed -lx -Wl,--no-as-needed -lx",
 		},
 	},
 	{
@@ -308,13 +313,14 @@ func lateArchives(compiler string) scene {
 		name: "late-archives-" + compiler, compiler: compiler, unoptimised: true,
 		files: map[string]string{"m.c": callsA, "a.c": aCallsB, "b.c": definesB, "e.c": "int e;"},
 		setup: `for f in m a b e; do $CC -fPIC -c $f.c; $CC -fPIC -flto -c $f.c -o lto-$f.o; ar rcs $f.a $f.o; ar rcs lto-$f.a lto-$f.o; done
+			$CC -fPIC -flto -ffat-lto-objects -c b.c -o fat-b.o; ar rcs fat-b.a fat-b.o
 			ar rcs mixed.a lto-m.o b.o; $CC -shared b.o -o libb.so; $CC -shared e.o -o libe.so`,
 	}
 	for _, line := range []string{
 		"lto-m.o b.a a.a", "lto-m.o b.a lto-a.a", "lto-m.o lto-b.a lto-a.a", "lto-m.o lto-b.a a.a", "b.a lto-m.o a.o", "m.o b.a lto-a.a",
 		"lto-e.o b.a m.o a.o", "lto-e.o b.a a.a m.o", "mixed.a a.a", "lto-m.o -Wl,--as-needed libb.so a.a", "m.o b.a a.a lto-e.o",
 		"m.o b.a e.o lto-a.a", "m.o b.a -Wl,--as-needed libe.so lto-a.a", "m.o b.a -Wl,--no-as-needed libe.so lto-a.a",
-		"m.o b.a lto-a.o", "-Wl,--as-needed m.o libb.so lto-a.a",
+		"m.o b.a lto-a.o", "lto-m.o fat-b.a lto-a.a", "-Wl,--as-needed m.o libb.so lto-a.a",
 	} {
 		s.links = append(s.links, "-flto "+line)
 	}

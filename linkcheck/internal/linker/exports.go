@@ -82,6 +82,9 @@ func (l *Link) checkVersionScript() {
 	}
 	script := strings.Join(l.line.VersionScripts, ", ")
 	for s := range l.symbols.all() {
+		if s.excluded && l.does.has(excludesBeforeVersioning) || s.visibility == objfile.Hidden && l.does.has(versionsOnlyVisible) {
+			continue
+		}
 		if s.owner != nil && s.version != "" && l.line.kind == sharedObject && (l.versions == nil || !slices.Contains(l.versions.Versions, s.version)) {
 			l.report(Problem{
 				Kind: VersionScriptMismatch, Symbol: s.name, Version: s.version, User: s.owner.place(), Name: script,

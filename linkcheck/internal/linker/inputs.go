@@ -44,6 +44,9 @@ func (l *Link) openItem(it item, script string, depth int) {
 		return
 	case it.kind == libraryItem:
 		spelled = "-l" + it.name
+		if l.does.has(readsLibraryOnce) && script == "" && slices.ContainsFunc(l.Inputs, func(in *Input) bool { return in.Spelled == spelled && in.Script == "" }) {
+			return
+		}
 		named, tried = l.searchLibrary(it)
 	case script != "" || it.kind == scriptItem:
 		named, tried = l.searchFile(it.name, script)

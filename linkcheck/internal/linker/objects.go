@@ -53,8 +53,7 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 	switch file.IR {
 	case objfile.GCCSlim, objfile.GCCFat:
 		optimised = l.does.has(readsGCCBytecode) && !l.optimised && plugin("liblto_plugin")
-		// Once it has optimised, the plugin still claims a fat member, and nothing comes of it.
-		return optimised, optimised || file.IR == objfile.GCCFat && (!l.optimised || !plugin("liblto_plugin"))
+		return optimised, optimised || file.IR == objfile.GCCFat && (!l.optimised || l.does.has(rescansFatMembers) || !plugin("liblto_plugin"))
 	case objfile.Bitcode:
 		optimised = l.does.has(readsBitcodeItself) || !l.optimised && plugin("LLVMgold")
 		return optimised, optimised

@@ -104,6 +104,10 @@ func (s *series) run(counts *tally) {
 			s.report(line, made.path, result)
 		} else if result.linked && shared {
 			s.keep(made, result.link.Output)
+			// The replay passes no user of a library that it could not model.
+			if len(result.link.Unmodelled) > 0 {
+				delete(s.oracle.predicted, s.oracle.dir.Join(made.path))
+			}
 		}
 	}
 }
