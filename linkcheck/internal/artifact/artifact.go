@@ -64,6 +64,8 @@ type Artifact struct {
 	Tags []string
 	// Requires names what a conda package or a Package depends on, besides the C and C++ runtime.
 	Requires []string
+	// BringsRuntime is set if conda will install a libstdc++ and a libgcc beside it, in place of the machine's.
+	BringsRuntime bool
 	// Label tells an image from the Others in its layout, which are opened on request. Close those first.
 	Label  string
 	Others []func(context.Context) (*Artifact, error)

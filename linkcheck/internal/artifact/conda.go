@@ -46,6 +46,7 @@ func (a *Artifact) describeConda(contents *view) error {
 	for _, spec := range index.Depends {
 		name, _, _ := strings.Cut(spec, " ")
 		a.require(name)
+		a.BringsRuntime = a.BringsRuntime || strings.HasPrefix(name, "libstdcxx")
 	}
 	return err
 }

@@ -60,6 +60,8 @@ func (s *subject) choosePolicies() {
 	s.policies = kept
 	// A root that is given has the libraries that it has.
 	s.confined = s.options.SelfContained && !s.options.rootIsTarget || !s.closed && slices.ContainsFunc(kept, func(p *policy.Policy) bool { return p.Strict })
+	// conda installs a package's dependencies beside it, so this machine's copies of them say nothing.
+	s.confined = s.confined || s.Kind == artifact.Conda && len(s.Requires) > 0 && !s.closed
 }
 
 // promised reports whether the target machine is sure to have a library.
@@ -80,6 +82,9 @@ func (s *subject) fromHost(name string) bool {
 
 // hasCeiling reports whether a version is for the target to have or to lack, whatever this machine has.
 func (s *subject) hasCeiling(version string) bool {
+	if s.BringsRuntime && hasPrefixIn(version, []string{"GLIBCXX_", "CXXABI_", "GCC_"}) {
+		return true
+	}
 	return !s.closed && slices.ContainsFunc(s.policies, func(p *policy.Policy) bool {
 		ceiling, _ := p.Ceiling(version)
 		return ceiling != ""
