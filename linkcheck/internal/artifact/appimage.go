@@ -4,15 +4,10 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"strings"
-
-	diskfile "github.com/diskfs/go-diskfs/backend/file"
-	"github.com/diskfs/go-diskfs/filesystem/squashfs"
 )
 
 // readAppImage unpacks the squashfs that follows the launcher's section headers.
@@ -21,25 +16,12 @@ func (u *unpacker) readAppImage(file *os.File) error {
 	if err != nil {
 		return err
 	}
-	var superblock struct {
-		Magic [4]byte
-		_     [36]byte
-		Size  int64
-	}
-	if err := binary.Read(io.NewSectionReader(file, start, u.packed), binary.LittleEndian, &superblock); err != nil {
-		return err
-	}
-	if string(superblock.Magic[:]) != "hsqs" {
-		return errors.New("no squashfs follows its launcher; give the folder that --appimage-extract makes")
-	}
-	if superblock.Size > u.packed-start {
-		return io.ErrUnexpectedEOF
-	}
-	contents, err := squashfs.ReadWithOptions(diskfile.New(file, true), u.packed-start, start, 0, squashfs.WithZstdMaxMemory(largestWindow()))
+	image, err := openSquashfs(io.NewSectionReader(file, start, max(u.packed-start, 0)))
 	if err != nil {
 		return err
 	}
-	return u.addSquashed(contents, ".")
+	defer image.zstd.Close()
+	return u.addSquashed(image, "", image.Root)
 }
 
 func launcherSize(file io.ReaderAt) (int64, error) {
@@ -61,30 +43,27 @@ func launcherSize(file io.ReaderAt) (int64, error) {
 	return int64(h.Shoff%(1<<62)) + int64(h.Shentsize)*int64(h.Shnum), err
 }
 
-func (u *unpacker) addSquashed(contents *squashfs.FileSystem, dir string) error {
-	entries, err := contents.ReadDir(dir)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		info, _ := entries[i].Info()
-		name := path.Join(dir, info.Name())
-		switch err = u.countEntry(); {
-		case err != nil:
-		case path.Dir(name) != dir || path.Base(name) != info.Name():
-			err = errors.New("its squashfs has a damaged name")
-		case info.IsDir():
-			if err = u.add(name, u.newFolder()); err == nil {
-				err = u.addSquashed(contents, name)
-			}
-		case info.Mode()&fs.ModeSymlink != 0:
-			stat, _ := info.Sys().(*squashfs.StatT)
-			err = u.add(name, &node{target: stat.LinkTarget})
-		case info.Mode().IsRegular():
-			var body fs.File
-			if body, err = contents.Open(name); err == nil {
-				err = u.addFile(name, Access{Mode: info.Mode().Perm()}, info.Size(), &meter{from: body, u: u})
-			}
+// addSquashed takes "" for the top. The limit on a name's depth ends a loop of folders.
+func (u *unpacker) addSquashed(image *squashfs, name string, at inodeRef) error {
+	entry, err := image.inode(at)
+	if err == nil {
+		err = u.countEntry()
+	}
+	switch {
+	case err != nil:
+		return err
+	case entry.body != nil:
+		return u.addFile(name, Access{Mode: entry.mode}, entry.size, &meter{from: entry.body, u: u})
+	case entry.target != "":
+		return u.add(name, &node{target: entry.target})
+	case entry.listing == nil:
+		return nil
+	case name != "":
+		if err := u.add(name, u.newFolder()); err != nil {
+			return err
 		}
 	}
-	return err
+	return entry.each(func(child string, at inodeRef) error { return u.addSquashed(image, path.Join(name, child), at) })
 }
 
 // appRunPath returns the library folders that AppRun names, if it sets LD_LIBRARY_PATH.

@@ -103,7 +103,7 @@ func (a *Artifact) openArchive(u *unpacker, file *os.File, format format) error 
 	return nil
 }
 
-// guarded is for the libraries that read cpio and squashfs, which index by what a damaged file says.
+// guarded is for the library that reads cpio, which indexes by what a damaged file says.
 func guarded(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
