@@ -48,6 +48,16 @@ type AuditReport struct {
 	Closures []Loaded
 	// Baselines has one for each archive, and one for all files and folders. Roots and images have none.
 	Baselines []OldestBaseline
+	// Trusted has one entry for Windows and one for macOS, if files use that system's own libraries.
+	Trusted []Trust
+}
+
+// Trust is what was not looked up, since a system's own libraries are known only by name.
+type Trust struct {
+	System    string   `json:"system"`
+	Libraries []string `json:"libraries"`
+	// Symbols counts the names that each artifact takes from them.
+	Symbols int `json:"symbols"`
 }
 
 // OldestBaseline is the oldest kind of machine that has what an artifact needs.
@@ -88,7 +98,7 @@ type Loaded struct {
 	Needs []Loaded `json:"needs"`
 }
 
-// Audit reports what will not load among ELF files, folders, archives, packages and container images. It
+// Audit reports what will not load among ELF, PE and Mach-O files, folders, archives, packages and container images. It
 // runs nothing. Files and folders are judged together, and each archive by itself. An error means that
 // there is no verdict.
 func Audit(ctx context.Context, paths []string, options AuditOptions) (*AuditReport, error) {
@@ -102,6 +112,10 @@ func runAudit(ctx context.Context, paths []string, options audit.Options) (*Audi
 	}
 	report := &AuditReport{
 		Findings: append([]finding.Finding{}, result.Findings...), Files: result.Files, Closures: loadedFrom(result.Closures), Baselines: []OldestBaseline{},
+		Trusted: []Trust{},
+	}
+	for _, trust := range result.Trusted {
+		report.Trusted = append(report.Trusted, Trust(trust))
 	}
 	for _, b := range result.Baselines {
 		oldest := OldestBaseline{b.Artifact, b.Name, append([]string{}, b.Distributions...), []VersionUse{}, append([]string{}, b.Libraries...)}

@@ -68,7 +68,7 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 		if audited.Files == 0 && !slices.ContainsFunc(audited.Findings, func(f finding.Finding) bool { return f.Rule != "not-audited" }) {
 			return nothingAudited(paths, audited.Findings)
 		}
-		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures, Baselines: audited.Baselines}
+		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures, Baselines: audited.Baselines, Trusted: audited.Trusted}
 		return output.print(con, result)
 	}
 	return command

@@ -2,7 +2,7 @@
 // as the file system that the loader would see. Formats are told by content, never by suffix.
 //
 // Archives are unpacked to scratch space under $TMPDIR. Every name is kept, but of a file over 64 KiB that
-// is neither ELF nor configuration only the first 4 KiB are. An entry named with ".." is refused; absolute
+// is neither a binary nor configuration only the first 4 KiB are. An entry named with ".." is refused; absolute
 // names, and links that an entry is written through, are taken from the archive's top.
 //
 // An archive, or an image with all its layers, is refused beyond the limits in docs/limits.md.
@@ -20,6 +20,7 @@ import (
 
 	"linkgraph/linkcheck/internal/fspath"
 	"linkgraph/linkcheck/internal/loader"
+	"linkgraph/linkcheck/internal/objfile"
 )
 
 // Kind says what an input turned out to be.
@@ -64,6 +65,8 @@ type Artifact struct {
 	Tags []string
 	// Requires names what a conda package or a Package depends on, besides the C and C++ runtime.
 	Requires []string
+	// Depends holds a conda package's dependencies in full, such as "libgcc >=13".
+	Depends []string
 	// BringsRuntime is set if conda will install a libstdc++ and a libgcc beside it, in place of the machine's.
 	BringsRuntime bool
 	// Label tells an image from the Others in its layout, which are opened on request. Close those first.
@@ -75,6 +78,7 @@ type Artifact struct {
 	// access is by host path, for what was unpacked.
 	access map[string]Access
 	wheel  *wheelLayout
+	subdir string
 }
 
 // Packed reports whether the files were unpacked, and so are not the user's own.
@@ -111,6 +115,22 @@ func (a *Artifact) ContentOf(path string) Content {
 		return Nested
 	}
 	return Data
+}
+
+// Bytes follows links, and returns a file's contents as objfile.Store.Bytes does.
+func (a *Artifact) Bytes(path string) ([]byte, error) {
+	found := a.view.resolve(path)
+	if found.err != nil {
+		return nil, renamed(found.err, path)
+	}
+	if !found.mode.IsRegular() {
+		return nil, &objfile.FormatError{Path: path, Cause: "is not a regular file"}
+	}
+	data, err := a.view.store.Bytes(a.view.host(found.path))
+	if err != nil {
+		return nil, renamed(err, path)
+	}
+	return data, nil
 }
 
 var archiveName = sync.OnceValue(func() *regexp.Regexp {

@@ -36,13 +36,46 @@ func (u *unpacker) readCondaParts(parts []*zip.File) error {
 	return nil
 }
 
+// condaRecord is a package's info/index.json, or its file in an environment's conda-meta.
+type condaRecord struct {
+	Depends []string
+	Subdir  string
+}
+
+// CondaPrefix returns the top of a conda package, or of the environment that holds Top. It is "" if there is none.
+func (a *Artifact) CondaPrefix() string {
+	if a.Kind == Conda {
+		return a.Top
+	}
+	for dir := a.Top; dir != "/"; dir = path.Dir(dir) {
+		if len(a.view.List(dir+"/conda-meta")) > 0 {
+			return dir
+		}
+	}
+	return ""
+}
+
+// CondaSubdir returns the platform of what is at CondaPrefix, such as osx-arm64, or "".
+func (a *Artifact) CondaSubdir() string {
+	prefix := a.CondaPrefix()
+	if a.Kind == Conda || prefix == "" {
+		return a.subdir
+	}
+	for _, name := range a.view.List(prefix + "/conda-meta") {
+		if record, err := readDocument[condaRecord](a.view, prefix+"/conda-meta/"+name); err == nil && strings.Contains(record.Subdir, "-") {
+			return record.Subdir
+		}
+	}
+	return ""
+}
+
 // describeConda recognises the contents of either kind.
 func (a *Artifact) describeConda(contents *view) error {
 	if !contents.exists("/info/index.json") {
 		return nil
 	}
-	index, err := readDocument[struct{ Depends []string }](contents, "/info/index.json")
-	a.Kind = Conda
+	index, err := readDocument[condaRecord](contents, "/info/index.json")
+	a.Kind, a.Depends, a.subdir = Conda, index.Depends, index.Subdir
 	for _, spec := range index.Depends {
 		name, _, _ := strings.Cut(spec, " ")
 		a.require(name)

@@ -82,9 +82,9 @@ func (a *Artifact) open(ctx context.Context, o *Opener) error {
 			return renamed(err, a.Name)
 		}
 		switch format {
-		case elfFormat:
-		case unknownFormat, peFormat, machOFormat:
-			return &objfile.FormatError{Path: a.Name, Cause: "is not an ELF file, an archive, a package or an image"}
+		case elfFormat, peFormat, machOFormat:
+		case unknownFormat:
+			return &objfile.FormatError{Path: a.Name, Cause: "is not an ELF file, a PE or Mach-O file, an archive, a package or an image"}
 		default:
 			return a.unpack(u, func() error { return a.openArchive(u, file, format) })
 		}

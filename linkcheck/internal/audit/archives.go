@@ -8,11 +8,13 @@ import (
 	"linkgraph/linkcheck/internal/artifact"
 )
 
-// unopened is a file that holds code, and that is no ELF program or library.
+// unopened is a file that holds code, and that is not judged.
 type unopened struct {
 	path    string
 	content artifact.Content
 	part    *artifact.Artifact
+	// refusal is set if only a flag or a tag keeps it from being judged.
+	refusal string
 }
 
 // takeArchives returns the archives that are audited in their own right: all in a folder that has no program or
@@ -21,7 +23,7 @@ func (inv *inventory) takeArchives() (paths []string) {
 	inv.skipped = slices.DeleteFunc(inv.skipped, func(u unopened) bool {
 		isPackage := slices.Contains([]string{".whl", ".conda", ".deb", ".rpm", ".appimage"}, strings.ToLower(path.Ext(u.path)))
 		taken := u.content == artifact.Nested && u.part.Kind == artifact.Folder && !inv.options.Shallow &&
-			(len(inv.binaries) == 0 || isPackage && path.Dir(u.path) == u.part.Top)
+			(len(inv.binaries) == 0 && inv.declared(u.part) == nil || isPackage && path.Dir(u.path) == u.part.Top)
 		if taken {
 			paths = append(paths, inv.argument(u.path))
 		}

@@ -4,6 +4,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,7 @@ type Result struct {
 	Files     int
 	Closures  []Node
 	Baselines []Baseline
+	Trusted   []Trust
 }
 
 // Run audits the paths. An error means that there is no verdict.
@@ -60,7 +62,7 @@ func Run(ctx context.Context, paths []string, options Options) (*Result, error) 
 		if options.Closures {
 			result.Closures = append(result.Closures, closureTree{p.host, l}.roots()...)
 		}
-		return ctx.Err()
+		return cmp.Or(judgeFormats(ctx, l, plan, result), ctx.Err())
 	})
 	return result, err
 }

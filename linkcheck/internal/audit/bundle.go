@@ -16,6 +16,9 @@ func Lacking(ctx context.Context, dir string, options Options, optional bool) ([
 	options.SelfContained, options.Shallow = true, true
 	var copies []Copy
 	err := analyse(ctx, []string{dir}, options, func(l *loads, _ installPlan) error {
+		if err := l.onlyELF(); err != nil {
+			return err
+		}
 		want := func(name, from string) {
 			known := slices.ContainsFunc(copies, func(c Copy) bool { return c.Name == name })
 			if !known && path.Base(name) == name && !l.fromHost(name) && !l.contains(l.realPath(from)) {

@@ -43,7 +43,7 @@ func reportDamage(r reporter, file, fault string, used bool) {
 	c, _ := r.cause(severity, file)
 	c.effect, c.Reason = "is damaged", fault
 	c.Files.Add(r.display(file))
-	if load.LooksLikeLibrary(file) {
+	if looksLikeAnyLibrary(file) {
 		c.Libraries.Add(path.Base(file))
 	}
 }

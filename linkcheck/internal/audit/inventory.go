@@ -48,6 +48,10 @@ type inventory struct {
 	texts  []string
 	owners map[*objfile.Module]*binary
 	cpu    elf.Machine
+	// byFormat holds what is judged besides binaries, and formatLinks the symbolic links to such files.
+	byFormat    map[*format]*formatFiles
+	formatLinks []string
+	subdirs     map[*artifact.Artifact]string
 }
 
 // candidate is a file or link of the subject, with what reading it gave.
@@ -90,15 +94,13 @@ func (inv *inventory) take(ctx context.Context) error {
 		}
 	}
 	slices.SortFunc(inv.binaries, func(x, y *binary) int { return strings.Compare(x.path, y.path) })
-	return nil
+	return inv.chooseFormats()
 }
 
 func (inv *inventory) read(e *candidate) error {
-	if e.part.Kind != artifact.File {
-		if e.content = inv.ContentOf(e.path); e.content != artifact.ELF {
-			e.err = inv.readFailure(e)
-			return nil
-		}
+	if e.content = inv.ContentOf(e.path); e.content != artifact.ELF {
+		e.err = inv.readFailure(e)
+		return nil
 	}
 	e.real = inv.realPath(e.path)
 	file, err := inv.FS.Open(e.real)
@@ -119,7 +121,7 @@ func (inv *inventory) read(e *candidate) error {
 
 // readFailure keeps a file that may not be read from passing for one that is not ELF.
 func (inv *inventory) readFailure(e *candidate) error {
-	if e.link || !load.LooksLikeLibrary(e.path) && !isExecutable(inv.HostPath(e.path)) {
+	if e.link || !looksLikeAnyLibrary(e.path) && !isExecutable(inv.HostPath(e.path)) {
 		return nil
 	}
 	if err := openError(inv.HostPath(e.path)); errors.Is(err, fs.ErrPermission) {
@@ -136,10 +138,13 @@ func (inv *inventory) enter(e *candidate) {
 	case strings.HasSuffix(base, ".py") || base == "METADATA":
 		inv.texts = append(inv.texts, e.path)
 	}
-	if e.content > artifact.ELF && (!e.link || !inv.contains(inv.realPath(e.path))) {
-		inv.skipped = append(inv.skipped, unopened{e.path, e.content, e.part})
-	}
 	named := e.part.Kind == artifact.File
+	if e.content > artifact.ELF && (!e.link || named || !inv.contains(inv.realPath(e.path))) {
+		inv.skipped = append(inv.skipped, unopened{path: e.path, content: e.content, part: e.part})
+	}
+	if e.link && formatOf(e.content) != nil {
+		inv.formatLinks = append(inv.formatLinks, e.path)
+	}
 	// A library that a link borrows from elsewhere belongs to whoever loads it.
 	borrowed := e.link && !named && !inv.contains(e.real)
 	if e.err != nil && !slices.ContainsFunc(inv.unreadable, func(u unreadable) bool { return u.path == e.real }) {

@@ -19,7 +19,7 @@ func (l *loads) hostPath() string {
 
 // hostLibraries returns the real paths of all that the named host loads, which its plugins may count on.
 func (l *loads) hostLibraries() (map[string]bool, error) {
-	if l.options.Host == "" {
+	if l.options.Host == "" || l.hostIsForAnotherSystem() {
 		return nil, nil
 	}
 	process, err := l.unconfined.Load(l.hostPath())
@@ -43,7 +43,7 @@ func (l *loads) hostLibraries() (map[string]bool, error) {
 }
 
 func (l *loads) startNamedHost() error {
-	if l.options.Host == "" {
+	if l.options.Host == "" || l.hostIsForAnotherSystem() {
 		return nil
 	}
 	process, err := l.model.Load(l.hostPath())

@@ -2,7 +2,10 @@ package audit
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 func looksLinkable(soname string) bool {
@@ -11,3 +14,8 @@ func looksLinkable(soname string) bool {
 }
 
 func inNixStore(name string) bool { return strings.HasPrefix(name, "/nix/store/") }
+
+// looksLikeAnyLibrary knows the names of libraries on every system.
+func looksLikeAnyLibrary(name string) bool {
+	return load.LooksLikeLibrary(name) || slices.Contains([]string{".dylib", ".dll", ".pyd"}, strings.ToLower(path.Ext(name)))
+}

@@ -24,13 +24,8 @@ var notAudited = rule{load.NotJudged.Audit, func(r reporter) {
 		}
 	}
 	for _, file := range r.skipped {
-		reason := map[artifact.Content]string{
-			artifact.Nested: "an archive among other files is opened only if it is named", artifact.PE: "PE files are not read", artifact.MachO: "Mach-O files are not read",
-		}[file.content]
-		if file.content == artifact.Nested && r.Packed() {
-			reason = "an archive inside an archive is not opened"
-		}
-		c, _ := r.cause(finding.Note, reason)
+		severity, reason := whySkipped(r, file)
+		c, _ := r.cause(severity, reason)
 		c.effect, c.Reason = "", "skipped, as "+reason
 		c.Files.Add(r.display(file.path))
 	}
@@ -40,6 +35,19 @@ var notAudited = rule{load.NotJudged.Audit, func(r reporter) {
 		}
 	}
 }}
+
+func whySkipped(r reporter, file unopened) (finding.Severity, string) {
+	switch {
+	case file.refusal != "":
+		return finding.Warning, file.refusal
+	case file.content == artifact.Nested && r.Packed():
+		return finding.Note, "an archive inside an archive is not opened"
+	case file.content == artifact.Nested:
+		return finding.Note, "an archive among other files is opened only if it is named"
+	}
+	system := map[artifact.Content]string{artifact.ELF: "Linux", artifact.PE: "Windows", artifact.MachO: "macOS"}[file.content]
+	return finding.Note, "a file for " + system + " among those for another system is judged only if it is named"
+}
 
 func reportForeign(r reporter, s *loadContext, besideNative bool) {
 	severity := finding.Warning

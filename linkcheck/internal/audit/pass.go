@@ -49,6 +49,10 @@ func (p *pass) run() []finding.Finding {
 	for _, rule := range rules {
 		rule.check(reporter{p, rule.Rule})
 	}
+	return p.findings()
+}
+
+func (p *pass) findings() []finding.Finding {
 	var all []finding.Finding
 	for _, c := range p.causes.List {
 		all = append(all, p.finding(c))

@@ -40,6 +40,9 @@ type placed struct {
 func Relocation(ctx context.Context, dir, libraryDir string, options Options, optional bool) (changes []bundle.Change, err error) {
 	options.SelfContained, options.Shallow, options.fromMachine, options.allRequests = true, true, true, optional
 	err = analyse(ctx, []string{dir}, options, func(l *loads, _ installPlan) error {
+		if err := l.onlyELF(); err != nil {
+			return err
+		}
 		inside, _ := filepath.Rel(hostLocation(dir), hostLocation(libraryDir))
 		r := &relocation{loads: l, libraryDir: path.Join(l.Top, inside), optional: optional, files: map[string]*placed{}, links: map[string]string{}}
 		for _, s := range l.contexts {

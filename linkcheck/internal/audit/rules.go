@@ -32,6 +32,9 @@ func Rules() []*diag.Rule {
 	for _, r := range rules {
 		all = append(all, r.Rule)
 	}
+	for _, f := range formats {
+		all = append(all, f.rules...)
+	}
 	return all
 }
 

@@ -70,7 +70,7 @@ func walkSearch(tops []string) nameIndex {
 		var names []string
 		// The slash has a top that is itself a link followed. A folder that cannot be read provides nothing.
 		_ = filepath.WalkDir(top+"/", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && load.LooksLikeLibrary(name) {
+			if err == nil && !entry.IsDir() && looksLikeAnyLibrary(name) {
 				names = append(names, name)
 			}
 			return nil

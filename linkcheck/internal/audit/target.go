@@ -19,7 +19,7 @@ func (o *Options) openTarget(ctx context.Context, store *objfile.Store) (*artifa
 	if named, ok := policy.Parse(o.Target); ok {
 		o.policy = named
 		return nil, nil
-	} else if o.Target == "" {
+	} else if o.Target == "" || formatOfTag(o.Target) != nil {
 		return nil, nil
 	}
 	if _, err := os.Stat(o.Target); err != nil {

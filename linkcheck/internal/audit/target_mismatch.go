@@ -35,6 +35,11 @@ missing-library. A file for another system is only a note if it lies beside file
 			}
 		}
 	}
+	for _, b := range r.binaries {
+		if at := slices.IndexFunc(r.Tags, func(tag string) bool { return formatOfTag(tag) != nil }); at >= 0 && r.options.Target == "" {
+			reportMisfit(r, b, r.Tags[at], "it is built for Linux", true)
+		}
+	}
 	if r.options.rootIsTarget && !slices.ContainsFunc(r.loads.contexts, func(s *loadContext) bool { return !s.foreign }) {
 		for _, s := range r.loads.contexts {
 			reportMisfit(r, s.file, r.options.Target, "there is no loader there for "+s.system(), false)

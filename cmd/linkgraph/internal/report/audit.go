@@ -9,6 +9,7 @@ type Audit struct {
 	Files     int                        `json:"audited"`
 	Closures  []linkcheck.Loaded         `json:"closures,omitempty"`
 	Baselines []linkcheck.OldestBaseline `json:"oldestBaselines"`
+	Trusted   []linkcheck.Trust          `json:"takenOnTrust,omitempty"`
 	*Bundle
 }
 

@@ -28,6 +28,9 @@ func (r *Result) WriteText(w io.Writer, style Style) error {
 	p.gap()
 	if r.Audit != nil {
 		p.baselines(r.Audit.Baselines)
+		if style.Verbose {
+			p.trusted(r.Audit.Trusted)
+		}
 	}
 	if style.Verbose {
 		for _, omission := range r.NotJudged {

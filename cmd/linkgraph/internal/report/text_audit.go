@@ -25,7 +25,17 @@ func (a *Audit) summary(findings []finding.Finding) string {
 	if len(broken) > 0 {
 		text += ": " + count(len(broken), "will fail", "will fail")
 	}
-	return text + "."
+	text += "."
+	for _, t := range a.Trusted {
+		text += fmt.Sprintf(" Taken on trust: %s in %s of %s.", count(t.Symbols, "symbol", "symbols"), count(len(t.Libraries), "library", "libraries"), t.System)
+	}
+	return text
+}
+
+func (p *printer) trusted(all []linkcheck.Trust) {
+	for _, t := range all {
+		p.text("Known by name only, as part of " + t.System + ": " + strings.Join(t.Libraries, ", "))
+	}
 }
 
 func (p *printer) audit(a *Audit) {

@@ -34,22 +34,28 @@ unknown host may have the file loaded already.`,
 }
 
 func describeMissing(d *Diagnostic, h Host, f loader.Failure) {
-	if d.Reason == "" {
-		d.Reason = f.Name + " is not found"
-		d.Lead = func(d *Diagnostic) string {
-			if slices.Equal(d.Users.Names, d.Files.Names) {
-				return d.PlacesNote()
-			}
-			return d.usersWith("need") + " it." + d.PlacesNote()
-		}
-		d.Libraries.Add(f.Name)
-	}
+	d.NotFound(f.Name)
 	for _, f.By = range f.Missing.By {
 		if user := h.Name(f.By); !d.Users.Has(user) {
 			d.Users.Add(user)
 			ExplainMissing(d, h, f)
 		}
 	}
+}
+
+// NotFound words a finding about a library that a loader of any format does not find, unless it is worded already.
+func (d *Diagnostic) NotFound(name string) {
+	if d.Reason != "" {
+		return
+	}
+	d.Reason = name + " is not found"
+	d.Lead = func(d *Diagnostic) string {
+		if slices.Equal(d.Users.Names, d.Files.Names) {
+			return d.PlacesNote()
+		}
+		return d.usersWith("need") + " it." + d.PlacesNote()
+	}
+	d.Libraries.Add(name)
 }
 
 // ExplainMissing says where the loader looks for a library, what it passes over, and how f.By could reach it.

@@ -48,8 +48,13 @@ fails at its first call instead.`,
 
 // DescribeUndefined adds a symbol that nothing in the process defines.
 func DescribeUndefined(d *Diagnostic, h Host, f loader.Failure) {
-	d.Users.Add(h.Name(f.By))
-	d.Symbols.Add(f.Symbol.Name)
+	d.Undefined(h.Name(f.By), f.Symbol.Name)
+}
+
+// Undefined adds a symbol that a file of any format uses and does not get.
+func (d *Diagnostic) Undefined(user, symbol string) {
+	d.Users.Add(user)
+	d.Symbols.Add(symbol)
 	d.Reason, d.Lead = fmt.Sprintf("%d symbols are undefined", len(d.Symbols.Names)), whoNeeds
 	if len(d.Symbols.Names) == 1 {
 		d.Reason = listSymbols(d.Symbols.Names) + " is undefined"

@@ -31,10 +31,15 @@ library that a rewriting tool left with bad segments. glibc passes over a file f
 			d.Users.Add(h.Name(by))
 		}
 		if d.Reason == "" {
-			d.Reason, d.Lead = "the loader cannot use "+f.Name, whoNeeds
+			d.CannotUse(f.Name)
 			ExplainUnusable(d, h, f)
 		}
 	},
+}
+
+// CannotUse words a finding about a file that has a library's name, and that a loader of any format refuses.
+func (d *Diagnostic) CannotUse(name string) {
+	d.Reason, d.Lead = "the loader cannot use "+name, whoNeeds
 }
 
 // StoppedAt returns the unusable file that ended a search.
@@ -48,20 +53,25 @@ func ExplainUnusable(d *Diagnostic, h Host, f loader.Failure) {
 	d.Searched = placesTried(h, f.Missing.Tried)
 	d.Note(h.Display(file) + strings.TrimPrefix(f.Missing.Fatal, file) + ".")
 	data, _ := f.Process.FS().ReadFile(file)
+	d.ExplainContent(data, h.Argument(file))
+	if f.Missing.StandIn != nil {
+		d.Note("The search stops there, although " + h.Name(f.Missing.StandIn) + " would do.")
+	}
+	h.Fix(d, f)
+	d.Advice.Add("replace " + h.Display(file) + " with a sound copy")
+}
+
+// ExplainContent says what a file holds in place of a library, if that is a usual mishap. argument spells it for a command.
+func (d *Diagnostic) ExplainContent(data []byte, argument string) {
 	text := string(data[:min(len(data), 512)])
 	switch {
-	case LooksLikeLibrary(text) && !strings.ContainsAny(text, " \n\x00"):
+	case (LooksLikeLibrary(text) || strings.HasSuffix(text, ".dylib") || strings.HasPrefix(text, "Versions/")) && !strings.ContainsAny(text, " \n\x00"):
 		d.Note("It holds the text " + text + ": it was a symbolic link, which an archiver flattened.")
-		d.Advice.Add("restore the link: " + ShellCommand("ln", "-sf", "--", text, h.Argument(file)))
+		d.Advice.Add("restore the link: " + ShellCommand("ln", "-sf", "--", text, argument))
 	case strings.HasPrefix(text, "version https://git-lfs"):
 		d.Note("It is a Git LFS pointer.")
 		d.Advice.Add("fetch its content: git lfs pull")
 	case strings.Contains(text, "GROUP") || strings.Contains(text, "INPUT"):
 		d.Note("It is a linker script, which only a linker can read.")
 	}
-	if f.Missing.StandIn != nil {
-		d.Note("The search stops there, although " + h.Name(f.Missing.StandIn) + " would do.")
-	}
-	h.Fix(d, f)
-	d.Advice.Add("replace " + h.Display(file) + " with a sound copy")
 }

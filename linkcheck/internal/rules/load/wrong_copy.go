@@ -46,14 +46,19 @@ func describeWrongCopy(d *Diagnostic, h Host, f loader.Failure) {
 		return
 	}
 	loaded, better := BetterCopy(h, f)
-	d.Reason, d.Lead = "it gets the wrong copy of "+loaded.Name, whoNeeds
-	d.Libraries.Add(loaded.Name)
+	d.WrongCopy(loaded.Name)
 	d.Note(Taken(h, loaded))
 	d.Note(better.Display(h) + " has what that copy lacks.")
 	if loaded.Parent != f.By && loaded.Parent != nil {
 		d.Note(h.Name(loaded.Parent) + " asks for it first, and a name is loaded only once.")
 	}
 	h.Fix(d, f)
+}
+
+// WrongCopy words a finding about a library, of any format, that lacks what another copy has.
+func (d *Diagnostic) WrongCopy(name string) {
+	d.Reason, d.Lead = "it gets the wrong copy of "+name, whoNeeds
+	d.Libraries.Add(name)
 }
 
 // BetterCopy looks among the libraries that f.By needs for one with a copy that would end the failure.

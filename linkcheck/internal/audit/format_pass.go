@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/objfile"
+)
+
+// Trust is described at linkcheck.Trust.
+type Trust struct {
+	System    string
+	Libraries []string
+	Symbols   int
+}
+
+// formatPass is a pass over the subject's files in one format other than ELF.
+type formatPass struct {
+	*pass
+	*formatFiles
+	// tags are the wheel's platform tags for this system, or the one that --target gives.
+	tags []string
+	// hostFile is the real path of the program that --host names, which has this format. It may be empty.
+	hostFile string
+
+	// judged counts the files that turn out to be programs and libraries. closures is filled if the options ask.
+	judged   int
+	closures []Node
+
+	trustedLibraries, trustedSymbols diag.Set
+}
+
+// under returns the way to add findings of a rule.
+func (p *formatPass) under(rule *diag.Rule) reporter { return reporter{p.pass, rule} }
+
+// trust records that a library of the system was known only by its name, and so these symbols were not looked up.
+func (p *formatPass) trust(library string, symbols ...string) {
+	p.trustedLibraries.Add(library)
+	p.trustedSymbols.Add(symbols...)
+}
+
+// judgeFormats adds to a result what is found in each format other than ELF.
+func judgeFormats(ctx context.Context, l *loads, plan installPlan, result *Result) error {
+	for _, f := range formats {
+		if l.byFormat[f] == nil {
+			continue
+		}
+		p := &formatPass{pass: newPass(l, plan), formatFiles: l.byFormat[f]}
+		p.tags = slices.DeleteFunc(slices.Clone(l.tagsOf(l.Artifact)), func(tag string) bool { return !f.isTag(tag) })
+		if l.options.Host != "" {
+			if p.hostFile = l.realPath(l.hostPath()); l.ContentOf(p.hostFile) != f.content {
+				if len(l.binaries) == 0 {
+					return fmt.Errorf("cannot take %s for the host: it is not a %s file", l.options.Host, f.name)
+				}
+				p.hostFile = ""
+			}
+		}
+		if err := f.judge(ctx, p); err != nil {
+			return err
+		}
+		p.addTo(result, f)
+	}
+	return nil
+}
+
+func (p *formatPass) addTo(result *Result, f *format) {
+	for _, c := range p.causes.List {
+		if p.besideLinux && c.key.Severity == finding.Error {
+			c.key.Severity, c.effect = finding.Warning, strings.Replace(c.effect, "will ", "may ", 1)
+			c.Note("It lies beside programs for Linux, and may be their data. Name it or its folder to be sure.")
+		}
+	}
+	result.Findings = append(result.Findings, p.findings()...)
+	result.Files += p.judged
+	for _, root := range p.closures {
+		result.Closures = append(result.Closures, root.detached())
+	}
+	if len(p.trustedLibraries.Names) == 0 {
+		return
+	}
+	at := slices.IndexFunc(result.Trusted, func(t Trust) bool { return t.System == f.system })
+	if at < 0 {
+		at, result.Trusted = len(result.Trusted), append(result.Trusted, Trust{System: f.system})
+	}
+	t := &result.Trusted[at]
+	t.Libraries = lists.Sorted(slices.Concat(t.Libraries, objfile.Owned(p.trustedLibraries.Names)))
+	t.Symbols += len(p.trustedSymbols.Names)
+}
+
+// hostIsForAnotherSystem reports whether the program that --host names is left to the pass of its format.
+func (l *loads) hostIsForAnotherSystem() bool {
+	return l.byFormat[formatOf(l.ContentOf(l.hostPath()))] != nil
+}
