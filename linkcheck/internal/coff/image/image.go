@@ -81,7 +81,7 @@ func (e Export) Target() (dll string, symbol Symbol) {
 
 // UserMode reports whether the ordinary loader loads the image, unlike a driver or an EFI program.
 func (m *Image) UserMode() bool {
-	return m.Subsystem == pe.IMAGE_SUBSYSTEM_WINDOWS_GUI || m.Subsystem == pe.IMAGE_SUBSYSTEM_WINDOWS_CUI
+	return m.Subsystem != pe.IMAGE_SUBSYSTEM_NATIVE && m.Subsystem < pe.IMAGE_SUBSYSTEM_EFI_APPLICATION
 }
 
 // CPU names a COFF machine number.

@@ -50,3 +50,18 @@ func IsAPISet(dll string) bool {
 
 // AlwaysOwn reports whether Windows takes its own copy of a DLL, even if another lies beside the program.
 func AlwaysOwn(dll string) bool { return isKnown()[FileName(dll)] || IsAPISet(dll) }
+
+// SharedAssembly returns a test for the DLLs of a side-by-side assembly that Windows has, and nil for any other.
+// The C and C++ libraries of Visual C++ 2005 and 2008 are there, but only for a file whose manifest asks for them.
+func SharedAssembly(name string) func(dll string) bool {
+	switch name = strings.ToLower(name); {
+	case name == "microsoft.vc80.crt", name == "microsoft.vc90.crt":
+		version := name[len("microsoft.vc"):][:2] + ".dll"
+		return func(dll string) bool {
+			return dll == "msvcr"+version || dll == "msvcp"+version || dll == "msvcm"+version
+		}
+	case strings.HasPrefix(name, "microsoft.windows."):
+		return func(dll string) bool { return dll == "comctl32.dll" }
+	}
+	return nil
+}
