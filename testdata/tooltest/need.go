@@ -21,7 +21,7 @@ func Need(t testing.TB, programs ...string) {
 		if err == nil {
 			continue
 		}
-		if runtime.GOARCH != "amd64" && (program == "musl-gcc" || strings.HasPrefix(program, "aarch64-linux-gnu-")) {
+		if runtime.GOARCH != "amd64" && (program == "musl-gcc" || strings.HasPrefix(program, "wine") || strings.HasPrefix(program, "aarch64-linux-gnu-")) {
 			t.Skipf("%s is used only on x86-64", program)
 		}
 		Missing(t, program+" is not installed")
