@@ -7,7 +7,7 @@ import (
 
 // RealPathInAnyCase is FS.RealPath on a file system that ignores letter case, as those of Windows and macOS do.
 // Where two names differ only by case, the one that is spelled as asked wins.
-func (a *Artifact) RealPathInAnyCase(path string) (real string, ok bool) {
+func (a *Artifact) RealPathInAnyCase(path string) (resolved string, ok bool) {
 	for range maxLinks + strings.Count(path, "/") {
 		found := a.view.resolve(path)
 		if found.err == nil {

@@ -12,7 +12,7 @@ import (
 	"linkgraph/linkcheck/internal/memo"
 )
 
-// Artifacts carry files for other systems as data: pip's launchers, a debugger's helpers, a JAR's native code. So
+// An artifact may carry files for other systems as data: pip's launchers, a debugger's helpers, a JAR's native code. So
 // each part is taken to be for one system, and the files for others are skipped with a note.
 
 // formatFile is a file of the subject in a format other than ELF.
@@ -44,10 +44,10 @@ func (inv *inventory) chooseFormats() error {
 		if inv.skipped[i].refusal = inv.refusal(f, u.part); inv.skipped[i].refusal != "" {
 			continue
 		}
-		real, group := inv.realPath(u.path), memo.Get(&inv.byFormat, f, func() *formatFiles { return &formatFiles{} })
-		if byPath[real] == nil {
-			byPath[real] = &formatFile{path: real, named: inv.named[real]}
-			group.files = append(group.files, byPath[real])
+		file, group := inv.realPath(u.path), memo.Get(&inv.byFormat, f, func() *formatFiles { return &formatFiles{} })
+		if byPath[file] == nil {
+			byPath[file] = &formatFile{path: file, named: inv.named[file]}
+			group.files = append(group.files, byPath[file])
 		}
 		group.besideLinux = group.besideLinux || inv.declared(u.part) != f && slices.ContainsFunc(inv.binaries, func(b *binary) bool {
 			return b.module.Program && u.part.Contains(b.path)
