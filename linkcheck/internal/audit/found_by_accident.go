@@ -59,11 +59,8 @@ func reportAccident(r reporter, lucky accident) {
 			severity = finding.Note
 		}
 	}
-	name := path.Base(object.Name)
-	c, isNew := r.cause(severity, r.realPath(object.Path))
+	c, isNew := r.accident(severity, r.realPath(object.Path), path.Base(object.Name), r.objectName(object.Parent))
 	if isNew {
-		c.Reason = name + " is found only because " + r.objectName(object.Parent) + " loads it first"
-		c.Libraries.Add(name)
 		c.Note(load.Taken(r.host, object))
 	}
 	c.Files.Add(r.fileName(by))
@@ -73,4 +70,13 @@ func reportAccident(r reporter, lucky accident) {
 	} else if b != nil {
 		r.host.runPaths.edit(&c.Diagnostic, b).last.Add(r.host.runPaths.entryFor(by, found))
 	}
+}
+
+// accident words the finding for a library of any format, which first has loaded from file.
+func (r reporter) accident(severity finding.Severity, file, name, first string) (c *cause, isNew bool) {
+	if c, isNew = r.cause(severity, file); isNew {
+		c.Reason = name + " is found only because " + first + " loads it first"
+		c.Libraries.Add(name)
+	}
+	return c, isNew
 }

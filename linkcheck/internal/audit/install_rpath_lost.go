@@ -21,18 +21,24 @@ so instead.`,
 			if r.host.runPaths.explained(b, entry) {
 				continue
 			}
-			// A packer that moves the libraries is right to drop the entry for their old folder.
-			severity := finding.Warning
-			if len(r.FS.List(expandOrigin(entry, b))) == 0 {
-				severity = finding.Note
-			}
-			c, isNew := r.cause(severity, entry)
+			c, isNew := r.lostEntry(b, entry, expandOrigin(entry, b))
 			if present, tag := runPathOf(b.module); isNew {
-				c.Reason = "the run path lacks " + entry + ", which install_rpath asks for"
 				c.Note(fmt.Sprintf("The %s of %s is %q.", tag, r.display(b.path), strings.Join(present, ":")))
 			}
-			c.Files.Add(r.display(b.path))
 			r.host.runPaths.edit(&c.Diagnostic, b)
 		}
 	}
 }}
+
+// lostEntry reports that a file of any format lacks an entry, which would lead to dir.
+func (r reporter) lostEntry(b *binary, entry, dir string) (c *cause, isNew bool) {
+	// A packer that moves the libraries is right to drop the entry for their old folder.
+	severity := finding.Warning
+	if len(r.FS.List(dir)) == 0 {
+		severity = finding.Note
+	}
+	c, isNew = r.cause(severity, entry)
+	c.Reason = "the run path lacks " + entry + ", which install_rpath asks for"
+	c.Files.Add(r.display(b.path))
+	return c, isNew
+}

@@ -9,6 +9,7 @@ import (
 
 	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/loader"
 	"linkgraph/linkcheck/internal/memo"
 	"linkgraph/linkcheck/internal/objfile"
@@ -81,11 +82,22 @@ var (
 // extensionExcuse says how an extension might get a library that the loader will not find for it.
 // It is empty if there is no way.
 func (py python) extensionExcuse(s *loadContext, name string, shipped bool) string {
+	var siblings []string
+	for _, other := range py.loads.contexts {
+		if object := other.Loaded(name); object != nil && other.kind == plugin && len(other.Missing) == 0 && isExtension(other.file) {
+			siblings = append(siblings, moduleName(other.file))
+		}
+	}
+	return py.excuse(s.file.path, name, shipped, siblings)
+}
+
+// excuse is extensionExcuse for any format. siblings names the modules that do load the library.
+func (py python) excuse(extension, name string, shipped bool, siblings []string) string {
 	switch {
 	case isInterpreterLibrary(name):
 		return "An interpreter that is built as a shared library has it loaded already."
 	case shipped:
-		return py.preloader(s, name)
+		return py.preloader(extension, name, siblings)
 	case py.closed || vendoredName().MatchString(name) || strings.Contains(name, "/"):
 		return ""
 	case py.Kind != artifact.Wheel:
@@ -93,27 +105,25 @@ func (py python) extensionExcuse(s *loadContext, name string, shipped bool) stri
 	case py.hasRequirements():
 		return "A package that the wheel requires may supply it."
 	}
-	return py.preloader(s, name)
+	return py.preloader(extension, name, siblings)
 }
 
 // preloader looks for Python code that may load a library first, with ctypes or through another extension.
-func (py python) preloader(s *loadContext, name string) string {
-	var siblings []string
-	for _, other := range py.loads.contexts {
-		if object := other.Loaded(name); object != nil && other.kind == plugin && len(other.Missing) == 0 && isExtension(other.file) {
-			siblings = append(siblings, regexp.QuoteMeta(moduleName(other.file)))
-		}
+func (py python) preloader(extension, name string, siblings []string) string {
+	imports := regexp.MustCompile(`(?m)^\s*(from|import)\b.*\b(` + strings.Join(lists.Distinct(siblings, regexp.QuoteMeta), "|") + `)\b`)
+	stem, pattern := load.Stem(name), []byte("*.so")
+	if !load.LooksLikeLibrary(name) && path.Ext(name) != "" {
+		stem, _, _ = strings.Cut(stem, ".")
+		pattern = []byte("*" + path.Ext(name))
 	}
-	imports := regexp.MustCompile(`(?m)^\s*(from|import)\b.*\b(` + strings.Join(siblings, "|") + `)\b`)
-	stem := []byte(strings.TrimPrefix(load.Stem(name), "lib"))
-	top := py.packageOf(s.file.path)
+	top := py.packageOf(extension)
 	for _, source := range py.texts {
 		if !strings.HasSuffix(source, ".py") || !fspath.Within(top, source) {
 			continue
 		}
 		text, _ := py.FS.ReadFile(source)
 		opens := bytes.Contains(text, []byte("CDLL")) || bytes.Contains(text, []byte("LoadLibrary"))
-		if opens && (bytes.Contains(text, stem) || bytes.Contains(text, []byte("*.so"))) || len(siblings) > 0 && imports.Match(text) {
+		if opens && (bytes.Contains(text, []byte(strings.TrimPrefix(stem, "lib"))) || bytes.Contains(text, pattern)) || len(siblings) > 0 && imports.Match(text) {
 			return py.display(source) + " may load it first."
 		}
 	}

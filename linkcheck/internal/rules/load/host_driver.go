@@ -32,8 +32,13 @@ Nix store a file needs the driver's folder on its run path.`,
 		return Stem(f.Name)
 	},
 	Describe: func(d *Diagnostic, h Host, f loader.Failure) {
-		d.Reason = cmp.Or(d.Reason, f.Name+" must come from the machine that runs it")
-		d.Libraries.Add(f.Name)
+		d.FromMachine(f.Name)
 		h.Fix(d, f)
 	},
+}
+
+// FromMachine words a finding about a library, of any format, that is left to the running machine.
+func (d *Diagnostic) FromMachine(name string) {
+	d.Reason = cmp.Or(d.Reason, name+" must come from the machine that runs it")
+	d.Libraries.Add(name)
 }
