@@ -40,6 +40,8 @@ func (u *unpacker) readCondaParts(parts []*zip.File) error {
 type condaRecord struct {
 	Depends []string
 	Subdir  string
+	Name    string
+	Files   []string
 }
 
 // CondaPrefix returns the top of a conda package, or of the environment that holds Top. It is "" if there is none.
@@ -67,6 +69,24 @@ func (a *Artifact) CondaSubdir() string {
 		}
 	}
 	return ""
+}
+
+// CondaFile is a file that conda has installed, and that may be gone since.
+type CondaFile struct{ Path, Package string }
+
+// CondaFiles lists what the records of the environment at CondaPrefix hold. One that cannot be read adds nothing.
+func (a *Artifact) CondaFiles() (files []CondaFile) {
+	prefix := a.CondaPrefix()
+	if prefix == "" {
+		return nil
+	}
+	for _, name := range a.view.List(prefix + "/conda-meta") {
+		record, _ := readDocument[condaRecord](a.view, prefix+"/conda-meta/"+name)
+		for _, file := range record.Files {
+			files = append(files, CondaFile{path.Join(prefix, strings.ReplaceAll(file, `\`, "/")), record.Name})
+		}
+	}
+	return files
 }
 
 // describeConda recognises the contents of either kind.

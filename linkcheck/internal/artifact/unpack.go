@@ -221,7 +221,7 @@ func (u *unpacker) needsWhole(name string, head []byte) bool {
 	name = "/" + name
 	switch format := sniff(head); {
 	case format == elfFormat, strings.Contains(name, "/etc/"), strings.Contains(name, "/ld.so."), strings.Contains(name, ".dist-info/"),
-		name == "/AppRun", name == "/info/index.json":
+		name == "/AppRun", name == "/info/index.json", strings.HasSuffix(name, "/__init__.py"):
 		return true
 	case u.layer > 0:
 		return false

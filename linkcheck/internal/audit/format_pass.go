@@ -32,7 +32,13 @@ type formatPass struct {
 	judged   int
 	closures []Node
 
-	trustedLibraries, trustedSymbols diag.Set
+	system  string
+	trusted diag.Groups[trustedSet]
+}
+
+type trustedSet struct {
+	system             string
+	libraries, symbols diag.Set
 }
 
 // under returns the way to add findings of a rule.
@@ -40,8 +46,15 @@ func (p *formatPass) under(rule *diag.Rule) reporter { return reporter{p.pass, r
 
 // trust records that a library of the system was known only by its name, and so these symbols were not looked up.
 func (p *formatPass) trust(library string, symbols ...string) {
-	p.trustedLibraries.Add(library)
-	p.trustedSymbols.Add(symbols...)
+	p.trustIn(p.system, library, symbols...)
+}
+
+// trustIn is trust for a library of something else that is sure to be there, such as Python.
+func (p *formatPass) trustIn(system, library string, symbols ...string) {
+	set, _ := p.trusted.Get(diag.Key{Cause: system})
+	set.system = system
+	set.libraries.Add(library)
+	set.symbols.Add(symbols...)
 }
 
 // judgeFormats adds to a result what is found in each format other than ELF.
@@ -50,7 +63,7 @@ func judgeFormats(ctx context.Context, l *loads, plan installPlan, result *Resul
 		if l.byFormat[f] == nil {
 			continue
 		}
-		p := &formatPass{pass: newPass(l, plan), formatFiles: l.byFormat[f]}
+		p := &formatPass{pass: newPass(l, plan), formatFiles: l.byFormat[f], system: f.system}
 		p.tags = slices.DeleteFunc(slices.Clone(l.tagsOf(l.Artifact)), func(tag string) bool { return !f.isTag(tag) })
 		if l.options.Host != "" {
 			if p.hostFile = l.realPath(l.hostPath()); l.ContentOf(p.hostFile) != f.content {
@@ -63,12 +76,12 @@ func judgeFormats(ctx context.Context, l *loads, plan installPlan, result *Resul
 		if err := f.judge(ctx, p); err != nil {
 			return err
 		}
-		p.addTo(result, f)
+		p.addTo(result)
 	}
 	return nil
 }
 
-func (p *formatPass) addTo(result *Result, f *format) {
+func (p *formatPass) addTo(result *Result) {
 	for _, c := range p.causes.List {
 		if p.besideLinux && c.key.Severity == finding.Error {
 			c.key.Severity, c.effect = finding.Warning, strings.Replace(c.effect, "will ", "may ", 1)
@@ -80,16 +93,15 @@ func (p *formatPass) addTo(result *Result, f *format) {
 	for _, root := range p.closures {
 		result.Closures = append(result.Closures, root.detached())
 	}
-	if len(p.trustedLibraries.Names) == 0 {
-		return
+	for _, set := range p.trusted.List {
+		at := slices.IndexFunc(result.Trusted, func(t Trust) bool { return t.System == set.system })
+		if at < 0 {
+			at, result.Trusted = len(result.Trusted), append(result.Trusted, Trust{System: set.system})
+		}
+		t := &result.Trusted[at]
+		t.Libraries = lists.Sorted(slices.Concat(t.Libraries, objfile.Owned(set.libraries.Names)))
+		t.Symbols += len(set.symbols.Names)
 	}
-	at := slices.IndexFunc(result.Trusted, func(t Trust) bool { return t.System == f.system })
-	if at < 0 {
-		at, result.Trusted = len(result.Trusted), append(result.Trusted, Trust{System: f.system})
-	}
-	t := &result.Trusted[at]
-	t.Libraries = lists.Sorted(slices.Concat(t.Libraries, objfile.Owned(p.trustedLibraries.Names)))
-	t.Symbols += len(p.trustedSymbols.Names)
 }
 
 // hostIsForAnotherSystem reports whether the program that --host names is left to the pass of its format.

@@ -24,7 +24,10 @@ type format struct {
 	judge func(context.Context, *formatPass) error
 }
 
-var formats = []*format{}
+// formats is filled at start, since the rules that a judge shares lead back to it.
+var formats []*format
+
+func init() { formats = []*format{peFormat()} }
 
 // formatOf returns nil for ELF, and for what is no program or library.
 func formatOf(content artifact.Content) *format {

@@ -51,7 +51,9 @@ type inventory struct {
 	// byFormat holds what is judged besides binaries, and formatLinks the symbolic links to such files.
 	byFormat    map[*format]*formatFiles
 	formatLinks []string
-	subdirs     map[*artifact.Artifact]string
+	// windowsNames are the files that are named as DLLs are, whatever they hold.
+	windowsNames []string
+	subdirs      map[*artifact.Artifact]string
 }
 
 // candidate is a file or link of the subject, with what reading it gave.
@@ -137,6 +139,8 @@ func (inv *inventory) enter(e *candidate) {
 		inv.byName.add(e.path)
 	case strings.HasSuffix(base, ".py") || base == "METADATA":
 		inv.texts = append(inv.texts, e.path)
+	case !e.link && hasExt(base, ".dll", ".pyd"):
+		inv.windowsNames = append(inv.windowsNames, e.path)
 	}
 	named := e.part.Kind == artifact.File
 	if e.content > artifact.ELF && (!e.link || named || !inv.contains(inv.realPath(e.path))) {

@@ -18,6 +18,8 @@ type installed struct {
 	// Destination starts with a placeholder such as {py_platlib}.
 	Destination string `json:"destination"`
 	RPath       string `json:"install_rpath"`
+	// built is its path in the build tree.
+	built string
 }
 
 func readInstallPlan(buildDir string) (installPlan, error) {
@@ -39,7 +41,8 @@ func readInstallPlan(buildDir string) (installPlan, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	plan := installPlan{}
-	for _, target := range document.Targets {
+	for built, target := range document.Targets {
+		target.built = built
 		base := path.Base(target.Destination)
 		plan[base] = append(plan[base], target)
 	}

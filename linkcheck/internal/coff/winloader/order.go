@@ -26,6 +26,8 @@ const (
 type Place struct {
 	Rule Rule
 	Dir  string
+	// Only may be a pattern for the names that Dir serves.
+	Only string
 	// Has is set in place of Dir. It is given a name in lower case.
 	Has func(dll string) bool
 }

@@ -29,6 +29,9 @@ func (s *load) search(key string, o *Object) (f Failure, found bool) {
 			}
 			continue
 		}
+		if matched, _ := path.Match(strings.ToLower(place.Only), key); place.Only != "" && !matched {
+			continue
+		}
 		for _, file := range s.Spellings(path.Join(place.Dir, strings.ReplaceAll(key, `\`, "/"))) {
 			m, err := s.FS.Image(file)
 			switch {
