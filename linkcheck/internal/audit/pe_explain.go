@@ -19,16 +19,19 @@ func (p *winPass) explainAbsence(c *cause, f winFailure) {
 		c.Note(p.disk.name(f.By.Image) + " forwards exports to it.")
 	}
 	planned := p.explainPlan(c, f)
+	beside := p.loader.Spellings(path.Join(path.Dir(f.By.Image.Path), dllName(f.Name)))
 	switch shipped, record := p.shippedCopy(f), p.disk.recorded()[dllName(f.Name)]; {
 	case record.Package != "" && len(p.loader.Spellings(record.Path)) == 0:
 		c.Note("conda installed it as " + p.display(record.Path) + ", which is gone.")
-		c.Advice.Add("install its package again: " + load.ShellCommand("conda", "install", "--force-reinstall", "--prefix", p.argument(p.prefix), record.Package))
+		c.Advice.Add("install its package again: " + load.ShellCommand("conda", "install", "--force-reinstall", "--prefix", p.folderArgument(p.prefix), record.Package))
 	case shipped != "":
 		p.explainReach(c, f, shipped)
 	case f.StandIn != nil:
 		c.Note("It is at " + f.StandIn.Image.Path + ", outside the artifact.")
 		p.adviseCopy(c, f, load.ShellCommand(f.StandIn.Image.Path))
 		p.explainRuntime(c, f)
+	case len(beside) > 0 && !p.disk.copied[f.By.Image] && !sameFolder(p.homeFor(f), beside[0]):
+		p.explainReach(c, f, beside[0])
 	case planned != "":
 		p.adviseCopy(c, f, load.ShellCommand(planned))
 	case f.in.python != nil && pythonDLL().MatchString(dllName(f.Name)):
@@ -60,11 +63,15 @@ func (p *winPass) homeFor(f winFailure) string {
 
 // adviseCopy takes the file as a word for a shell.
 func (p *winPass) adviseCopy(c *cause, f winFailure, file string) {
-	dir := p.argument(p.homeFor(f))
-	if strings.HasPrefix(dir, "-") {
-		dir = "./" + dir
+	c.Advice.Add("ship it: cp " + file + " " + load.ShellCommand(p.folderArgument(p.homeFor(f))+"/"))
+}
+
+// folderArgument spells a folder for a command, so that it cannot pass for an option.
+func (p *winPass) folderArgument(dir string) string {
+	if dir = path.Dir(p.argument(path.Join(dir, "file"))); strings.HasPrefix(dir, "-") {
+		return "./" + dir
 	}
-	c.Advice.Add("ship it: cp " + file + " " + load.ShellCommand(dir+"/"))
+	return dir
 }
 
 func (p *winPass) explainReach(c *cause, f winFailure, shipped string) {
@@ -85,11 +92,7 @@ func (p *winPass) explainReach(c *cause, f winFailure, shipped string) {
 	if restricted {
 		c.Advice.Add("have the package's __init__.py call os.add_dll_directory on " + p.display(path.Dir(shipped)) + " before it imports the extension")
 	}
-	file := p.argument(shipped)
-	if strings.HasPrefix(file, "-") {
-		file = "./" + file
-	}
-	p.adviseCopy(c, f, load.ShellCommand(file))
+	p.adviseCopy(c, f, load.ShellCommand(p.folderArgument(path.Dir(shipped))+"/"+path.Base(shipped)))
 }
 
 // explainPlan holds a missing DLL against Meson's install plan. It returns the file that the build made, or "".

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -61,22 +62,23 @@ func linkedPython(m *image.Image) string {
 // An interpreter does not import a file whose name has another's tags.
 func (p *winPass) interpreterOf(f *winFile) *interpreter {
 	tags := extensionTags().FindStringSubmatch(strings.ToLower(f.path))
+	tagged := ""
+	if tags != nil {
+		tagged = tags[1]
+	}
 	if p.namedHost != nil {
-		return &interpreter{p.namedHost, winloader.In(winloader.ProgramDir, path.Dir(p.hostFile)), linkedPython(p.namedHost.Entry.Image)}
+		return &interpreter{p.namedHost, winloader.In(winloader.ProgramDir, path.Dir(p.hostFile)), cmp.Or(linkedPython(p.namedHost.Entry.Image), tagged)}
 	}
 	for dir := path.Dir(f.path); p.Kind != artifact.Wheel && (p.contains(dir) || p.prefix != "" && fspath.Within(p.prefix, dir)); dir = path.Dir(dir) {
 		found := memo.Get(&p.interpreters, dir, func() *interpreter { return p.interpreterIn(dir) })
-		if found != nil && (tags == nil || tags[1] == found.version && !p.isForOtherCPU(f)) {
+		if found != nil && (tagged == "" || tagged == found.version && !p.isForOtherCPU(f)) {
 			return found
 		}
 		if dir == "/" {
 			break
 		}
 	}
-	if tags != nil {
-		return &interpreter{folder: winloader.Order{anyPython(tags[1])}, version: tags[1]}
-	}
-	return &interpreter{folder: winloader.Order{anyPython("")}, version: linkedPython(f.image)}
+	return &interpreter{folder: winloader.Order{anyPython(tagged)}, version: cmp.Or(tagged, linkedPython(f.image))}
 }
 
 // interpreterIn also knows a frozen program's folder, which has Python's DLL alone.
@@ -100,7 +102,11 @@ func (p *winPass) importExtension(f *winFile) *winLoad {
 	preloaded := slices.DeleteFunc(slices.Clone(added), func(place winloader.Place) bool { return place.Rule == winloader.Added })
 	request := winloader.Request{Image: f.image, Host: py.start.process(), Later: winloader.Standard(slices.Concat(preloaded, py.folder), onPath)}
 	if oldPython().MatchString(py.version) {
-		request.Order = slices.Concat(preloaded, winloader.Altered(dir, slices.Concat(onPath, py.folder)))
+		own := py.folder[0]
+		if py.start != nil { // its folder is not searched, but it loads this one itself
+			own.Only = "python3.dll"
+		}
+		request.Order = slices.Concat(preloaded, winloader.Altered(dir, append(onPath, own)))
 	} else {
 		request.Order = winloader.Restricted(dir, py.folder, slices.Concat(added, p.condaFolders(addedByConda), p.condaPromises()))
 	}

@@ -1,6 +1,7 @@
 package winloader_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"path"
@@ -49,12 +50,16 @@ void start(void) {
 	if (text[0] != 'n') {
 		DWORD flags = 0;
 		for (char *c = text; *c; c++) flags = 10 * flags + *c - '0';
-		GetEnvironmentVariableW(L"ADDED", wide, 1024);
-		AddDllDirectory(wide);
 		GetEnvironmentVariableA("PLUGIN", text, sizeof text);
 		say("step open\n");
 		first = count();
+#ifdef PLAIN
+		if (!LoadLibraryA(text)) ExitProcess(2);
+#else
+		GetEnvironmentVariableW(L"ADDED", wide, 1024);
+		AddDllDirectory(wide);
 		if (!LoadLibraryExA(text, 0, flags)) ExitProcess(2);
+#endif
 	}
 	delay(first);
 	say("step done\n");
@@ -68,6 +73,7 @@ func newParts(dir toolchaintest.Dir) toolchaintest.Dir {
 	dir.Write("stub.c", "void stub(void) {}\n")
 	dir.Write("attach.c", "int attach(void) { return 1; }\n")
 	dir.Run("x86_64-w64-mingw32-gcc", "-D_WIN32_WINNT=0x0A00", "-O1", "-c", "host.c", "stub.c", "attach.c")
+	dir.Run("x86_64-w64-mingw32-gcc", "-D_WIN32_WINNT=0x0A00", "-DPLAIN", "-O1", "-c", "host.c", "-o", "plain.o")
 	dir.Run("clang", "--target=i686-windows-msvc", "-c", "stub.c", "-o", "stub32.o")
 	dir.Run("lld-link", "/dll", "/noentry", "/export:stub", "/out:x86.dll", "stub32.o")
 	for _, name := range dllNames {
@@ -110,7 +116,10 @@ func randomLayout(seed uint64, parts, dir toolchaintest.Dir) *layout {
 	density := []float64{0.4, 0.7}[l.IntN(2)]
 	l.story = []string{"flags " + l.opens}
 	l.link("app/host.exe", "")
-	l.link("plugins/plugin.dll", "")
+	l.link(l.plugin(), "")
+	if l.opens == restricted {
+		dir.Write("plugins/__init__.py", "import os\nos.add_dll_directory(os.path.join(os.path.dirname(__file__), os.pardir, 'added'))\n")
+	}
 	for _, name := range dllNames {
 		for _, folder := range []string{"app", "path1", "path2", "plugins", "added"} {
 			if systemSymbols[name] == "" && l.chance(density) || l.chance(0.12) {
@@ -119,6 +128,11 @@ func randomLayout(seed uint64, parts, dir toolchaintest.Dir) *layout {
 		}
 	}
 	return l
+}
+
+// plugin is named as what is opened in that way: by any program, by Python 3.7 or by Python 3.12.
+func (l *layout) plugin() string {
+	return "plugins/plugin" + cmp.Or(map[string]string{altered: ".cp37-win_amd64.pyd", restricted: ".cp312-win_amd64.pyd"}[l.opens], ".dll")
 }
 
 func (l *layout) chance(p float64) bool { return l.Float64() < p }
@@ -148,10 +162,13 @@ func (l *layout) link(file, name string) {
 	delays := l.chance(0.25)
 	exports := l.exports(name, !delays)
 	args := []string{"x86_64-w64-mingw32-ld", "-m", "i386pep", "-o", l.dir.Join(file), "stub.o"}
-	if path.Ext(file) == ".exe" {
-		args = append(args, "-e", "start", "host.o")
-	} else {
+	switch {
+	case path.Ext(file) != ".exe":
 		args = append(args, "--shared", "-e", "attach", "attach.o")
+	case l.opens == plain:
+		args = append(args, "-e", "start", "plain.o")
+	default:
+		args = append(args, "-e", "start", "host.o")
 	}
 	others := slices.DeleteFunc(slices.Clone(dllNames), func(other string) bool { return other == name })
 	l.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })

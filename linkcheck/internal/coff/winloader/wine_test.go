@@ -59,6 +59,7 @@ func TestRandomLayoutsAgainstWine(t *testing.T) {
 			if seen[want.verdict]++; got.verdict != want.verdict || !slices.Equal(got.loaded, want.loaded) || !slices.Equal(got.lacking, want.lacking) {
 				t.Errorf("the model: %+v\nWine: %+v\n%s\n%s", got, want, strings.Join(l.story, "\n"), log)
 			}
+			l.holdAudit(t, want)
 		})
 	}
 	t.Log(seen)
@@ -85,7 +86,7 @@ func (l *layout) predict(t *testing.T, seen map[string]int) (o outcome, present 
 			altered:    winloader.Altered(l.dir.Join("plugins"), onPath),
 			restricted: winloader.Restricted(l.dir.Join("plugins"), program, winloader.In(winloader.Added, l.dir.Join("added"))),
 		}[l.opens]
-		processes = append(processes, loader.Load(winloader.Request{Image: read("plugins/plugin.dll"), Host: processes[0], Order: order, Later: standard}))
+		processes = append(processes, loader.Load(winloader.Request{Image: read(l.plugin()), Host: processes[0], Order: order, Later: standard}))
 	}
 	o.verdict = "runs"
 	last := processes[len(processes)-1]
@@ -122,7 +123,7 @@ var (
 // run asks Wine. It also calls a DLL missing that is present but whose own imports fail, so those are left out.
 func (l *layout) run(present []string) (o outcome, log string) {
 	log, _ = l.dir.Try("env", "WINEPATH="+l.windowsPath("path1")+";"+l.windowsPath("path2"), "FLAGS="+l.opens,
-		"PLUGIN="+l.windowsPath("plugins/plugin.dll"), "ADDED="+l.windowsPath("added"), "wine", "app/host.exe")
+		"PLUGIN="+l.windowsPath(l.plugin()), "ADDED="+l.windowsPath("added"), "wine", "app/host.exe")
 	// The host marks each step. Only the last one that it began can have failed.
 	steps := strings.Split(log, "step ")
 	last := steps[len(steps)-1]
