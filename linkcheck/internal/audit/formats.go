@@ -27,7 +27,7 @@ type format struct {
 // formats is filled at start, since the rules that a judge shares lead back to it.
 var formats []*format
 
-func init() { formats = []*format{peFormat()} }
+func init() { formats = []*format{peFormat(), machOFormat()} }
 
 // formatOf returns nil for ELF, and for what is no program or library.
 func formatOf(content artifact.Content) *format {
