@@ -13,10 +13,23 @@ import (
 var bounded = demangle.MaxLength(12)
 
 // Readable demangles a name, and returns any other unchanged.
-func Readable(symbol string) string { return demangle.Filter(symbol, bounded) }
+func Readable(symbol string) string {
+	if name := Undecorated(symbol); IsMangled(name) {
+		symbol = name
+	}
+	return demangle.Filter(symbol, bounded)
+}
 
 // IsMangled reports whether a symbol has a C++ name.
 func IsMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
+
+// Undecorated returns f for the f@8 of stdcall and the @f@8 of fastcall, and any other name unchanged.
+func Undecorated(symbol string) string {
+	if name, size, ok := strings.Cut(strings.TrimPrefix(symbol, "@"), "@"); ok && size != "" && strings.Trim(size, "0123456789") == "" {
+		return name
+	}
+	return symbol
+}
 
 // IsClassData reports whether a symbol is a class's vtable, VTT or type information.
 func IsClassData(symbol string) bool {
@@ -26,7 +39,7 @@ func IsClassData(symbol string) bool {
 // Parts returns the qualified name without parameters, template arguments or ABI tags: a::B::f(int)
 // gives a, B and f. For class data it names the class.
 func Parts(symbol string) []string {
-	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, bounded)
+	name := demangle.Filter(Undecorated(symbol), demangle.NoParams, demangle.NoTemplateParams, bounded)
 	if _, subject, ok := strings.Cut(name, " for "); ok {
 		name = subject
 	}
@@ -54,7 +67,7 @@ func Instance(symbol string) (string, bool) {
 func Identifiers(symbol string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if !IsMangled(symbol) {
-			yield(symbol)
+			yield(Undecorated(symbol))
 			return
 		}
 		for at := range len(symbol) {

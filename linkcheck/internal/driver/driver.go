@@ -116,7 +116,7 @@ func (p *Prober) Expand(ctx context.Context, command Command, kind linker.Kind) 
 		case libraryMark:
 		case searchMark:
 			expansion.Args = append(expansion.Args, search...)
-		case outputMark:
+		case outputMark, outputMark + ".exe":
 			expansion.Args = append(expansion.Args, output)
 		default:
 			expansion.Args = append(expansion.Args, arg)

@@ -31,7 +31,9 @@ var (
 // its launcher could run another than it names.
 func (p *Prober) identify(ctx context.Context, q question, command []string, forced linker.Kind, wrapped bool) (*linker.Identity, linkerProbe, error) {
 	path, name, err := p.findLinker(ctx, q, command, forced)
-	wrapped = wrapped && forced == ""
+	// A GCC that was built for one linker, as Debian's for MinGW is, runs that whatever -fuse-ld says.
+	mayIgnoreChoice := name != "ld" && filepath.Base(command[0]) == "collect2" && linker.ParseLine(command[1:], "").ForWindows()
+	wrapped = (wrapped || mayIgnoreChoice) && forced == ""
 	switch {
 	case err != nil:
 		return nil, linkerProbe{}, err

@@ -67,6 +67,8 @@ func (l *Link) addInput(in *Input, taken map[*objfile.Archive][]bool) {
 		l.addObject(in, file, nil)
 	case *objfile.Module:
 		l.addLibrary(in)
+	case *objfile.Other:
+		l.wantExports(in)
 	case *objfile.Archive:
 		if taken[file] == nil || in.mode.wholeArchive {
 			taken[file] = make([]bool, file.Len())
@@ -91,7 +93,9 @@ func (l *Link) take(in *Input, member int32, pulledFor *symbol) {
 	}
 	in.taken[member] = true
 	in.Pulled++
-	if file := l.member(in, member); file != nil {
+	if pulledFor != nil && l.does.has(queuesMembers) {
+		pulledFor.queued, l.windows.queue = true, append(l.windows.queue, queued{in, member, pulledFor})
+	} else if file := l.member(in, member); file != nil {
 		l.addObject(in, file, pulledFor)
 	}
 }
@@ -110,13 +114,15 @@ func (l *Link) indexed(entry *objfile.IndexEntry) [2]*symbol {
 	found := [2]*symbol{l.symbols.find(entry.Name, entry.Version, entry.Hash)}
 	if entry.Version != "" && !entry.NonDefault {
 		found[1] = l.symbols.find(entry.Name, "", entry.Hash)
+	} else if found[0] == nil && l.arch.Windows {
+		found[1] = l.importedBy(entry)
 	}
 	return found
 }
 
 // lacks reports whether the link would take this member for the symbol now.
 func (l *Link) lacks(s *symbol, in *Input, member int32) bool {
-	if s == nil || s.synthetic {
+	if s == nil || s.synthetic || s.queued || l.standsIn(s) {
 		return false
 	}
 	if s.definition != nil {

@@ -169,6 +169,17 @@ const (
 	excludesBytecode       // --exclude-libs reaches what the compiler makes of it
 	readsBitcodeItself
 
+	// Links for Windows.
+	queuesMembers // lld's way, from which most of its other differences follow; see windows.go
+	findsPrefixedLib
+	keepsStandIns           // a weak external serves plain references too
+	importsLocalDefinitions // __imp_name is met by name, with a warning
+	importsStandIns         // even if name is a weak external; before, that went by the order of a hash table
+	exportsStandIns
+	rejectsUnusedReferences // even if no relocation that is kept uses them
+	exportsAllFromProgram
+	readsExcludeDirective
+
 	behaviourCount
 )
 
@@ -310,12 +321,45 @@ var behaviours = map[behaviour][]span{
 	readsBitcodeItself:          {all(LLD)},
 }
 
+// windowsBehaviours stands in for behaviours in a link for Windows.
+var windowsBehaviours = map[behaviour][]span{
+	remembersArchives:       {all(LLD)},
+	queuesMembers:           {all(LLD)},
+	needsArchiveIndex:       {all(BFD), all(LLD)},
+	readsFileOnce:           {all(LLD)},
+	rejectsForeignLibrary:   {all(LLD)},
+	findsPrefixedLib:        {all(BFD)},
+	forcedSymbolIsReference: {all(BFD), all(LLD)},
+	keepsStandIns:           {all(LLD)},
+	importsLocalDefinitions: {all(LLD)},
+	exportsStandIns:         {from(LLD, 20, 0)},
+	importsStandIns:         {from(LLD, 20, 0)},
+	rejectsUnusedReferences: {all(LLD)},
+	exportsAllFromProgram:   {all(BFD), all(LLD)},
+	readsExcludeDirective:   {from(BFD, 2, 40), from(LLD, 15, 0)},
+	addsDependentLibraries:  {all(LLD)},
+	searchesBesideScript:    {all(BFD)},
+	takesSearchDirFromInput: {all(BFD)},
+	skipsByteOrderMark:      {all(BFD)},
+}
+
 type behaviourSet [behaviourCount]bool
 
+func (l *Line) behaviours(id *Identity) behaviourSet {
+	if l.ForWindows() {
+		return behavioursIn(windowsBehaviours, id.Kind, id.Version)
+	}
+	return behavioursOf(id.Kind, id.Version)
+}
+
 func behavioursOf(kind Kind, version Version) behaviourSet {
+	return behavioursIn(behaviours, kind, version)
+}
+
+func behavioursIn(table map[behaviour][]span, kind Kind, version Version) behaviourSet {
 	version = version.orNewest()
 	var set behaviourSet
-	for b, spans := range behaviours {
+	for b, spans := range table {
 		for _, s := range spans {
 			set[b] = set[b] || s.kind == kind && !version.less(s.from) && (s.before == Version{} || version.less(s.before))
 		}

@@ -15,15 +15,29 @@ func (l *Link) addCommandLineSymbols() {
 		l.wrapped[name], l.wrapped["__real_"+name] = "__wrap_"+name, name
 	}
 	if l.entry == "" && l.line.IsProgram() {
-		l.entry = "_start"
+		l.entry = l.line.defaultEntry()
 	}
-	for _, name := range slices.Concat(l.line.undefined, l.requiredNames(), strings.Fields(l.entry)) {
+	wanted := l.line.undefined
+	if l.does.has(queuesMembers) {
+		wanted = nil // see readQueue
+	}
+	for _, name := range slices.Concat(wanted, l.requiredNames(), strings.Fields(l.entry)) {
 		l.addRoot(name)
 	}
 	for _, assignment := range l.line.definitions {
 		name, _, _ := strings.Cut(assignment, "=")
 		l.symbols.named(strings.TrimSpace(name)).synthetic = true
 	}
+}
+
+func (l *Line) defaultEntry() string {
+	switch {
+	case !l.ForWindows():
+		return "_start"
+	case strings.HasPrefix(l.windows.subsystem, "windows"):
+		return "WinMainCRTStartup"
+	}
+	return "mainCRTStartup"
 }
 
 func (l *Link) inheritVisibility() {

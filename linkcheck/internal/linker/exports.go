@@ -18,11 +18,21 @@ const (
 	ByVisibility
 	ByVersionScript
 	ByExcludeLibs
+	// The rest are for Windows. ByDllexport and ByDefFile: only what is marked or listed is exported.
+	ByDllexport
+	ByDefFile
+	ByExcludeAll
+	ByExcludeSymbols
+	// ByWeakness, ByImport and ByRuntime: automatic export leaves out what is weak, what is imported under
+	// the same name, and the runtime's own.
+	ByWeakness
+	ByImport
+	ByRuntime
 )
 
 func (l *Link) excludes(in *Input) bool {
 	if _, isArchive := in.File.(*objfile.Archive); !isArchive || len(l.line.excludeLibs) == 0 {
-		return false
+		return l.line.ArchivesObjects && in.mode.wholeArchive && slices.Contains(l.line.excludeLibs, "ALL")
 	}
 	name := filepath.Base(in.named)
 	return slices.ContainsFunc(l.line.excludeLibs, func(lib string) bool { return lib == "ALL" || lib == name || lib+".a" == name })
@@ -31,6 +41,9 @@ func (l *Link) excludes(in *Input) bool {
 func (s *symbol) hidden() bool { return s.visibility == objfile.Hidden || s.excluded }
 
 func (l *Link) hiddenBy(s *symbol) HiddenBy {
+	if l.arch.Windows {
+		return l.hiddenOnWindows(s)
+	}
 	if s.visibility == objfile.Hidden {
 		return ByVisibility
 	}

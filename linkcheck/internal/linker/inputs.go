@@ -16,6 +16,10 @@ var emulations = map[string]objfile.Arch{
 	"elf_x86_64":   {Class: elf.ELFCLASS64, Data: elf.ELFDATA2LSB, Machine: elf.EM_X86_64},
 	"elf_i386":     {Class: elf.ELFCLASS32, Data: elf.ELFDATA2LSB, Machine: elf.EM_386},
 	"aarch64linux": {Class: elf.ELFCLASS64, Data: elf.ELFDATA2LSB, Machine: elf.EM_AARCH64},
+	"i386pep":      {Class: elf.ELFCLASS64, Data: elf.ELFDATA2LSB, Machine: elf.EM_X86_64, Windows: true},
+	"i386pe":       {Class: elf.ELFCLASS32, Data: elf.ELFDATA2LSB, Machine: elf.EM_386, Windows: true},
+	"arm64pe":      {Class: elf.ELFCLASS64, Data: elf.ELFDATA2LSB, Machine: elf.EM_AARCH64, Windows: true},
+	"thumb2pe":     {Class: elf.ELFCLASS32, Data: elf.ELFDATA2LSB, Machine: elf.EM_ARM, Windows: true},
 }
 
 // step is an input or the edge of a group.
@@ -65,8 +69,10 @@ func (l *Link) openItem(it item, script string, depth int) {
 	}
 	in := &Input{Path: path, Spelled: spelled, File: file, Script: script, named: named, mode: it.mode}
 	if other, ok := file.(*objfile.Other); ok {
-		l.openScript(in, other, depth)
-	} else if l.admit(in) {
+		if !l.arch.Windows || !l.openWindowsInput(in, other) {
+			l.openScript(in, other, depth)
+		}
+	} else if (!l.arch.Windows || l.admitsForWindows(in)) && l.admit(in) {
 		l.Inputs, l.steps = append(l.Inputs, in), append(l.steps, step{input: in})
 	}
 }

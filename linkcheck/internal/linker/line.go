@@ -58,6 +58,8 @@ type Line struct {
 	VersionScripts []string
 	// Doubtful lists the options that not every linker takes.
 	Doubtful []Option
+	// ArchivesObjects is set if the objects under --whole-archive stand for an archive of them.
+	ArchivesObjects bool
 
 	kind                   outputKind
 	items                  []item
@@ -88,7 +90,16 @@ type Line struct {
 	// These are --pack-dyn-relocs=relr and -z pack-relative-relocs.
 	packs, packsForGlibc bool
 
+	windows windowsOptions
+
 	unknown []string
+}
+
+type windowsOptions struct {
+	exportAll, excludeAll, killAt bool
+	autoImport, stdcallFixup      setting
+	excludeSymbols                []string
+	subsystem                     string
 }
 
 // Option is an option to ask a linker about.
@@ -106,6 +117,10 @@ type Option struct {
 // ParseLine reads the arguments that a compiler driver passes to the linker, run in dir.
 func ParseLine(args []string, dir string) *Line {
 	line := &Line{Dir: dir, items: make([]item, 0, len(args))}
+	asked := func(name, value string) bool { return !universal[name] && !universal[name+"="+value] }
+	if at := slices.Index(args, "-m"); at >= 0 && at+1 < len(args) && emulations[args[at+1]].Windows {
+		asked = func(name, _ string) bool { return !slices.Contains(universalOnWindows, name) }
+	}
 	afterUnknown := -1 // how many words were left after the last unknown option
 	for len(args) > 0 {
 		arg := args[0]
@@ -129,14 +144,39 @@ func ParseLine(args []string, dir string) *Line {
 		if option.takesValue && !joined && len(args) > 0 {
 			value, words, args = args[0], append(words, args[0]), args[1:]
 		}
-		if !universal[name] && !universal[name+"="+value] {
+		if asked(name, value) {
 			line.doubt(knownOption(name, words, joined))
 		}
 		if option.apply != nil {
 			option.apply(line, value)
 		}
 	}
+	line.respell()
 	return line
+}
+
+// respell gives the symbols that options name as the objects' are given.
+func (l *Line) respell() {
+	arch := emulations[l.emulation]
+	for _, names := range [][]string{l.undefined, l.required} {
+		for i := range names {
+			names[i] = arch.SourceName(names[i])
+		}
+	}
+	if l.entry = arch.SourceName(l.entry); arch.Underscores() && len(l.definitions) > 0 {
+		l.unknown = append(l.unknown, "--defsym for 32-bit Windows")
+	}
+}
+
+// ForWindows reports whether the output is a PE file.
+func (l *Line) ForWindows() bool { return emulations[l.emulation].Windows }
+
+// Kinds lists the linkers that can make the output.
+func (l *Line) Kinds() []Kind {
+	if l.ForWindows() {
+		return WindowsKinds
+	}
+	return Kinds
 }
 
 // knownOption gives the same question for every target, whatever file or symbol the option names.

@@ -45,11 +45,13 @@ type Link struct {
 	scratch   []objfile.Symbol
 	// imports gathers those of the output.
 	imports []objfile.Symbol
+
+	windows windowsLink
 }
 
 // Replay predicts the link. An error means that an input could not be read, not that the link fails.
 func Replay(line *Line, setting Setting) (*Link, error) {
-	l := replay(line, setting, behavioursOf(setting.Linker.Kind, setting.Linker.Version))
+	l := replay(line, setting, line.behaviours(setting.Linker))
 	if l.err == nil {
 		l.doubtUnmeasuredVersion()
 	}
@@ -65,6 +67,10 @@ func (l *Link) Release() {
 func replay(line *Line, setting Setting, does behaviourSet) *Link {
 	l := newLink(line, setting, does)
 	l.symbols = newTable()
+	if line.ForWindows() {
+		l.replayForWindows()
+		return l
+	}
 	l.ChecksLibraries = l.does.has(checksLibraryUndefined) && line.libraryUndefined.or(line.IsProgram())
 	l.checkOptions()
 	l.openInputs()
@@ -152,7 +158,7 @@ func (l *Link) qualifyProblems() {
 // Plan returns the files that the line names, found but not read. It tells what a link must wait for.
 // lacking is set if one is not found.
 func Plan(line *Line, setting Setting) (paths []string, lacking bool) {
-	l := newLink(line, setting, behavioursOf(setting.Linker.Kind, setting.Linker.Version))
+	l := newLink(line, setting, line.behaviours(setting.Linker))
 	paths = make([]string, 0, len(line.items))
 	locate := func(path string) bool {
 		found, ok := setting.Files.Locate(path)

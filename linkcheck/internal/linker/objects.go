@@ -64,6 +64,11 @@ func (l *Link) readsBytecode(file *objfile.Object) (optimised, readable bool) {
 }
 
 func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
+	if l.arch.Windows && file.IR != objfile.NoIR {
+		l.Partial = true // bytecode shows neither its exports nor how it will import
+		l.unmodelled("link-time optimisation for Windows")
+		return
+	}
 	bytecode, readable := l.readsBytecode(file)
 	if !readable && !l.optimised && file.IR == objfile.Bitcode {
 		l.badInput(file.Path, "is LLVM bitcode, which "+l.setting.Linker.Kind.Title()+" reads only when Clang links with -flto")
@@ -84,12 +89,14 @@ func (l *Link) addObject(in *Input, file *objfile.Object, pulledFor *symbol) {
 	}
 	// Definitions come first: a reference may pull a member that refers back to this object.
 	for i := range file.Symbols {
-		if given := &file.Symbols[i]; given.Kind != objfile.Undefined {
+		if given := &file.Symbols[i]; given.Weak && l.arch.Windows {
+			o.symbols[i] = l.addWeakExternal(o, given)
+		} else if given.Kind != objfile.Undefined {
 			o.symbols[i] = l.define(o, given)
 		}
 	}
 	for i := range file.Symbols {
-		if given := &file.Symbols[i]; given.Kind == objfile.Undefined {
+		if given := &file.Symbols[i]; given.Kind == objfile.Undefined && o.symbols[i] == nil {
 			o.symbols[i] = l.refer(o, given)
 		} else if given.Kind == objfile.Common && l.pullsOnReference() {
 			l.pullIfWanted(o.symbols[i])

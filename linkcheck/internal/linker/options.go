@@ -53,9 +53,14 @@ var universal = func() map[string]bool {
 	return set
 }()
 
+// universalOnWindows is that for a link for Windows.
+var universalOnWindows = strings.Fields(`l L m o e u s S sysroot plugin plugin-opt start-group end-group whole-archive no-whole-archive
+	Bstatic Bdynamic shared out-implib major-image-version minor-image-version subsystem enable-auto-image-base gc-sections fuse-ld flto`)
+
 // namesSomething lists the other options whose value is a file, a symbol or free text.
 var namesSomething = strings.Fields(`Map dependency-file symbol-ordering-file section-ordering-file why-extract out-implib time-trace
-	thinlto-cache-dir package-metadata trace-symbol require-defined export-dynamic-symbol export-dynamic-symbol-list`)
+	thinlto-cache-dir package-metadata trace-symbol require-defined export-dynamic-symbol export-dynamic-symbol-list
+	output-def pdb exclude-symbols entry undefined wrap defsym h soname R rpath rpath-link T script version-script dynamic-list`)
 
 // missingFrom stands in for a linker that is not installed. It has the options that projects do pass.
 var missingFrom = map[string][]Kind{
@@ -85,6 +90,7 @@ func buildOptions() map[string]option {
 	addInputOptions(flag, valued)
 	addOutputOptions(flag, valued)
 	addSymbolOptions(flag, valued)
+	addWindowsOptions(flag, valued)
 	return table
 }
 
@@ -155,9 +161,7 @@ func addSymbolOptions(flag flagAdder, valued valueAdder) {
 	valued("version-script", func(l *Line, path string) { l.VersionScripts = append(l.VersionScripts, path) })
 	valued("dynamic-list export-dynamic-symbol-list", func(l *Line, path string) { l.dynamicLists = append(l.dynamicLists, path) })
 	valued("export-dynamic-symbol", func(l *Line, name string) { l.exportedNames = append(l.exportedNames, name) })
-	valued("exclude-libs", func(l *Line, names string) {
-		l.excludeLibs = append(l.excludeLibs, strings.FieldsFunc(names, func(r rune) bool { return r == ',' || r == ':' })...)
-	})
+	valued("exclude-libs", func(l *Line, names string) { l.excludeLibs = append(l.excludeLibs, splitNames(names)...) })
 	valued("unresolved-symbols", applyUnresolved)
 	flag("E export-dynamic", func(l *Line) { l.exportDynamic = true })
 	flag("no-export-dynamic", func(l *Line) { l.exportDynamic = false })
@@ -172,6 +176,31 @@ func addSymbolOptions(flag flagAdder, valued valueAdder) {
 	flag("Bsymbolic", func(l *Line) { l.symbolic = true })
 	flag("Bsymbolic-functions", func(l *Line) { l.symbolicFunctions = true })
 	flag("Bno-symbolic", func(l *Line) { l.symbolic, l.symbolicFunctions = false, false })
+}
+
+func addWindowsOptions(flag flagAdder, valued valueAdder) {
+	flag(`enable-auto-image-base disable-auto-image-base dynamicbase disable-dynamicbase no-dynamicbase nxcompat disable-nxcompat
+		high-entropy-va disable-high-entropy-va large-address-aware disable-large-address-aware tsaware disable-tsaware no-seh
+		disable-no-seh forceinteg no-isolation no-bind insert-timestamp no-insert-timestamp enable-reloc-section disable-reloc-section
+		enable-long-section-names disable-long-section-names enable-runtime-pseudo-reloc enable-runtime-pseudo-reloc-v2
+		warn-duplicate-exports default-image-base-low default-image-base-high guard-cf no-guard-cf appcontainer`, func(*Line) {})
+	valued(`major-image-version minor-image-version major-os-version minor-os-version major-subsystem-version minor-subsystem-version
+		stack heap file-alignment section-alignment output-def pdb`, nil)
+	valued("subsystem", func(l *Line, name string) { l.windows.subsystem = name })
+	valued("exclude-symbols", func(l *Line, names string) {
+		l.windows.excludeSymbols = append(l.windows.excludeSymbols, splitNames(names)...)
+	})
+	flag("export-all-symbols", func(l *Line) { l.windows.exportAll = true })
+	flag("exclude-all-symbols", func(l *Line) { l.windows.excludeAll = true })
+	flag("kill-at", func(l *Line) { l.windows.killAt = true })
+	flag("enable-auto-import", func(l *Line) { l.windows.autoImport = on })
+	flag("disable-auto-import", func(l *Line) { l.windows.autoImport = off })
+	flag("enable-stdcall-fixup", func(l *Line) { l.windows.stdcallFixup = on })
+	flag("disable-stdcall-fixup", func(l *Line) { l.windows.stdcallFixup = off })
+}
+
+func splitNames(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ':' })
 }
 
 func applyUnresolved(l *Line, method string) {

@@ -17,12 +17,18 @@ type Resolution struct {
 
 func (l *Link) resolution(s *symbol) Resolution {
 	r := Resolution{Referrer: s.referrer.place()}
+	if s.alias != nil {
+		s = s.alias
+	}
 	if s.referrer == nil {
 		r.Referrer.Input = s.library
 	}
-	if s.owner != nil {
+	switch {
+	case s.owner != nil:
 		r.Place, r.HiddenBy = s.owner.place(), l.hiddenBy(s)
-	} else {
+	case l.standsIn(s) && s.standIn.Kind == objfile.Defined:
+		r.Place, r.HiddenBy = s.standInOwner.place(), l.hiddenBy(s)
+	default:
 		r.Place.Input = l.provider(s)
 	}
 	return r
@@ -50,6 +56,9 @@ func (l *Link) References() iter.Seq[Reference] {
 			return provider.Input == nil && (s.synthetic || l.linkerDefines(s)) || yield(Reference{Symbol: given, User: user, Provider: provider})
 		}
 		for _, o := range l.objects {
+			if o.IsImport() {
+				continue
+			}
 			for i, s := range o.symbols {
 				if o.Symbols[i].Kind == objfile.Undefined && !emit(&o.Symbols[i], s, o.place()) {
 					return

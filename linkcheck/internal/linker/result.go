@@ -52,7 +52,8 @@ type Input struct {
 	mode     mode
 	position int32
 	used     bool
-	taken    []bool // per member; shared by every mention of the archive
+	exports  []objfile.Export // of a .def file
+	taken    []bool           // per member; shared by every mention of the archive
 }
 
 // Module returns the input's description if it is a shared library.

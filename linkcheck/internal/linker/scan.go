@@ -16,7 +16,8 @@ func (l *Link) scan(in *Input, archive *objfile.Archive) {
 	wanted := &candidates{archive: archive, size: len(index)}
 	l.sift()
 	// Striking symbols off and looking them up pays only if there are fewer of them than entries.
-	if len(l.open) < len(index) {
+	// For Windows an entry may be wanted under another name.
+	if len(l.open) < len(index) && !l.arch.Windows {
 		l.open = slices.DeleteFunc(l.open, (*symbol).isSettledByObject)
 		wanted.marks = make([]uint64, (len(index)+63)/64)
 		wanted.follow(l.open)

@@ -38,6 +38,8 @@ func (l *Link) libraryCandidates(it item) []string {
 	names := []string{"lib" + it.name + ".so", "lib" + it.name + ".a"}
 	if exact, ok := strings.CutPrefix(it.name, ":"); ok {
 		names = []string{exact}
+	} else if l.arch.Windows {
+		names = l.windowsLibraryNames(it)
 	} else if it.mode.static {
 		names = names[1:]
 	}

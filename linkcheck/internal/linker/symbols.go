@@ -39,6 +39,10 @@ type symbol struct {
 	signsGroup bool
 	// ranked is set once best covers libraries and members too.
 	ranked bool
+	// queued is set once lld for Windows has put a member in line for it.
+	queued bool
+	// exported is set once a link for Windows exports it.
+	exported bool
 	// storage is that of the definition, and referenceType what the referrer takes it for.
 	storage       storage
 	referenceType objfile.Type
@@ -56,6 +60,11 @@ type symbol struct {
 	// referrer is the first object with a reference, and library the first library with a strong one.
 	referrer *object
 	library  *Input
+
+	// standIn is a weak external of COFF, and alias the symbol to which a link for Windows sends the references.
+	standIn      *objfile.Symbol
+	standInOwner *object
+	alias        *symbol
 }
 
 func (s *symbol) defined() bool { return s.definition != nil || s.synthetic }

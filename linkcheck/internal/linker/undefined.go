@@ -65,6 +65,9 @@ func (l *Link) linkerDefines(s *symbol) bool {
 		// Bytecode does not show its sections.
 		return l.hasBytecode()
 	}
+	if l.arch.Windows {
+		return l.windowsDefines(s)
+	}
 	kinds := linkerSymbols[s.name].inLibrary
 	if l.line.IsProgram() {
 		kinds = linkerSymbols[s.name].inProgram

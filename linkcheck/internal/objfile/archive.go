@@ -18,6 +18,8 @@ type Archive struct {
 	NoIndex bool
 	// Partial is set for a predicted archive of which some members are not compiled yet.
 	Partial bool
+	// ListsAliases is set for a predicted archive that LLVM's archiver indexes.
+	ListsAliases bool
 
 	members []func() (*Object, error)
 	index   func() []IndexEntry
@@ -93,7 +95,7 @@ func (a *Archive) indexesEveryMember() bool {
 		if listed[i] {
 			continue
 		}
-		if member, err := a.Member(i); err != nil || slices.ContainsFunc(member.Symbols, func(s Symbol) bool { return s.Kind != Undefined }) {
+		if member, err := a.Member(i); err != nil || slices.ContainsFunc(member.Symbols, func(s Symbol) bool { return a.lists(member, &s) }) {
 			return false
 		}
 	}
@@ -163,6 +165,14 @@ func (a *Archive) StrongDefiner(name string) (int32, bool) {
 	return 0, false
 }
 
+// lists reports whether an archiver puts a symbol in the index.
+func (a *Archive) lists(member *Object, s *Symbol) bool {
+	if member.Arch.Windows && s.Weak && member.IR.HasMachineCode() {
+		return s.Alias && a.ListsAliases
+	}
+	return s.Kind != Undefined
+}
+
 func (a *Archive) indexFromMembers() []IndexEntry {
 	size := 0
 	for i := range a.members {
@@ -177,7 +187,7 @@ func (a *Archive) indexFromMembers() []IndexEntry {
 			continue
 		}
 		for _, s := range member.Symbols {
-			if s.Kind != Undefined {
+			if a.lists(member, &s) {
 				index = append(index, IndexEntry{Name: s.Name, Version: s.Version, Hash: s.Hash, NonDefault: s.NonDefault, Member: int32(i)})
 			}
 		}

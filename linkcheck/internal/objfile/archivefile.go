@@ -25,6 +25,7 @@ func readArchive(path string, data []byte, external func(path string) (*Object, 
 	thin := bytes.HasPrefix(data, []byte(thinMagic))
 	a := &Archive{Path: path, Thin: thin}
 	var table, longNames []byte
+	var arch Arch // zero unless it is for Windows
 	width, memberAt := 0, map[uint64]int32{}
 	for at := uint64(len(archiveMagic)); at < uint64(len(data)); at += at % 2 {
 		header, ok := span(data, at, headerSize)
@@ -42,15 +43,21 @@ func readArchive(path string, data []byte, external func(path string) (*Object, 
 		}
 		switch name {
 		case "/":
-			table, width = body, 4
+			if table == nil { // Microsoft's archives have a second, sorted index
+				table, width = body, 4
+			}
 		case "/SYM64/":
 			table, width = body, 8
+		case "/<ECSYMBOLS>/", "/<HYBRIDMAP>/", "/<XFGHASHMAP>/":
 		case "//":
 			longNames = body
 		default:
 			memberAt[at] = int32(len(a.members))
 			name, body = memberName(name, body, longNames)
 			a.Names = append(a.Names, name)
+			if len(a.Names) == 1 {
+				arch = coffArch(body)
+			}
 			a.members = append(a.members, sync.OnceValues(func() (*Object, error) {
 				if !thin {
 					return ParseObject(path+"("+name+")", body)
@@ -66,11 +73,17 @@ func readArchive(path string, data []byte, external func(path string) (*Object, 
 		a.NoIndex, a.index = len(a.members) > 0, sync.OnceValue(a.indexFromMembers)
 		return a, nil
 	}
-	index, ok := readIndex(table, width, memberAt)
+	index, ok := readIndex(table, width, memberAt, arch)
 	if !ok {
 		return nil, &DamagedError{Path: path, Cause: "its symbol index does not match its members; it may be truncated"}
 	}
-	a.index = func() []IndexEntry { return index }
+	a.index = sync.OnceValue(func() []IndexEntry {
+		// A thin archive's members cannot be opened any sooner, since one may be the archive itself.
+		if thin && external != nil && a.Arch().Windows {
+			index, _ = readIndex(table, width, memberAt, a.Arch())
+		}
+		return index
+	})
 	return a, nil
 }
 
@@ -83,12 +96,13 @@ func memberName(field string, body, longNames []byte) (string, []byte) {
 	if digits, ok := strings.CutPrefix(field, "/"); ok {
 		if offset, err := strconv.Atoi(strings.TrimRight(digits, " /")); err == nil && offset >= 0 && offset < len(longNames) {
 			field, _, _ = strings.Cut(text(longNames[offset:min(len(longNames), offset+4096)]), "\n")
+			field, _, _ = strings.Cut(field, "\x00")
 		}
 	}
 	return strings.TrimSuffix(field, "/"), body
 }
 
-func readIndex(table []byte, width int, memberAt map[uint64]int32) ([]IndexEntry, bool) {
+func readIndex(table []byte, width int, memberAt map[uint64]int32, arch Arch) ([]IndexEntry, bool) {
 	number := func(i int) uint64 {
 		if width == 8 {
 			return binary.BigEndian.Uint64(table[8*i:])
@@ -107,7 +121,7 @@ func readIndex(table []byte, width int, memberAt map[uint64]int32) ([]IndexEntry
 			return nil, false
 		}
 		s := Symbol{Kind: Defined}
-		s.setName(text(name))
+		s.setNameFor(arch, text(name))
 		index[i], names = IndexEntry{Name: s.Name, Version: s.Version, Hash: s.Hash, NonDefault: s.NonDefault, Member: member}, rest
 	}
 	return index, true

@@ -25,6 +25,13 @@ func (o *Object) Digest() [sha256.Size]byte {
 		c.text(&g.Signature)
 		flush()
 	})
+	codeList(c, &o.Exports, func(e *Export) {
+		c.text(&e.Name)
+		c.text(&e.Symbol)
+		c.flags(&e.Data, &e.Private)
+	})
+	codeList(c, &o.Unexported, c.text)
+	c.flags(&o.NamesLibraries)
 	fixed := o.FixedAddresses()
 	codeList(c, &fixed, func(f *FixedAddress) {
 		codeNumber(c, &f.Addressing)
@@ -56,7 +63,7 @@ func (o *Object) Digest() [sha256.Size]byte {
 		codeNumber(c, &s.Link)
 		codeNumber(c, &s.Group)
 		switch {
-		case s.Name == ".eh_frame":
+		case s.Name == ".eh_frame" && !o.Arch.Windows:
 			functions, shared := o.FrameRecords(i)
 			codeList(c, &functions, codeTargets)
 			codeTargets(&shared)

@@ -1,4 +1,4 @@
-// Package objfile reads what a linker or loader is given: ELF objects, shared libraries and programs,
+// Package objfile reads what a linker or loader is given: ELF and COFF objects, shared libraries and programs,
 // archives, and the symbol tables of LTO objects.
 //
 // Files are read in place. Names point into the file's bytes, so they die with the Store that opened it.
@@ -13,17 +13,22 @@ import (
 	"unsafe"
 )
 
-// Arch is what must match for two ELF files to be linked or loaded together.
+// Arch is what must match for two files to be linked or loaded together.
 type Arch struct {
 	Class   elf.Class
 	Data    elf.Data
 	Machine elf.Machine
+	// Windows is set for COFF and PE files, whose CPU is given in ELF's terms.
+	Windows bool
 }
 
 func (a Arch) String() string {
 	name := strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(a.Machine.String(), "EM_")), "_", "-")
 	if a.Machine == elf.EM_386 {
 		name = "x86"
+	}
+	if a.Windows {
+		name += " Windows"
 	}
 	if a.Class == elf.ELFCLASS32 {
 		return "32-bit " + name
@@ -118,6 +123,8 @@ func span(data []byte, offset, size uint64) ([]byte, bool) {
 
 func text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
 // maxName bounds the cost of a string table with no terminators. Real names stay far below it.
 const maxName = 1 << 20
 
@@ -145,6 +152,9 @@ type Section struct {
 	data        []byte
 	relocations *Section
 }
+
+// IsCode reports whether the section can be executed.
+func (s *Section) IsCode() bool { return s.Flags&elf.SHF_EXECINSTR != 0 }
 
 // sectionTable returns the section headers, if there are any, and the index of the one that holds their names.
 func (m *image) sectionTable() (table []byte, names uint32, err error) {

@@ -66,6 +66,7 @@ func (c *coder) arch(a *Arch) {
 	codeNumber(c, &a.Class)
 	codeNumber(c, &a.Data)
 	codeNumber(c, &a.Machine)
+	c.flags(&a.Windows)
 }
 
 func (c *coder) symbol(s *Symbol) {
@@ -76,7 +77,7 @@ func (c *coder) symbol(s *Symbol) {
 	codeNumber(c, &s.Kind)
 	codeNumber(c, &s.Type)
 	codeNumber(c, &s.Visibility)
-	c.flags(&s.Weak, &s.Unique, &s.NonDefault, &s.Absolute, &s.Zeroed, &s.Unused, &s.Doubtful, &s.Untyped)
+	c.flags(&s.Weak, &s.Unique, &s.NonDefault, &s.Absolute, &s.Zeroed, &s.Unused, &s.Doubtful, &s.Untyped, &s.Alias)
 }
 
 func (c *coder) text(value *string) {

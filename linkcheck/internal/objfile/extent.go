@@ -30,7 +30,7 @@ func (o *Object) measure() {
 
 // Extent returns where one of Symbols starts in its section, and its size. A large common symbol has none.
 func (o *Object) Extent(global int) (value, size uint64) {
-	if !o.IR.HasMachineCode() || o.table.image == nil || o.table.section(o.firstGlobal+global) == largeCommon {
+	if !o.IR.HasMachineCode() || o.table.image == nil || o.Arch.Windows || o.table.section(o.firstGlobal+global) == largeCommon {
 		return 0, 0
 	}
 	return o.table.extent(o.firstGlobal + global)

@@ -68,6 +68,8 @@ func Parse(path string, data []byte, external func(path string) (*Object, error)
 		return nonNil(readArchive(path, data, external))
 	case bytes.HasPrefix(data, []byte(bitcodeMagic)):
 		return nonNil(readBitcode(path, data))
+	case coffArch(data).Windows:
+		return nonNil(readCOFF(path, data))
 	}
 	other := &Other{Path: path, Text: text(data)}
 	for magic, format := range foreignMagic {
@@ -104,7 +106,7 @@ func AsObject(path string, file File, err error) (*Object, error) {
 		return file, nil
 	case *Other:
 		if file.Format != "" {
-			return nil, &FormatError{Path: path, Cause: "is a " + file.Format + " file; linkgraph reads ELF only"}
+			return nil, &FormatError{Path: path, Cause: "is a " + file.Format + " file, and no ELF or COFF object"}
 		}
 	}
 	return nil, &FormatError{Path: path, Cause: "is not an object file"}

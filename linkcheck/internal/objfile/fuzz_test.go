@@ -24,6 +24,8 @@ func seed(f *testing.F, recipes ...string) {
 	dir := toolchaintest.NewDir(f)
 	dir.Write("a.c", seedSource)
 	dir.Write("p.s", providerSource+"\n"+dlopenNote("FDO", `[{"soname":["liba.so.1"],"priority":"required"}]`))
+	dir.Write("w.c", "__declspec(dllexport) int a; __declspec(selectany) int b = 1; __attribute__((weak)) int c(void) { return a; }")
+	dir.Write("w.def", "LIBRARY w\nEXPORTS\na DATA\nc\n")
 	dir.Write("p.map", "V1 { global: plain; }; V2 { global: feeble; } V1;")
 	f.Add([]byte("!<arch>\n"))
 recipes:
@@ -42,6 +44,12 @@ recipes:
 func FuzzObject(f *testing.F) {
 	seed(f, "gcc -c -fcommon a.c -o out", "gcc -c -flto a.c -o out",
 		"clang --target=aarch64-linux-gnu -c a.c -o out", "clang --target=powerpc-linux-gnu -c p.s -o out")
+	f.Fuzz(checkFile)
+}
+
+func FuzzCOFF(f *testing.F) {
+	seed(f, "x86_64-w64-mingw32-gcc -c w.c -o out", "x86_64-w64-mingw32-gcc -c -Wa,-mbig-obj -flto w.c -o out",
+		"clang --target=i686-w64-mingw32 -c w.c -o out", "rm -f out; llvm-dlltool -m i386:x86-64 -d w.def -l out")
 	f.Fuzz(checkFile)
 }
 

@@ -44,7 +44,7 @@ func (o *Object) eachGCCSymbol(visit func(s Symbol, unit string, slot uint32)) e
 				Kind: [...]Kind{Defined, Defined, Undefined, Undefined, Common}[rest[0]],
 				Weak: rest[0] == 1 || rest[0] == 3, Unique: len(comdat) > 0, Visibility: gccVisibility[rest[1]&3],
 			}
-			s.setName(text(name))
+			s.setNameFor(o.Arch, text(name))
 			visit(s, strings.TrimPrefix(unit, "."), binary.NativeEndian.Uint32(rest[slotAt:]))
 			table = rest[tail:]
 		}

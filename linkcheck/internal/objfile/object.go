@@ -42,7 +42,13 @@ type Object struct {
 	Unread string
 	// StaticSize is the size of its code and data that must lie near the code.
 	StaticSize uint64
+	// Exports are what dllexport asks for, and Unexported what hidden visibility keeps from automatic export.
+	Exports    []Export
+	Unexported []string
+	// DLL is set in the members of an import library that name it.
+	DLL string
 
+	coff        *coffTable // nil for ELF
 	bitcode     []byte
 	table       symbolTable
 	firstGlobal int
@@ -233,6 +239,11 @@ func (o *Object) Refers(name string) bool {
 func (o *Object) DefinesLocally(name string) bool {
 	o.localsOnce.Do(func() {
 		o.locals = map[string]bool{}
+		if o.coff != nil {
+			for local := range o.coff.locals {
+				o.locals[local] = true
+			}
+		}
 		for i := 1; i < o.firstGlobal; i++ {
 			if local, _ := o.table.name(i); o.sectionOf(i) != 0 {
 				o.locals[local] = true

@@ -46,6 +46,10 @@ func (o *Object) Relocations(section int) iter.Seq[Relocation] {
 		if table == nil || o.IR == GCCSlim {
 			return
 		}
+		if o.coff != nil {
+			o.coff.relocations(table.data, len(o.Sections), yield)
+			return
+		}
 		count := o.table.count()
 		visit := func(offset uint64, symbol int, kind uint32) bool {
 			if symbol <= 0 || symbol >= count {
@@ -124,7 +128,7 @@ func (o *Object) FixedAddresses() []FixedAddress {
 // Use says that a section has a relocation against one of Object.Symbols.
 type Use struct{ Section, Global uint32 }
 
-// Uses returns each distinct use of an undefined or common symbol by a section that is loaded at run time.
+// Uses returns each distinct use of an undefined or common symbol, or of a weak external, by a section that is loaded at run time.
 func (o *Object) Uses() []Use {
 	o.scan()
 	return o.uses
@@ -148,7 +152,7 @@ func (o *Object) scanRelocations() {
 			continue
 		}
 		for r := range o.Relocations(i) {
-			if r.Global >= 0 && lastUser[r.Global] != i && o.Symbols[r.Global].Kind != Defined {
+			if r.Global >= 0 && lastUser[r.Global] != i && (o.Symbols[r.Global].Kind != Defined || o.Arch.Windows && o.Symbols[r.Global].Weak) {
 				lastUser[r.Global], o.uses = i, append(o.uses, Use{Section: uint32(i), Global: uint32(r.Global)})
 			}
 			addressing := o.addressing(r, section)
@@ -168,7 +172,7 @@ func (o *Object) scanRelocations() {
 func (o *Object) addressing(r Relocation, in *Section) Addressing {
 	var addressing Addressing
 	switch {
-	case o.Arch.Class != elf.ELFCLASS64:
+	case o.Arch.Class != elf.ELFCLASS64, o.Arch.Windows:
 	case o.Arch.Machine == elf.EM_X86_64:
 		addressing = x86Addressing(elf.R_X86_64(r.Type))
 	case o.Arch.Machine == elf.EM_AARCH64:

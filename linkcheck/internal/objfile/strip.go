@@ -2,6 +2,7 @@ package objfile
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 )
 
@@ -12,9 +13,10 @@ func Strip(data []byte) error {
 	if err != nil {
 		return err
 	}
+	read := []string{".eh_frame", fatBitcodeSection, directiveSection, dllNameSection}
 	for i := range object.Sections {
 		s := &object.Sections[i]
-		if s.Type == elf.SHT_PROGBITS && s.Name != ".eh_frame" && s.Name != fatBitcodeSection && !strings.HasPrefix(s.Name, gccSections) {
+		if s.Type == elf.SHT_PROGBITS && !slices.Contains(read, s.Name) && !strings.HasPrefix(s.Name, gccSections) {
 			clear(s.data)
 		}
 	}

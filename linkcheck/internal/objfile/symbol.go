@@ -38,6 +38,8 @@ type Symbol struct {
 	Doubtful bool
 	// Untyped marks a symbol of a predicted output whose Type is not known, as when it comes from bytecode.
 	Untyped bool
+	// Alias marks a weak external of COFF that LLVM's archiver lists in an index. GNU's lists none.
+	Alias bool
 }
 
 // Type is the ELF symbol type.
