@@ -15,7 +15,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 	t := &build.Plan{
 		SourceDir: tree.sourceDir, BuildDir: tree.buildDir, Config: tree.config, CMakeVersion: tree.cache.version(),
 		Cache: tree.cache, Env: tree.preset.env, Products: system.products, History: history,
-		CrossCompiling: build.IsTrue(tree.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"]),
+		CrossCompiling: build.IsTrue(tree.detected("CMakeSystem.cmake")["CMAKE_CROSSCOMPILING"]), ForWindows: tree.forWindows(),
 	}
 	compilers, _, err := tree.compilers(reply)
 	model := &fileapi.Codemodel{}
@@ -39,7 +39,7 @@ func assemble(system *buildSystem, reply *fileapi.Reply, r *record) (*build.Plan
 			t.Listfiles = append(t.Listfiles, in.Path)
 		}
 	}
-	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Compilers: compilers, Built: built, Imports: cpsImports(t, model)})
+	t.Graph = calls.Graph(trace.Settings{Config: t.Config, Platform: tree.platform(), Windows: t.ForWindows, Compilers: compilers, Built: built, Imports: cpsImports(t, model)})
 	for _, call := range calls.Calls {
 		t.Calls = append(t.Calls, build.Call{Args: call.Args, Stack: call.Stack})
 	}

@@ -25,7 +25,7 @@ func autogenInfo(f *files, path string) map[string]json.RawMessage {
 func (h *history) indexAutogen() map[string]build.Generation {
 	steps := map[string]build.Generation{}
 	dirs, _ := h.system.files.text(h.tree.path(targetDirsFile))
-	for _, dir := range targetDirs(dirs) {
+	for _, dir := range listedPaths(dirs) {
 		if !strings.HasSuffix(dir, "_autogen.dir") {
 			continue
 		}

@@ -55,8 +55,8 @@ func readBuildSystem(tree *buildTree, files *files, reply *fileapi.Reply) (*buil
 
 const targetDirsFile = "CMakeFiles/TargetDirectories.txt"
 
-// targetDirs returns the folders in which CMake keeps each target's rules and objects.
-func targetDirs(list string) []string {
+// listedPaths reads a file of CMake's that has a path on each line.
+func listedPaths(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == '\r' || r == '\n' })
 }
 
@@ -90,7 +90,7 @@ func readCommands(p *build.Product, dir string, commands [][]string, compilers [
 		if output := driver + slices.Index(args[driver:], "-o"); output > driver && output+1 < len(args) {
 			p.Link, p.ResponseFiles = &build.Command{Dir: dir, Launcher: args[:driver], Args: args[driver:]}, responseFiles
 			p.Output, p.Target.Type = fspath.Absolute(dir, args[output+1]), linkedType(args)
-			return nil
+			return readWindowsLink(p, read)
 		}
 		archiver, operands := archiveOperands(args)
 		if archiver != "" {
@@ -128,7 +128,9 @@ func linkedType(args []string) graph.Type {
 	switch {
 	case !slices.Contains(args, "-shared"):
 		return graph.Executable
-	case slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "-soname") }):
+	case slices.ContainsFunc(args, func(arg string) bool {
+		return strings.Contains(arg, "-soname") || strings.HasPrefix(arg, importLibraryOption)
+	}):
 		return graph.SharedLibrary
 	}
 	return graph.ModuleLibrary

@@ -33,7 +33,7 @@ func (c *privateCopy) collect(copied *mirror, started time.Time) (*record, error
 		return nil, err
 	}
 	ownDirs := map[string]bool{}
-	for _, dir := range targetDirs(string(list)) {
+	for _, dir := range listedPaths(string(list)) {
 		ownDirs[dir] = true
 	}
 	buildDir, sourceDir := fspath.Resolved(t.buildDir), fspath.Resolved(t.sourceDir)

@@ -124,6 +124,10 @@ func isPrecompiledHeader(object string) bool {
 
 // addUnit keeps a precompiled header apart, since nothing links it.
 func (s *buildSystem) addUnit(p *build.Product, unit *build.Unit, from step) {
+	if filepath.Ext(unit.Object) == ".res" || strings.EqualFold(filepath.Ext(unit.Source), ".rc") {
+		p.Resources = append(p.Resources, unit.Object)
+		return
+	}
 	s.units[unit.Object] = from
 	if isPrecompiledHeader(unit.Object) {
 		s.precompiled = append(s.precompiled, unit)

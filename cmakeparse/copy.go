@@ -106,7 +106,7 @@ func (c *privateCopy) survey() error {
 		c.skipped[path] = true
 	}
 	list, _ := t.files.text(t.path(targetDirsFile))
-	for _, dir := range targetDirs(list) {
+	for _, dir := range listedPaths(list) {
 		if !fspath.InAny(dir, c.dirs...) {
 			return obstacleError("it would write in " + filepath.Dir(filepath.Dir(dir)) + ", which is outside the build tree")
 		}

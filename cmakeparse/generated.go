@@ -41,7 +41,7 @@ func (s *buildSystem) rules() map[string]rule {
 		return rules
 	}
 	dirs, _ := s.files.text(s.tree.path(targetDirsFile))
-	for _, dir := range targetDirs(dirs) {
+	for _, dir := range listedPaths(dirs) {
 		text, _ := s.files.text(filepath.Join(dir, "build.make"))
 		output, recipe := "", ""
 		for line := range strings.Lines(text) {
@@ -104,8 +104,9 @@ func (h *history) indexGenerations() map[string]build.Generation {
 		made[output] = step
 	}
 	for _, product := range h.system.products {
-		delete(made, product.Output)
-		delete(made, product.NameLink)
+		for _, path := range append(product.Files(), product.Resources...) {
+			delete(made, path)
+		}
 		for _, unit := range product.Units {
 			delete(made, unit.Object)
 		}

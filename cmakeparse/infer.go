@@ -120,6 +120,9 @@ func linkLineItems(t *build.Plan, g *graph.Graph) (map[*graph.Target]map[*graph.
 	byFile, raw := map[string]*graph.Target{}, trace.RawItems{}
 	for _, p := range t.Products {
 		byFile[p.Output] = p.Target
+		if p.ImportLibrary != "" && (p.Target.Type != graph.Executable || byFile[p.ImportLibrary] == nil) {
+			byFile[p.ImportLibrary] = p.Target
+		}
 	}
 	lines, order := map[*graph.Target]map[*graph.Target]bool{}, map[*graph.Target][]*graph.Target{}
 	for _, p := range t.Products {

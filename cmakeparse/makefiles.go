@@ -14,7 +14,7 @@ import (
 
 var (
 	// DependInfo.cmake pairs each source with its object, one pair to a line.
-	sourceAndObject = lazyRegexp(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj|gch|pch))"`)
+	sourceAndObject = lazyRegexp(`(?m)^  "(/(?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*\.(?:o|obj|res|gch|pch))"`)
 	// A target's folder may be named by a hash, but its rules name it.
 	targetName = lazyRegexp(`\n# Object files for target (.+)\n`)
 )
@@ -27,12 +27,12 @@ func (s *buildSystem) readMakefiles() error {
 	if !strings.HasSuffix(dirs, "\n") {
 		return fmt.Errorf("%s is damaged: it ends early", s.tree.path(targetDirsFile))
 	}
-	for _, dir := range targetDirs(dirs) {
+	for _, dir := range listedPaths(dirs) {
 		product, err := s.readTargetDir(dir)
 		if err != nil {
 			return err
 		}
-		if product.Output != "" || len(product.Units) > 0 {
+		if product.Output != "" || len(product.Units)+len(product.Resources) > 0 {
 			s.products = append(s.products, product)
 		}
 	}

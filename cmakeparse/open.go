@@ -72,7 +72,7 @@ func (t *buildTree) mainFile() string {
 
 var foreignFormats = map[string]string{
 	"Darwin": "Mach-O", "iOS": "Mach-O", "tvOS": "Mach-O", "watchOS": "Mach-O", "visionOS": "Mach-O",
-	"Windows": "PE", "WindowsStore": "PE", "CYGWIN": "PE", "Cygwin": "PE", "MSYS": "PE", "MinGW": "PE",
+	"Windows": "PE", "WindowsStore": "PE", "CYGWIN": "PE", "Cygwin": "PE", "MSYS": "PE",
 	"Emscripten": "WebAssembly", "WASI": "WebAssembly", "AIX": "XCOFF",
 }
 
@@ -103,7 +103,10 @@ func (t *buildTree) checkPlatform(subject string) error {
 		format = "Mach-O"
 	}
 	if format != "" {
-		return fmt.Errorf("%s builds %s files for %s; linkgraph reads ELF only", subject, format, platform)
+		return fmt.Errorf("%s builds %s files for %s; linkgraph reads trees for ELF systems, and those that MinGW builds", subject, format, platform)
 	}
 	return nil
 }
+
+// forWindows goes by the compiler: Visual C++, and Clang in its stead, call their platform Windows.
+func (t *buildTree) forWindows() bool { return t.compilerPlatform() == "MinGW" }

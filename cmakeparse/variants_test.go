@@ -139,7 +139,7 @@ func TestVariantPresetsAndToolchains(t *testing.T) {
 	each(t, func(p *project) {
 		p.needs("3.21")
 		p.write("flags.cmake", "set(CMAKE_C_FLAGS_INIT -DFROM_FLAGS)")
-		p.write("windows.cmake", "set(CMAKE_C_COMPILER clang)\nset(CMAKE_C_COMPILER_TARGET x86_64-w64-mingw32)\nset(CMAKE_C_COMPILER_WORKS 1)")
+		p.write("windows.cmake", "set(CMAKE_C_COMPILER clang)\nset(CMAKE_C_COMPILER_TARGET x86_64-pc-windows-msvc)\nset(CMAKE_C_COMPILER_WORKS 1)")
 		p.write("CMakePresets.json", `{"version": 3, "configurePresets": [
   {"name": "mine", "binaryDir": "../build", "cacheVariables": {"A": true}},
   {"name": "other", "generator": "Unix Makefiles", "toolchainFile": "flags.cmake", "environment": {"TONE": "low"}},
@@ -152,7 +152,7 @@ func TestVariantPresetsAndToolchains(t *testing.T) {
 		equal(p, "environment and generator", append(other.Env, other.Cache["CMAKE_GENERATOR"]), []string{"TONE=low", makefiles})
 		for cause, variant := range map[string]cmakeparse.Variant{
 			`generator "Xcode"`: {Preset: "xcode"}, `no configure preset "none"`: {Preset: "none"},
-			"reads ELF only": {Toolchain: p.source + "/windows.cmake"}, "toolchain file": {Toolchain: "none"},
+			"builds PE files": {Toolchain: p.source + "/windows.cmake"}, "toolchain file": {Toolchain: "none"},
 		} {
 			if _, err := v.Configure(p.Context(), variant); err == nil || !strings.Contains(err.Error(), cause) {
 				p.Errorf("got error %v, want one that says %q", err, cause)

@@ -66,8 +66,13 @@ type Consumer struct {
 	Hidden bool `json:"hidden,omitempty"`
 }
 
+var errWindowsPackage = errors.New("a package for Windows is not predicted; install it, and give the folder to audit")
+
 // Package judges the installed package as its users will find it. It installs and links nothing.
 func (c *Checker) Package(ctx context.Context, options PackageOptions) (*Package, error) {
+	if c.plan.ForWindows {
+		return nil, fmt.Errorf("%s: %w", c.plan.BuildDir, errWindowsPackage)
+	}
 	rules, err := cmakeparse.Installation(c.plan)
 	if err == nil {
 		err = options.validate(rules)

@@ -35,6 +35,11 @@ type judgedPackage struct {
 
 // judgePackage takes the replay of the tree or of a trial patch, which has edited these files.
 func (c *Checker) judgePackage(ctx context.Context, result *replay.Result, read func(string) (string, error), edited map[string]string) (*judgedPackage, error) {
+	if result.Plan.ForWindows {
+		judged := &judgedPackage{}
+		judged.omit(OmittedConsumer, errWindowsPackage.Error(), nil, []string{result.Plan.BuildDir})
+		return judged, nil
+	}
 	installing, err := cmakeparse.Installation(result.Plan)
 	if err != nil {
 		return nil, err

@@ -78,6 +78,7 @@ func digest(plan *build.Plan) (sum [sha256.Size]byte) {
 func digestProduct(p *build.Product, write func(...string)) {
 	write(p.Target.Name, string(p.Target.Type), p.Output, p.NameLink, p.Unreadable, p.Doubt, strconv.FormatBool(p.AfterCustomStep))
 	write(p.Members...)
+	write(p.Resources...)
 	write(p.ResponseFiles...)
 	if p.Link != nil {
 		write(p.Link.Dir)

@@ -22,6 +22,8 @@ import (
 type fixture struct {
 	*testscript.TestScript
 	seed string
+	// windows holds CMake's arguments for MinGW, once the script has asked for it.
+	windows []string
 	// report is from the last check.
 	report linkcheck.Report
 }
@@ -54,11 +56,19 @@ func seedTree(t *testing.T) string {
 	return dir
 }
 
+// mingw CPU has later trees built for Windows. Their programs are not run.
+func (f *fixture) mingw(args []string) {
+	f.windows = []string{"-GNinja", "-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=" + args[0] + "-w64-mingw32-gcc", "-DCMAKE_C_COMPILER_WORKS=1"}
+}
+
 // configure [ARG...] makes a new build tree.
 func (f *fixture) configure(args []string) { f.Check(f.configureIn(f.MkAbs("."), args...)) }
 
 func (f *fixture) configureIn(dir string, args ...string) error {
 	f.Check(os.RemoveAll(filepath.Join(dir, "build")))
+	if f.windows != nil {
+		return f.Exec("cmake", slices.Concat([]string{"-S", dir, "-B", filepath.Join(dir, "build")}, f.windows, args)...)
+	}
 	probes, _ := filepath.Glob(filepath.Join(f.seed, "build/CMakeFiles/[0-9]*/*.cmake"))
 	for _, path := range append(probes, filepath.Join(f.seed, "build/CMakeCache.txt")) {
 		copied := dir + strings.TrimPrefix(path, f.seed)
@@ -68,7 +78,7 @@ func (f *fixture) configureIn(dir string, args ...string) error {
 	return f.Exec("cmake", append([]string{"-S", dir, "-B", filepath.Join(dir, "build")}, args...)...)
 }
 
-var objectRule = regexp.MustCompile(`(?m)^build (\S+\.o):`)
+var objectRule = regexp.MustCompile(`(?m)^build (\S+\.o(?:bj)?):`)
 
 // compile makes a new build tree and its objects, and links nothing.
 func (f *fixture) compile(settings []string) {
@@ -110,7 +120,7 @@ func (f *fixture) finds(want []string) {
 	}
 }
 
-var failedLink = regexp.MustCompile(`(?m)^FAILED: (?:\[code=\d+\] )?(?:lib(\w+)\.so|(\w+))`)
+var failedLink = regexp.MustCompile(`(?m)^FAILED: (?:\[code=\d+\] )?(?:lib(\w+)\.(?:so|dll)|(\w+))`)
 
 // confirm [NAME=value...] builds everything and runs each program, and requires the verdicts of the last
 // `finds` to hold. The variables are for the programs alone. It leaves what the tools said in stdout.
@@ -128,7 +138,7 @@ func (f *fixture) confirm(env []string) {
 		if failed[v.Name] != (v.Link == linkcheck.Fails) || len(f.report.Findings) == 0 && v.Link != linkcheck.Passes {
 			f.Fatalf("the link verdict on %s is %q, and the real link failed: %t", v.Name, v.Link, failed[v.Name])
 		}
-		if v.Type != graph.Executable || failed[v.Name] {
+		if v.Type != graph.Executable || failed[v.Name] || f.windows != nil {
 			continue
 		}
 		err := f.Exec("env", append(slices.Clone(env), "build/"+v.Name)...)
@@ -165,7 +175,7 @@ func (f *fixture) patched(args []string) {
 	f.Check(f.Exec("ninja", "-C", "build"))
 	f.Check(f.check("--fail-on", "warning"))
 	for _, v := range f.report.Targets {
-		if v.Link != linkcheck.Passes || v.Type == graph.Executable && v.Load != linkcheck.Passes {
+		if v.Link != linkcheck.Passes || v.Type == graph.Executable && v.Load != linkcheck.Passes && f.windows == nil {
 			f.Fatalf("after the patch, the verdict is %+v", v)
 		}
 	}

@@ -39,6 +39,7 @@ func TestRules(t *testing.T) {
 		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"configure": onFixture((*fixture).configure),
+			"mingw":     onFixture((*fixture).mingw),
 			"compile":   onFixture((*fixture).compile),
 			"finds":     onFixture((*fixture).finds),
 			"confirm":   onFixture((*fixture).confirm),

@@ -3,6 +3,7 @@ package build
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"linkgraph/graph"
@@ -15,7 +16,9 @@ type Plan struct {
 	CMakeVersion        string
 	// CrossCompiling is set when the outputs are not meant to run on this machine.
 	CrossCompiling bool
-	Graph          *graph.Graph
+	// ForWindows is set for a MinGW tree.
+	ForWindows bool
+	Graph      *graph.Graph
 	// Products has one entry for each target that compiles or links something.
 	Products []*Product
 	// Calls lists the executed commands that set flags, options and properties. It is empty without a trace.
@@ -63,6 +66,8 @@ type Product struct {
 	Output string // empty for an object library
 	// NameLink is the unversioned symbolic link to Output, if the build makes one.
 	NameLink string
+	// ImportLibrary is the file through which others link a DLL. A program has one only if it exports something.
+	ImportLibrary string
 	// Link is nil for archives and object libraries, and when Unreadable is set.
 	Link *Command
 	// ResponseFiles are the project's own that were expanded into Link.
@@ -75,9 +80,18 @@ type Product struct {
 	// Indexer writes an archive's index when given its path: ranlib, or ar with "s".
 	Indexer []string
 	Units   []*Unit
+	// Resources are the objects that windres makes. They hold no symbols, and so are no Units.
+	Resources []string
+	// ArchivesObjects is set if the build links an archive of the objects that Link has under --whole-archive.
+	ArchivesObjects bool
 	// AfterCustomStep is set when a custom target runs first, and so may make some of its inputs.
 	AfterCustomStep bool
 	InstallDirs     []string // as written: relative ones start at the install prefix
+}
+
+// Files lists Output and the other files that its command makes.
+func (p *Product) Files() []string {
+	return slices.DeleteFunc([]string{p.Output, p.NameLink, p.ImportLibrary}, func(path string) bool { return path == "" })
 }
 
 // Command runs the compiler driver. Response files are expanded and launchers removed.

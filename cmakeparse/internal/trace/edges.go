@@ -18,6 +18,8 @@ type Built struct {
 
 // Settings are the facts that generator expressions and imported locations depend on.
 type Settings struct {
+	// Windows is set where a shared library is linked through its import library.
+	Windows          bool
 	Config, Platform string
 	Compilers        map[string]genex.Compiler
 	Built            map[string]Built
@@ -36,7 +38,10 @@ func (t *Trace) Graph(settings Settings) *graph.Graph {
 	b := &builder{replay: run(t, settings.Imports), Settings: settings, graph: graph.New(), raw: RawItems{}}
 	for _, t := range b.targets {
 		if t.Imported {
-			t.File = cmp.Or(b.forConfig(t, "IMPORTED_LOCATION"), b.forConfig(t, "IMPORTED_IMPLIB"), t.File)
+			location, importLibrary := b.forConfig(t, "IMPORTED_LOCATION"), b.forConfig(t, "IMPORTED_IMPLIB")
+			if t.File = cmp.Or(location, importLibrary, t.File); b.Windows && t.Type == graph.SharedLibrary {
+				t.File = cmp.Or(importLibrary, t.File)
+			}
 		} else if built, ok := b.Built[t.Name]; ok {
 			t.Type, t.File = built.Type, built.File
 		}

@@ -101,7 +101,8 @@ func (x *Index) symbolsOf(units []*build.Unit) (symbols map[string]bool, complet
 		}
 		for i := range object.Symbols {
 			symbol := &object.Symbols[i]
-			symbols[symbol.Name] = symbols[symbol.Name] || symbol.Kind != objfile.Undefined
+			name := strings.TrimPrefix(symbol.Name, objfile.ImportPrefix)
+			symbols[name] = symbols[name] || symbol.Kind != objfile.Undefined
 		}
 	}
 	return symbols, complete
@@ -110,7 +111,7 @@ func (x *Index) symbolsOf(units []*build.Unit) (symbols map[string]bool, complet
 // search finds the file for an item such as m or -lz, on the path of the nearest link that has it.
 func (x *Index) search(item *graph.Target) string {
 	name := strings.TrimPrefix(item.Name, "-l")
-	files := []string{"lib" + name + ".so", "lib" + name + ".a"}
+	files := []string{"lib" + name + ".so", "lib" + name + ".dll.a", "lib" + name + ".a"}
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
 		files = []string{exact}
 	}

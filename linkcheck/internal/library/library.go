@@ -74,12 +74,20 @@ func (l Library) Defines(symbol string) bool {
 		case *objfile.Module:
 			return slices.ContainsFunc(file.Definitions(nil, symbol, objfile.Hash(symbol)), func(d objfile.Symbol) bool { return !d.NonDefault })
 		case *objfile.Archive:
-			return file.Definer(symbol) != nil
+			return Member(file, symbol) != nil
 		case *objfile.Object:
 			return file.Definition(symbol) != nil
 		}
 		return false
 	})
+}
+
+// Member returns the one that defines a symbol, or nil. An import library has only the pointer to a variable.
+func Member(archive *objfile.Archive, symbol string) *objfile.Object {
+	if member := archive.Definer(symbol); member != nil || !archive.Arch().Windows {
+		return member
+	}
+	return archive.Definer(objfile.ImportPrefix + symbol)
 }
 
 // FileAt returns the one file at a path, or nil if there is none to read.
@@ -109,7 +117,7 @@ func EachOffered(file objfile.File, visit func(name string)) {
 // BareName returns "z" for /usr/lib/libz.so.
 func BareName(path string) string {
 	name := strings.TrimPrefix(path[strings.LastIndexByte(path, '/')+1:], "lib")
-	name, _, _ = strings.Cut(strings.TrimSuffix(name, ".a"), ".so")
+	name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".a"), ".dll"), ".so")
 	return name
 }
 

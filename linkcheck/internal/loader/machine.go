@@ -55,4 +55,4 @@ var ownCPUs = map[string][]elf.Machine{
 }[runtime.GOARCH]
 
 // RunsHere reports whether this machine's CPU is known to run such code.
-func RunsHere(arch objfile.Arch) bool { return slices.Contains(ownCPUs, arch.Machine) }
+func RunsHere(arch objfile.Arch) bool { return !arch.Windows && slices.Contains(ownCPUs, arch.Machine) }

@@ -132,7 +132,7 @@ func (e editSearch) behindInput(path string) string {
 	}
 	for _, product := range e.plan.Products {
 		// A file named like a target's is taken for a copy of it.
-		if name := filepath.Base(path); name == filepath.Base(product.Output) || name == filepath.Base(product.NameLink) {
+		if name := filepath.Base(path); slices.ContainsFunc(product.Files(), func(file string) bool { return name == filepath.Base(file) }) {
 			return e.since(product.Output, info.ModTime())
 		}
 	}

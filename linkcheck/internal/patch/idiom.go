@@ -226,16 +226,8 @@ func isSystemLibrary(item string) bool {
 
 // listFor finds where a target's link items are really kept, if that is not in a plain target_link_libraries.
 func (e *Editor) listFor(target *graph.Target, item string) (best *itemList) {
-	kin, bestScore := map[string]bool{}, 0
-	var calls []call
-	for _, edge := range e.edgesFrom(target) {
-		if c, ok := e.editable(edge.Stack); ok && edge.Own() {
-			kin[edge.Item] = true
-			if !slices.ContainsFunc(calls, func(other call) bool { return other.Command == c.Command }) {
-				calls = append(calls, c)
-			}
-		}
-	}
+	kin, calls := e.ownItems(target)
+	bestScore := 0
 	for _, c := range e.withVariables(calls) {
 		score, guarded := 0, !e.unconditional(graph.Stack{c.frame()}, &graph.Target{Defined: target.Defined})
 		if guarded && (!isSystemLibrary(item) || testAbout(call{enclosingBranch(c.Command), c.path, c.text}, &graph.Target{Name: item}, item) == "") {
@@ -257,6 +249,20 @@ func (e *Editor) listFor(target *graph.Target, item string) (best *itemList) {
 		return nil
 	}
 	return best
+}
+
+// ownItems returns the items on a target's own line, and the calls that put them there.
+func (e *Editor) ownItems(target *graph.Target) (items map[string]bool, calls []call) {
+	items = map[string]bool{}
+	for _, edge := range e.edgesFrom(target) {
+		if c, ok := e.editable(edge.Stack); ok && edge.Own() {
+			items[edge.Item] = true
+			if !slices.ContainsFunc(calls, func(other call) bool { return other.Command == c.Command }) {
+				calls = append(calls, c)
+			}
+		}
+	}
+	return items, calls
 }
 
 // withVariables adds the commands that fill the variables which some calls use.

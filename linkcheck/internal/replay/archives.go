@@ -28,6 +28,7 @@ func (f *Files) predictArchive(made *output) (*objfile.Archive, error) {
 	}
 	members = slices.DeleteFunc(members, func(member *objfile.Object) bool { return member == nil })
 	archive := objfile.NewArchive(made.path, members, len(members) < len(paths))
+	archive.ListsAliases = len(made.product.Indexer) > 0 && strings.Contains(filepath.Base(made.product.Indexer[0]), "llvm-")
 	unread := func(member *objfile.Object) bool {
 		return !member.IR.HasMachineCode() && !f.canIndex(made.product.Indexer, member)
 	}
@@ -92,6 +93,9 @@ func (f *Files) openObject(path string) (*objfile.Object, error) {
 	// The tree's device link names each CUDA object by a hash, which changes when that is compiled again.
 	if strings.HasSuffix(path, deviceLinkObject) {
 		return f.deviceLink(), nil
+	}
+	if f.resources[f.store.Canonical(path)] {
+		return objfile.Resources(path), nil
 	}
 	return f.objects.Open(cmp.Or(f.units[f.store.Canonical(path)].Unit, &build.Unit{Object: path}))
 }

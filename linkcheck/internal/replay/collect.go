@@ -23,7 +23,10 @@ func (c collector) failures() []*Failure {
 		found := c.linkFailures(link)
 		all = append(all, found...)
 		switch {
-		case link.Process == nil || slices.ContainsFunc(found, func(f *Failure) bool { return f.How != Unanalysed }):
+		case slices.ContainsFunc(found, func(f *Failure) bool { return f.How != Unanalysed }):
+		case c.Plan.ForWindows:
+			all = append(all, c.notBeside(link)...)
+		case link.Process == nil:
 		case link.Target.Type == graph.Executable:
 			failures := c.loadFailures(link)
 			all = append(append(all, failures...), relativeNeeds(link, failures)...)
@@ -130,6 +133,9 @@ func (c collector) linkFailures(link *Link) []*Failure {
 	var found []*Failure
 	for _, problem := range ld.Problems {
 		f := &Failure{Problem: problem, Link: link, User: c.UserAt(problem.User)}
+		if c.Plan.ForWindows && f.LacksSymbol() {
+			f.Symbol, f.Imported = strings.CutPrefix(f.Symbol, objfile.ImportPrefix)
+		}
 		if problem.Kind == linker.NotPIC {
 			if compiled, ok := c.ObjectAt(f.User.Object.Path); ok && c.Objects.AssumedPIC(compiled.Unit, link.Module.Program) {
 				continue

@@ -31,14 +31,18 @@ const (
 	Underlinked
 	// ByFolder: the program starts only from the build folder.
 	ByFolder
+	// NotBeside: a Windows program needs a DLL that is neither the system's nor in its folder.
+	NotBeside
 )
 
 // Failure is one symbol or file on which one target fails. Its Doubt is empty only if it is certain.
 type Failure struct {
 	linker.Problem
-	Link *Link
-	How  Kind
-	User User
+	// Imported is set if the reference is to the symbol's pointer, as dllimport makes it.
+	Imported bool
+	Link     *Link
+	How      Kind
+	User     User
 	// Origin is the object behind User if that is one of the project's libraries, and otherwise User.
 	// Home is the link that Origin is part of, and so the one that should have had a provider.
 	Origin User
@@ -51,7 +55,7 @@ type Failure struct {
 
 // Phase says when the failure happens.
 func (f *Failure) Phase() finding.Phase {
-	if f.How == ByLoader || f.How == NeedsHost || f.How == Underlinked || f.How == ByFolder {
+	if f.How == ByLoader || f.How == NeedsHost || f.How == Underlinked || f.How == ByFolder || f.How == NotBeside {
 		return finding.Load
 	}
 	return finding.Link
@@ -68,6 +72,14 @@ func (f *Failure) Severity() finding.Severity {
 		return finding.Warning
 	}
 	return finding.Error
+}
+
+// Spelled returns Symbol as the linker's message has it.
+func (f *Failure) Spelled() string {
+	if f.Imported {
+		return objfile.ImportPrefix + f.Symbol
+	}
+	return f.Symbol
 }
 
 // LacksSymbol reports whether the failure is a reference with no definition in reach.

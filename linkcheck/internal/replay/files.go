@@ -23,9 +23,10 @@ type Files struct {
 
 	outputs map[string]*output // by canonical path, symbolic links included
 	// absent holds what another configuration left in the tree.
-	absent   map[string]bool
-	units    map[string]Object // by canonical path
-	products map[*graph.Target]*output
+	absent    map[string]bool
+	units     map[string]Object // by canonical path
+	resources map[string]bool   // likewise
+	products  map[*graph.Target]*output
 
 	confDirs   memo.Table[string, []string] // by root
 	realPaths  memo.Table[string, string]
@@ -38,6 +39,7 @@ type output struct {
 	path    string
 	product *build.Product
 	link    *Link // nil for an archive or an object library
+	// archive is nil for a linked file itself, and set for its import library.
 	archive func() (*objfile.Archive, error)
 	// upToDate is for an archive.
 	upToDate func() bool
@@ -52,7 +54,7 @@ type Object struct {
 }
 
 func newFiles(plan *build.Plan, store *objfile.Store) *Files {
-	f := &Files{plan: plan, store: store, outputs: map[string]*output{}, units: map[string]Object{}, products: map[*graph.Target]*output{}}
+	f := &Files{plan: plan, store: store, outputs: map[string]*output{}, units: map[string]Object{}, products: map[*graph.Target]*output{}, resources: map[string]bool{}}
 	f.deviceLink, f.imported = sync.OnceValue(f.predictDeviceLink), sync.OnceValue(f.indexImported)
 	for _, product := range plan.Products {
 		for _, unit := range product.Units {
@@ -69,6 +71,7 @@ func newFiles(plan *build.Plan, store *objfile.Store) *Files {
 		for _, path := range lists.Unique([]string{product.Output, product.NameLink}) {
 			f.outputs[store.Canonical(path)] = made
 		}
+		f.addWindowsFiles(made)
 	}
 	return f
 }
@@ -91,7 +94,7 @@ func (f *Files) hideOutputsOf(base *build.Plan, generated []string) {
 		f.absent[f.store.Canonical(path)] = true
 	}
 	for _, product := range base.Products {
-		for _, path := range lists.Unique([]string{product.Output, product.NameLink}) {
+		for _, path := range product.Files() {
 			f.absent[f.store.Canonical(path)] = true
 		}
 	}

@@ -20,11 +20,13 @@ func (k *kept) identity(path string) string {
 		case made != nil && made.link == nil:
 			return k.archiveIdentity(made)
 		case made != nil && made.link.UpToDate:
-			return k.stamp(made.product.Output)
+			return k.stamp(made.path)
 		case made != nil && made.link.output != cache.Key{}:
 			return string(made.link.output[:])
 		case made != nil, configured:
 			return ""
+		case k.resources[path]:
+			return "resources"
 		case unit != nil:
 			return k.objectIdentity(unit)
 		}

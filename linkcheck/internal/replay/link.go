@@ -33,7 +33,9 @@ type Link struct {
 	Process *loader.Process
 	Verdict Verdict
 
-	shared   *linkSetting
+	shared *linkSetting
+	// imports is the real import library of an output that is up to date.
+	imports  *objfile.Archive
 	getenv   func(string) string
 	rejected []string
 	// optimiser finds the compiler's program, and optimised is what that made.
@@ -83,6 +85,7 @@ func (l *Link) readCommand(ctx context.Context) error {
 			expansion.Args = append(expansion.Args, deviceLinkObject)
 			l.Line = linker.ParseLine(expansion.Args, l.Link.Dir)
 		}
+		l.Line.ArchivesObjects = l.ArchivesObjects
 		l.command = cache.NewKey(append([]string{l.Link.Dir, fmt.Sprintf("%#v %q", *l.Linker, l.rejected)}, expansion.Args...)...)
 	}
 	return ctx.Err()
@@ -97,6 +100,9 @@ func (l *Link) predict(ctx context.Context) error {
 		file, err := l.shared.files.objects.OpenOutput(l.Product)
 		if err != nil {
 			return err
+		}
+		if l.Line.ForWindows() {
+			file = l.builtImage(file)
 		}
 		if module, ok := file.(*objfile.Module); ok {
 			l.Module, l.UpToDate = module, true
@@ -182,8 +188,11 @@ func (l *Link) Inputs() []*linker.Input {
 
 // OtherLinkers returns the linkers that would accept the same inputs.
 func (l *Link) OtherLinkers(ctx context.Context) []linker.Kind {
-	return slices.DeleteFunc(slices.Clone(linker.Kinds), func(kind linker.Kind) bool {
-		if l.Line == nil || kind == l.Linker.Kind {
+	if l.Line == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.Line.Kinds()), func(kind linker.Kind) bool {
+		if kind == l.Linker.Kind {
 			return true
 		}
 		expansion, err := l.shared.driver.Expand(ctx, driver.Command(*l.Link), kind)

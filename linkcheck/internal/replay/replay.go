@@ -64,6 +64,7 @@ type Result struct {
 	shared        *linkSetting
 	started       time.Time
 	prerequisites map[*graph.Target][]*build.Product
+	dlls          map[string]*Link
 }
 
 // Run replays a plan. An error means that there is no verdict.
@@ -268,6 +269,6 @@ func (r *Result) sysroots() []string {
 // ForOtherMachine reports whether the outputs cannot be started here. That CMake was given a system's name does not
 // show it, since a toolchain file may do so for this machine's own compiler.
 func (r *Result) ForOtherMachine() bool {
-	return r.Plan.CrossCompiling && (len(r.Links) == 0 || len(r.sysroots()) > 0 ||
+	return r.Plan.ForWindows || r.Plan.CrossCompiling && (len(r.Links) == 0 || len(r.sysroots()) > 0 ||
 		slices.ContainsFunc(r.Links, func(link *Link) bool { return !loader.RunsHere(link.Module.Arch) }))
 }

@@ -25,7 +25,7 @@ func (f *Files) Locate(path string) (string, bool) {
 		return made.path, true
 	}
 	_, compiled := f.units[canonical]
-	if _, configured := f.objects.Configured(canonical); compiled || configured || strings.HasSuffix(path, deviceLinkObject) {
+	if _, configured := f.objects.Configured(canonical); compiled || configured || f.resources[canonical] || strings.HasSuffix(path, deviceLinkObject) {
 		return canonical, true
 	}
 	_, err := f.store.Stat(path)
@@ -50,12 +50,15 @@ func (v view) Open(path string) (objfile.File, error) {
 		}
 		return archive, nil
 	case made != nil && (v.from == nil || made.link.wave < v.from.wave):
+		if made.archive != nil {
+			return made.archive()
+		}
 		return made.link.Module, nil
 	case made != nil:
 		return objfile.Pending{}, nil
 	case configured:
 		return objfile.Parse(path, []byte(text), v.openObject)
-	case !compiled && !strings.HasSuffix(path, deviceLinkObject):
+	case !compiled && !v.resources[path] && !strings.HasSuffix(path, deviceLinkObject):
 		return v.store.Open(path)
 	}
 	object, err := v.openObject(path)

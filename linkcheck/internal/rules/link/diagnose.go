@@ -111,6 +111,6 @@ type Failure struct {
 }
 
 func identify(f *failure) Failure {
-	what := fmt.Sprintf("%d %s %s %s", f.Kind, f.Symbol, f.Name, filepath.Base(f.User.Path))
+	what := fmt.Sprintf("%d %s %s %s", f.Kind, f.Spelled(), f.Name, filepath.Base(f.User.Path))
 	return Failure{Phase: f.Phase(), Target: f.Link.Target.Name, What: what}
 }

@@ -22,7 +22,8 @@ var hiddenSymbol = rule{&diag.Rule{
 	Summary: "The symbol is defined, but visibility, a version script or --exclude-libs keeps it from being exported.",
 	Explanation: `A shared library offers only what it exports. The finding says what hides the definition:
 -fvisibility=hidden, an attribute or pragma, a version script or --exclude-libs. If the option came
-from another target's interface, it shows the edges that brought it.`,
+from another target's interface, it shows the edges that brought it. For a DLL, one dllexport or a .def
+file ends automatic export, and each symbol must then be marked or listed.`,
 }, diagnoseHidden}
 
 func diagnoseHidden(p *pass, f *failure) *cause {
@@ -82,13 +83,16 @@ func describeHidden(p *pass, g group, link *replay.Link, where linker.Resolution
 	definer := p.UserAt(where.Place)
 	d := diagnostic{reason: fmt.Sprintf("%s does not export %s", link.Target.Name, g.subject()), at: definitionOf(link.Target)}
 	source, how, advice := hiddenBy(p, link, where, g.it())
+	note := fmt.Sprintf("%s defines %s, but %s makes %[2]s local to %[4]s.", p.UserName(definer), g.it(), how, p.FileName(link.Output))
+	if p.Plan.ForWindows {
+		if option, why, own := notExported(p, link, where, g.it()); why != "" {
+			source, note, advice = option, p.UserName(definer)+" defines "+g.it()+". "+why, own
+		}
+	}
 	if source.Stack != nil {
 		d.at, d.at.Label = source.Blame, "hides "+g.it()
 	}
-	d.notes = []string{
-		p.uses(g), fmt.Sprintf("%s defines %s, but %s makes %[2]s local to %[4]s.", p.UserName(definer), g.it(), how, p.FileName(link.Output)),
-		source.Inherited("The option"),
-	}
+	d.notes = []string{p.uses(g), note, source.Inherited("The option")}
 	if len(source.Route) > 0 && where.HiddenBy != linker.ByVisibility {
 		d.fixes = append(d.fixes, newFix("make the option PRIVATE in "+source.Owner.Name, patch.Rescope{Stack: source.Stack, Item: source.Item, To: graph.Private}))
 	}
@@ -98,7 +102,7 @@ func describeHidden(p *pass, g group, link *replay.Link, where linker.Resolution
 	} else if definer.Target != nil && definer.Target.Type == graph.ObjectLibrary {
 		d.fixes = append(d.fixes, linkDirectly(p.consumers(g, definer.Target), p.spelling(definer.Target)))
 	}
-	if at := p.inHeader(p.unitOf(g[0]), g[0].Symbol, anyRole); at != nil && where.HiddenBy == linker.ByVisibility {
+	if at := p.inHeader(p.unitOf(g[0]), g[0].Symbol, anyRole); at != nil && (where.HiddenBy == linker.ByVisibility || where.HiddenBy == linker.ByDllexport) {
 		d.places = []finding.Related{{Message: "declares " + readable([]string{g[0].Symbol}), Location: *at}}
 		if macro := exportMacro().FindString(p.Objects.Text(filepath.Join(p.Plan.SourceDir, at.File))); macro != "" {
 			advice = fmt.Sprintf("mark %s with %s at %s:%d", g.it(), macro, at.File, at.Line)

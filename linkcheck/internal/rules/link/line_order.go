@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"linkgraph/graph"
+	"linkgraph/linkcheck/internal/library"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/objfile"
@@ -44,7 +45,7 @@ func passedArchive(f *failure) *linker.Input {
 	}
 	for _, in := range f.Home.Inputs() {
 		if archive, ok := in.File.(*objfile.Archive); ok {
-			if member := archive.Definer(f.Symbol); member != nil && (member.IR != objfile.GCCSlim || f.Home.Linker.Kind != linker.LLD) && f.Version == "" {
+			if member := library.Member(archive, f.Symbol); member != nil && (member.IR != objfile.GCCSlim || f.Home.Linker.Kind != linker.LLD) && f.Version == "" {
 				return in
 			}
 		}

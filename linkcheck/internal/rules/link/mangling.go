@@ -88,7 +88,7 @@ func nearMissCause(p *pass, f *failure, accept func(name string) bool, reason, a
 			notes: []string{p.uses(g), fmt.Sprintf("%s defines %s instead.", p.Providers.Describe(&miss.Provider), cxxname.Readable(miss.name))},
 		}
 		if miss.Unit != nil {
-			d.places = p.placeIn(miss.Unit, miss.name, definition, "the definition")
+			d.places = p.definitionIn(miss.Unit, miss.name, "the definition")
 		}
 		if miss.Path != "" {
 			d.libraries = []string{miss.Path}

@@ -79,9 +79,9 @@ func (p *pass) findName(object *objfile.Object, symbol string, wanted role) (fal
 	return fallback
 }
 
-// placeIn points at a name in a unit's source or headers, if it is found there.
-func (p *pass) placeIn(unit *build.Unit, symbol string, wanted role, message string) []finding.Related {
-	if at := p.findName(p.Objects.Peek(unit), symbol, wanted); at != nil {
+// definitionIn points at a definition in a unit's source or headers, if it is found there.
+func (p *pass) definitionIn(unit *build.Unit, symbol string, message string) []finding.Related {
+	if at := p.findName(p.Objects.Peek(unit), symbol, definition); at != nil {
 		return []finding.Related{{Message: message, Location: *at}}
 	}
 	return nil

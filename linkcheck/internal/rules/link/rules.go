@@ -23,19 +23,21 @@ type rule struct {
 // rules is in the order tried. The first that recognises a failure explains it, so the specific come
 // before the general. A rule may have several causes, since baselines and settings know a finding by its rule.
 var rules = []rule{
-	notAnalysed, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
+	notAnalysed, dllNotBeside, rejectedOption, misspeltTarget, libraryNotFound, unusableInput, sharedInStatic,
 	duplicateSymbol, nonPIC, protectedSymbol, dataOutOfRange, versionScript, {load.MissingLibrary.Check, diagnoseNoSONAME},
 	fromLoad(load.MissingInterpreter), fromLoad(load.HostDriver), fromLoad(load.MissingLibrary), fromLoad(load.UnusableLibrary),
 	fromLoad(load.StubLoaded), fromLoad(load.SanitizerOrder), fromLoad(load.PackedRelocations),
 	// The rest explain a symbol with no definition in reach.
+	{undefinedSymbol.Rule, diagnoseEntryPoint}, dllimportMismatch, {undefinedSymbol.Rule, diagnoseWeakExternal},
 	neededNotFound, unreadableLTO, {unreadableLTO.Rule, diagnoseUnindexed}, asNeededDropped, archiveCycle, archiveOrder, hiddenSymbol,
 	fromLoad(load.MissingVersion), symbolVersion, fromLoad(load.WrongCopy), wrongCopy,
-	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface, missingEdge,
+	missingRuntime, objectLibrary, wrapperDropsMembers, privateDependency, importedInterface,
+	{missingEdge.Rule, diagnoseWindowsLibrary}, missingEdge, {signatureMismatch.Rule, diagnoseConvention},
 	missingRTTI, fortranName, externC, cxxABI, {unlistedSource.Rule, diagnoseLanguage}, unlistedSource,
 	{signatureMismatch.Rule, diagnoseDebugContainers}, {signatureMismatch.Rule, diagnoseOtherInstances},
 	{signatureMismatch.Rule, diagnoseMacroSignature}, signatureMismatch,
 	{undefinedSymbol.Rule, diagnoseDeviceLink}, {undefinedSymbol.Rule, diagnoseMoc}, {undefinedSymbol.Rule, diagnoseTemplate},
-	{undefinedSymbol.Rule, diagnoseMacros},
+	{undefinedSymbol.Rule, diagnoseMacros}, {undefinedSymbol.Rule, diagnoseListedExport},
 	undefinedSymbol,
 }
 

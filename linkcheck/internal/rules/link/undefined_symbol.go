@@ -62,7 +62,7 @@ func (p *pass) pointAtNearNames(d *diagnostic, g group) (advice string) {
 	for _, symbol := range symbols[:min(len(symbols), mostPlaces)] {
 		if miss := p.nearestName(g[0], symbol); miss.Unit != nil {
 			d.notes = append(d.notes, p.Providers.Describe(&miss.Provider)+" defines "+cxxname.Readable(miss.name)+", which nothing in this link uses. Was it renamed?")
-			d.at, d.places = definitionOf(miss.Target), append(d.places, p.placeIn(miss.Unit, miss.name, definition, "defines "+cxxname.Readable(miss.name))...)
+			d.at, d.places = definitionOf(miss.Target), append(d.places, p.definitionIn(miss.Unit, miss.name, "defines "+cxxname.Readable(miss.name))...)
 			advice = "give the definition and its users the same name"
 		}
 	}

@@ -24,7 +24,7 @@ func (p *pass) write(rule *diag.Rule, g group, d diagnostic) Diagnosis {
 	first := g[0]
 	found := finding.Finding{
 		Severity: first.Severity(), Phase: first.Phase(), Message: headline(g, d), FromSources: first.How == replay.BySources,
-		Targets: lists.Sorted(names(g.targets())), Symbols: lists.Sorted(g.symbols()), Libraries: lists.Sorted(d.libraries),
+		Targets: lists.Sorted(names(g.targets())), Symbols: lists.Sorted(lists.Distinct(g, (*failure).Spelled)), Libraries: lists.Sorted(d.libraries),
 		Files: lists.Sorted(lists.Distinct(g, p.fileOf)), Searched: d.searched,
 		Notes: lists.Distinct(slices.Concat(d.notes, p.caveats(g)), strings.TrimSpace),
 	}
@@ -137,6 +137,8 @@ func headline(g group, d diagnostic) string {
 		return who + " will link, but " + d.reason
 	case replay.ByFolder:
 		text = who + " will link but start only in the build folder"
+	case replay.NotBeside:
+		text = who + " will link but may not start"
 	case replay.ByLoader:
 		step := " start"
 		if first.Link.Target.Type != graph.Executable {
