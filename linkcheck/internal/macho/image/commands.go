@@ -30,6 +30,12 @@ const (
 // small file could otherwise take very long to read.
 const nameBudget = 32
 
+// A search tries each run path for each library.
+const (
+	mostNeeds    = 4095
+	mostRunPaths = 1024
+)
+
 // reader reads one image.
 type reader struct {
 	*Image
@@ -81,6 +87,9 @@ func (r *reader) readCommands(header macho.FileHeader) error {
 		command := &cursor{data: all.data[start : start+size], what: fmt.Sprintf("load command %d", i)}
 		if r.readCommand(kind, command); command.err != nil {
 			return command.err
+		}
+		if len(r.Needs) > mostNeeds || len(r.RunPaths) > mostRunPaths {
+			return fmt.Errorf("it has more than %d libraries or %d run paths", mostNeeds, mostRunPaths)
 		}
 		all.at = start + size
 	}

@@ -89,10 +89,10 @@ func (r *reader) bind(c *cursor, opcode uint8, imported Import) {
 	}
 	// One symbol is often bound in thousands of places, and this spares hashing a long name for each.
 	if r.lastBound != imported {
-		r.lastBound = imported
 		r.spend(c, len(imported.Name))
 		r.addImport(c, imported)
 	}
+	r.lastBound = imported
 }
 
 func largeOrdinal(c *cursor) Ordinal { return Ordinal(min(c.uleb(), 1<<30)) }

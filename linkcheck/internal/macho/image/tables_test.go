@@ -1,6 +1,7 @@
 package image
 
 import (
+	"encoding/binary"
 	"reflect"
 	"strings"
 	"testing"
@@ -92,4 +93,14 @@ func FuzzTables(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTooManyRunPaths(t *testing.T) {
+	const header, runPath = "\xcf\xfa\xed\xfe\x0c\x00\x00\x01\x00\x00\x00\x00\x06\x00\x00\x00", "\x1c\x00\x00\x80\x10\x00\x00\x00\x0c\x00\x00\x00abc\x00"
+	for count, fails := range map[uint32]bool{mostRunPaths: false, mostRunPaths + 1: true} {
+		data, _ := binary.Append([]byte(header), binary.LittleEndian, []uint32{count, count * uint32(len(runPath)), 0, 0})
+		if _, err := Read("x", append(data, strings.Repeat(runPath, int(count))...)); (err != nil) != fails {
+			t.Errorf("%d run paths gave %v", count, err)
+		}
+	}
 }
