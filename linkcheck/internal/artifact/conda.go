@@ -98,7 +98,10 @@ func (a *Artifact) describeConda(contents *view) error {
 	a.Kind, a.Depends, a.subdir = Conda, index.Depends, index.Subdir
 	for _, spec := range index.Depends {
 		name, _, _ := strings.Cut(spec, " ")
-		a.require(name)
+		// GCC's runtime is part of no other system than Linux.
+		if a.require(name); strings.HasPrefix(name, "libgcc") && strings.HasPrefix(index.Subdir, "osx-") && !slices.Contains(a.Requires, name) {
+			a.Requires = append(a.Requires, name)
+		}
 		a.BringsRuntime = a.BringsRuntime || strings.HasPrefix(name, "libstdcxx")
 	}
 	return err

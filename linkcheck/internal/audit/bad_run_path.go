@@ -15,7 +15,8 @@ var badRunPath = rule{&diag.Rule{
 	Summary: "A run path has an entry that is mangled, empty, relative, repeated, or left from the build.",
 	Explanation: `An empty or relative entry counts from the working directory, so whoever controls that folder chooses
 the code that is loaded. A build tree or a stubs folder works on the build machine alone. A repeated entry
-is harmless, and is a note because it is the mark of a tool that rewrote the others.`,
+is harmless on Linux, and is a note because it is the mark of a tool that rewrote the others. The loader of macOS
+may refuse a file that repeats an entry or a library.`,
 }, func(r reporter) {
 	for _, b := range r.binaries {
 		entries, _ := runPathOf(b.module)

@@ -76,7 +76,7 @@ func (p *macPass) reportNotExported(n macNeed, symbol string) {
 func (p *macPass) reportNowhere(s *macLoad, by *dyld.Object, b dyld.Binding) {
 	symbol := sourceName(b.Name)
 	ofHost := loader.IsHostAPI(symbol)
-	if ofHost && !s.isProgram() && !s.inNamedHost() && (!s.inOwnPython || !strings.HasPrefix(sourceName(symbol), "Py")) {
+	if ofHost && !s.isProgram() && !s.inNamedHost() && (!s.inOwnPython || !strings.HasPrefix(strings.TrimPrefix(symbol, "_"), "Py")) {
 		return
 	}
 	other := p.exporter(b.Name, by)
