@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/artifact"
 	"linkgraph/linkcheck/internal/diag"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/objfile"
+	"linkgraph/linkcheck/internal/rules/load"
 )
 
 // Trust is described at linkcheck.Trust.
@@ -55,6 +57,12 @@ func (p *formatPass) trustIn(system, library string, symbols ...string) {
 	set.system = system
 	set.libraries.Add(library)
 	set.symbols.Add(symbols...)
+}
+
+// adviseReinstall takes a file that the records of the environment at prefix list, and that is not there.
+func (p *formatPass) adviseReinstall(c *cause, prefix string, record artifact.CondaFile) {
+	c.Note("conda installed it as " + p.display(record.Path) + ", which is gone.")
+	c.Advice.Add("install its package again: " + load.ShellCommand("conda", "install", "--force-reinstall", "--prefix", p.folderArgument(prefix), record.Package))
 }
 
 // judgeFormats adds to a result what is found in each format other than ELF.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/artifact"
@@ -27,7 +28,8 @@ type macPass struct {
 	machine *dyld.Machine
 	read    memo.Results[string, *image.File]
 	// prefix is the conda environment or package that the files are in, if any.
-	prefix string
+	prefix     string
+	condaFiles func() []artifact.CondaFile
 	// targets holds the oldest machine of each CPU that a tag or conda's records name.
 	targets []macTarget
 
@@ -58,7 +60,8 @@ type macFile struct {
 
 func judgeMachO(ctx context.Context, shared *formatPass) error {
 	p := &macPass{
-		formatPass: shared, prefix: shared.CondaPrefix(), byFile: map[string]*macFile{}, byLeaf: map[string][]string{},
+		formatPass: shared, prefix: shared.CondaPrefix(), condaFiles: sync.OnceValue(shared.CondaFiles),
+		byFile: map[string]*macFile{}, byLeaf: map[string][]string{},
 		explained: map[macEntry]bool{}, triedFirst: map[macEntry]bool{},
 	}
 	p.machine = &dyld.Machine{Open: p.open, LibraryPath: p.libraryPath(), StandIn: p.standIn}

@@ -68,7 +68,9 @@ func (p *macPass) loadsForAnotherCPU(n macNeed) bool {
 // explainAbsence says how to bring a library within reach of its user.
 func (p *macPass) explainAbsence(c *cause, n macNeed, copies []macCopy) {
 	user := p.byFile[n.by.Path]
-	switch {
+	switch record := p.goneFromConda(n); {
+	case record.Package != "":
+		p.adviseReinstall(c, p.prefix, record)
 	case len(copies) > 0 && !copies[0].Outside:
 		c.Note("It is at " + p.display(copies[0].Path) + ", where the loader does not look.")
 		if user != nil {
@@ -84,6 +86,26 @@ func (p *macPass) explainAbsence(c *cause, n macNeed, copies []macCopy) {
 		p.noteOtherVersions(c, n)
 		p.adviseShipping(c, n, user, dyld.Leaf(n.Name))
 	}
+}
+
+// goneFromConda returns the record of a file that dyld would have found, perhaps through symbolic links.
+func (p *macPass) goneFromConda(n macNeed) artifact.CondaFile {
+	const mostLinks = 8
+	for _, place := range n.Tried {
+		file := place.Path
+		for range mostLinks {
+			file = path.Join(p.realPath(path.Dir(file)), path.Base(file))
+			target := p.Link(file)
+			if target == "" {
+				break
+			}
+			file = path.Dir(file) + "/" + target
+		}
+		if at := slices.IndexFunc(p.condaFiles(), func(record artifact.CondaFile) bool { return record.Path == file }); at >= 0 && place.Refused == nil {
+			return p.condaFiles()[at]
+		}
+	}
+	return artifact.CondaFile{}
 }
 
 func (p *macPass) noteOtherVersions(c *cause, n macNeed) {

@@ -163,6 +163,10 @@ func (p *macPass) extensionExcuse(n macNeed, shipped bool) string {
 	for _, other := range p.loaded {
 		if other.file.isExtension() && other.faultless() && slices.ContainsFunc(other.Fresh(), func(o *dyld.Object) bool { return o.InstallName == n.Name }) {
 			siblings = append(siblings, moduleName(other.file.binary))
+			// Importing another package loads its extensions.
+			if top := p.python.packageOf(other.file.path); top != p.python.packageOf(n.in.file.path) {
+				siblings = append(siblings, path.Base(top))
+			}
 		}
 	}
 	// Loading a copy first helps only if it has the very name.

@@ -22,8 +22,7 @@ func (p *winPass) explainAbsence(c *cause, f winFailure) {
 	beside := p.loader.Spellings(path.Join(path.Dir(f.By.Image.Path), dllName(f.Name)))
 	switch shipped, record := p.shippedCopy(f), p.disk.recorded()[dllName(f.Name)]; {
 	case record.Package != "" && len(p.loader.Spellings(record.Path)) == 0:
-		c.Note("conda installed it as " + p.display(record.Path) + ", which is gone.")
-		c.Advice.Add("install its package again: " + load.ShellCommand("conda", "install", "--force-reinstall", "--prefix", p.folderArgument(p.prefix), record.Package))
+		p.adviseReinstall(c, p.prefix, record)
 	case shipped != "":
 		p.explainReach(c, f, shipped)
 	case f.StandIn != nil:
@@ -67,7 +66,7 @@ func (p *winPass) adviseCopy(c *cause, f winFailure, file string) {
 }
 
 // folderArgument spells a folder for a command, so that it cannot pass for an option.
-func (p *winPass) folderArgument(dir string) string {
+func (p *formatPass) folderArgument(dir string) string {
 	if dir = path.Dir(p.argument(path.Join(dir, "file"))); strings.HasPrefix(dir, "-") {
 		return "./" + dir
 	}
