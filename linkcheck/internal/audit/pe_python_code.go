@@ -95,20 +95,28 @@ func (p *winPass) mayName(module, dll string) bool {
 	return strings.Contains(lower, stem) || strings.Contains(lower, `*.dll`) || strings.Contains(lower, `".dll"`) || strings.Contains(lower, `'.dll'`)
 }
 
-// siblingExcuse names another extension that loads a DLL, and that Python code may import first.
-func (p *winPass) siblingExcuse(s *winLoad, name string) string {
+// siblingExcuse names code that imports another extension which loads a shipped DLL, or the package that has the DLL.
+func (p *winPass) siblingExcuse(s *winLoad, shipped string) string {
 	top := p.python.packageOf(s.file.path)
+	importedAs := func(file string) string {
+		if fspath.Within(top, file) {
+			return moduleName(&binary{path: file})
+		}
+		return path.Base(p.python.packageOf(file))
+	}
+	var loaders []string
+	if !fspath.Within(top, shipped) && len(p.modulesAbove(shipped)) > 0 {
+		loaders = append(loaders, importedAs(shipped))
+	}
 	for _, other := range p.loaded {
-		if other.python == nil || !other.Loads() || !slices.ContainsFunc(other.Objects, func(o *winloader.Object) bool { return dllName(o.Name) == dllName(name) }) {
-			continue
+		if other.python != nil && other.Loads() && slices.ContainsFunc(other.Objects, func(o *winloader.Object) bool { return dllName(o.Name) == dllName(shipped) }) {
+			loaders = append(loaders, importedAs(other.file.path))
 		}
-		wanted := moduleName(other.file.binary)
-		if !fspath.Within(top, other.file.path) {
-			wanted = path.Base(p.python.packageOf(other.file.path))
-		}
-		for _, module := range p.modulesAbove(s.file.path) {
-			if slices.Contains(p.effectsOf(module).Imported, wanted) {
-				return p.display(module) + " may load it first, through " + p.display(other.file.path) + "."
+	}
+	for _, module := range p.texts {
+		for _, name := range loaders {
+			if hasExt(module, ".py") && fspath.Within(top, module) && slices.Contains(p.effectsOf(module).Imported, name) {
+				return p.display(module) + " imports " + name + ", which may load it first."
 			}
 		}
 	}

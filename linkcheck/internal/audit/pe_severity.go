@@ -39,16 +39,31 @@ func (p *winPass) shippedCopy(f winFailure) string {
 	return f.StandIn.Image.Path
 }
 
+// isUnused reports whether nothing is known to load a file: a plugin with no host, or an extension that is neither in a
+// package nor in its Python's own folders.
+func (p *winPass) isUnused(s *winLoad) bool {
+	switch {
+	case s.isProgram() || s.file.named || p.namedHost != nil:
+		return false
+	case s.host == nil:
+		return s.python == nil
+	}
+	home := path.Dir(s.host.Entry.Image.Path)
+	return !p.isPythonPackage(s.file.path) && !slices.ContainsFunc([]string{"", "/DLLs", "/Lib"}, func(dir string) bool { return sameFolder(home+dir, s.file.path) })
+}
+
 // severity says how sure it is that a failure breaks a load, and sometimes why it is not.
 func (p *winPass) severity(f winFailure) (_ finding.Severity, doubt string) {
 	s := f.in
 	absent := f.Kind == winloader.NotFound && p.shippedCopy(f) == ""
-	unused := f.Delayed || !s.isProgram() && s.python == nil && s.host == nil && !s.file.named
+	unused := f.Delayed || p.isUnused(s)
 	switch {
 	case absent && !p.options.SelfContained && len(p.Requires) > 0:
 		return finding.Warning, requiredPackage
 	case absent && unused && p.neverInstalled(f.Name) && !p.options.SelfContained:
 		return finding.Note, "No package in the environment has it, and nothing there is known to need it."
+	case f.Delayed && f.Forwarded && f.Kind == winloader.NoExport && f.By == s.Entry:
+		return finding.Note, "It forwards exports there, which nothing here asks for."
 	case f.Delayed && f.Forwarded:
 		return finding.Warning, "That fails only when the export is asked for."
 	case f.Delayed:
@@ -57,8 +72,9 @@ func (p *winPass) severity(f winFailure) (_ finding.Severity, doubt string) {
 		return finding.Warning, ""
 	case unused && !(absent && p.options.SelfContained):
 		return finding.Warning, "No program here is known to load " + p.display(s.file.path) + "; one that does may supply the library."
-	case f.Kind != winloader.NoExport && p.pythonExcuse(f) != "":
-		return finding.Warning, p.pythonExcuse(f)
+	}
+	if excuse := p.pythonExcuse(f); excuse != "" {
+		return finding.Warning, excuse
 	}
 	return finding.Error, ""
 }
@@ -67,13 +83,15 @@ func (p *winPass) severity(f winFailure) (_ finding.Severity, doubt string) {
 // It is empty if there is no way.
 func (p *winPass) pythonExcuse(f winFailure) string {
 	s, name, shipped := f.in, dllName(f.Name), p.shippedCopy(f)
-	if s.python == nil && !(s.isProgram() && p.isPythonPackage(s.file.path)) || f.Kind == winloader.Unusable && f.Refused[len(f.Refused)-1].Err != nil {
-		return ""
-	}
-	if shipped != "" {
-		return cmp.Or(p.codeExcuse(s, name, shipped), p.siblingExcuse(s, name), p.startupExcuse(s, shipped))
-	}
 	switch {
+	case s.python == nil && (!s.isProgram() || !p.isPythonPackage(s.file.path)):
+		return ""
+	case f.Kind == winloader.NoExport, f.Kind == winloader.Unusable && f.Refused[len(f.Refused)-1].Err != nil:
+		return ""
+	case shipped != "" && s.isProgram():
+		return p.codeExcuse(s, name, shipped)
+	case shipped != "":
+		return cmp.Or(p.codeExcuse(s, name, shipped), p.siblingExcuse(s, shipped), p.startupExcuse(s, shipped))
 	case p.options.SelfContained || vendoredDLL().MatchString(name) || p.disk.recorded()[name].Package != "" || s.python != nil && pythonDLL().MatchString(name):
 		return ""
 	case p.inEnvironment():
@@ -89,7 +107,7 @@ func (p *winPass) pythonExcuse(f winFailure) string {
 
 // startupExcuse names a .pth file, which Python runs as it starts, and whose code may add the folder of a shipped DLL.
 func (p *winPass) startupExcuse(s *winLoad, shipped string) string {
-	for dir := path.Dir(s.file.path); dir != "/" && p.contains(dir) && !s.isProgram(); dir = path.Dir(dir) {
+	for dir := path.Dir(s.file.path); dir != "/" && p.contains(dir); dir = path.Dir(dir) {
 		for _, name := range p.FS.List(dir) {
 			if !hasExt(name, ".pth") || !fspath.Within(dir, shipped) {
 				continue

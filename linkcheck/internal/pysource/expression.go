@@ -196,6 +196,9 @@ func parents(values []string) []string {
 }
 
 func combine(left, right []string, with func(a, b string) string) (values []string) {
+	if len(left)*len(right) > maxValues {
+		return []string{unknown}
+	}
 	for _, a := range left {
 		for _, b := range right {
 			values = append(values, with(a, b))

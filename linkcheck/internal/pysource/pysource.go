@@ -31,9 +31,10 @@ func MayAffect(text []byte) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
 }
 
+// A closing mark is optional, so that no text is scanned twice.
 var (
-	token      = memo.Regexp(`(?s)#[^\n]*|[rRuUfFbB]{0,2}(?:""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\w+|[-+:=!<>]=|[^\s\\]`)
-	importLine = memo.Regexp(`(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+)?import\b(?:[ \t]*\([^)]*\)|[^#\n]*)`)
+	token      = memo.Regexp(`(?s)#[^\n]*|[rRuUfFbB]{0,2}(?:""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)|\w+|[-+:=!<>]=|[^\s\\]`)
+	importLine = memo.Regexp(`(?m)^[ \t]*(?:from[ \t]+[\w.]+[ \t]+)?import\b(?:[ \t]*\([^)]*|[^#\n]*)`)
 	word       = memo.Regexp(`\w+`)
 )
 

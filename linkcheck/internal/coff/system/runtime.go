@@ -30,7 +30,7 @@ var runtimeNames = sync.OnceValue(func() map[Runtime]*regexp.Regexp {
 	const part = `(_\d|_atomic_wait|_codecvt_ids|_threads)?`
 	patterns := map[Runtime]string{
 		VisualC:      visualC + part,
-		VisualCDebug: visualC + `(d` + part + `|_\dd)|ucrtbased|msvcrtd|libomp140d?\.\w+`,
+		VisualCDebug: visualC + `(d` + part + `|_\dd)|ucrtbased|pgort\d+|msvcrtd|libomp140d?\.\w+`,
 		MinGW: `libgcc_s_(seh|sjlj|dw2)-1|lib(stdc\+\+|winpthread|gomp|gfortran|quadmath|ssp|atomic|objc|mcfgthread)-\d+` +
 			`|libc\+\+|libunwind`,
 		Cygwin:  `cygwin1|msys-2\.0`,
