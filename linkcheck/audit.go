@@ -48,7 +48,7 @@ type AuditReport struct {
 	Closures []Loaded
 	// Baselines has one for each archive, and one for all files and folders. Roots and images have none.
 	Baselines []OldestBaseline
-	// Trusted has one entry for Windows and one for macOS, if files use that system's own libraries.
+	// Trusted has an entry for Windows, for macOS and for Python, if files use libraries of theirs that are known by name.
 	Trusted []Trust
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"syscall"
 
 	"github.com/klauspost/compress/flate"
@@ -51,6 +52,12 @@ func (u *unpacker) addZipEntry(file *zip.File, wheel *wheelLayout) error {
 		return err
 	}
 	name, mode := file.Name, file.Mode()
+	// Windows PowerShell parts names with backslashes, which unzip takes for slashes in an archive made on DOS.
+	if madeOnDOS := file.CreatorVersion>>8 == 0; madeOnDOS && !strings.Contains(name, "/") {
+		if name = strings.ReplaceAll(name, `\`, "/"); strings.HasSuffix(name, "/") {
+			mode |= fs.ModeDir
+		}
+	}
 	if wheel != nil {
 		if _, err := u.split(name); err != nil {
 			return err

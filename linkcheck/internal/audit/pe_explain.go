@@ -42,7 +42,7 @@ func (p *winPass) explainAbsence(c *cause, f winFailure) {
 			}
 		}
 		for _, other := range p.shipped {
-			if other.image.Name != "" && dllName(other.image.Name) == dllName(f.Name) && dllName(other.path) != dllName(f.Name) {
+			if other.image.Name != "" && dllName(other.image.Name) == dllName(f.Name) && dllName(other.path) != dllName(f.Name) && !vendoredDLL().MatchString(other.path) {
 				c.Note(p.display(other.path) + " was linked under that name, but the loader goes by file names.")
 			}
 		}
@@ -56,6 +56,12 @@ func (p *winPass) explainAbsence(c *cause, f winFailure) {
 func (p *winPass) homeFor(f winFailure) string {
 	if host := f.in.host; host != nil && f.in.python == nil && (f.Delayed || !choosesSearch(host)) {
 		return path.Dir(host.Entry.Image.Path)
+	}
+	// A folder that the package adds serves all its extensions.
+	for _, place := range f.Tried {
+		if place.Rule == winloader.Added && strings.HasSuffix(place.Dir, ".libs") && len(p.FS.List(place.Dir)) > 0 {
+			return place.Dir
+		}
 	}
 	return path.Dir(f.in.file.path)
 }

@@ -197,8 +197,21 @@ func (p *winPass) reportUnreadFiles() {
 		}
 	}
 	for _, file := range p.windowsNames {
-		if p.ContentOf(file) == artifact.Data && openError(p.HostPath(file)) == nil {
-			reportDamage(p.under(damagedFile.Rule), file, "it is not a PE image", hasExt(file, ".pyd"))
+		if p.ContentOf(file) == artifact.Data && !p.host.blamed.Has(file) && openError(p.HostPath(file)) == nil {
+			p.reportNoImage(file)
 		}
 	}
+}
+
+// reportNoImage makes one finding of the files that are only named as DLLs, since a checkout without Git LFS has many.
+func (p *winPass) reportNoImage(file string) {
+	severity := finding.Warning
+	if hasExt(file, ".pyd") {
+		severity = finding.Error
+	}
+	c, _ := p.under(damagedFile.Rule).failure(&loadContext{file: &binary{path: file}, kind: plugin}, severity, "")
+	c.Reason = "it is not a PE image"
+	data, _ := p.Bytes(file)
+	c.ExplainContent(data, p.argument(file))
+	p.judged++
 }

@@ -125,10 +125,10 @@ func (p *winPass) openPlugin(f *winFile) *winLoad {
 		around = slices.Concat(p.interpreterOf(f).folder, p.foldersAdded(f.path))
 	}
 	best := p.open(f, nil, around, true)
+	if len(best.Failures) == 0 {
+		return best
+	}
 	for _, dir := range p.programFolders(f) {
-		if len(best.Failures) == 0 {
-			break
-		}
 		if other := p.open(f, nil, slices.Concat(around, winloader.In(winloader.ProgramDir, dir)), true); len(other.Failures) < len(best.Failures) {
 			best = other
 		}

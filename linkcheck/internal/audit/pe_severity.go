@@ -64,6 +64,8 @@ func (p *winPass) severity(f winFailure) (_ finding.Severity, doubt string) {
 		return finding.Note, "No package in the environment has it, and nothing there is known to need it."
 	case f.Delayed && f.Forwarded && f.Kind == winloader.NoExport && f.By == s.Entry:
 		return finding.Note, "It forwards exports there, which nothing here asks for."
+	case f.Delayed && absent && system.RuntimeOf(f.By.Image.Name) == system.VisualC:
+		return finding.Note, "The C++ library loads it only for code that uses it."
 	case f.Delayed && f.Forwarded:
 		return finding.Warning, "That fails only when the export is asked for."
 	case f.Delayed:

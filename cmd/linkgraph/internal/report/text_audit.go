@@ -25,11 +25,12 @@ func (a *Audit) summary(findings []finding.Finding) string {
 	if len(broken) > 0 {
 		text += ": " + count(len(broken), "will fail", "will fail")
 	}
-	text += "."
+	lead := ". Taken on trust: "
 	for _, t := range a.Trusted {
-		text += fmt.Sprintf(" Taken on trust: %s in %s of %s.", count(t.Symbols, "symbol", "symbols"), count(len(t.Libraries), "library", "libraries"), t.System)
+		text += fmt.Sprintf("%s%s in %s of %s", lead, count(t.Symbols, "symbol", "symbols"), count(len(t.Libraries), "library", "libraries"), t.System)
+		lead = "; "
 	}
-	return text
+	return text + "."
 }
 
 func (p *printer) trusted(all []linkcheck.Trust) {
