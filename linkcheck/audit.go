@@ -13,8 +13,8 @@ import (
 type AuditOptions struct {
 	// Root is a folder that stands in for this machine's file system.
 	Root string
-	// Target is the machine to run on: a baseline such as manylinux_2_28, musllinux_1_2 or glibc-2.31, or the path of a
-	// root or an image. If it is empty, a wheel is held against its tag.
+	// Target is the machine to run on: a baseline such as manylinux_2_28, musllinux_1_2 or glibc-2.31, a wheel's tag for
+	// Windows or macOS, or the path of a root or an image. If it is empty, a wheel is held against its tag.
 	Target string
 	// Host is the program that loads the plugins. It may be empty.
 	Host string

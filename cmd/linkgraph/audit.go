@@ -83,7 +83,7 @@ func nothingAudited(paths []string, skipped []finding.Finding) error {
 }
 
 func addTargetFlag(command *cobra.Command, target *string) {
-	command.Flags().StringVar(target, "target", "", "the `MACHINE` to run on: manylinux_2_28, musllinux_1_2, glibc-2.31, or a root or image")
+	command.Flags().StringVar(target, "target", "", "the `MACHINE` to run on: manylinux_2_28, musllinux_1_2, glibc-2.31, win_amd64, or a root or image")
 	completeFlag(command, "target", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return linkcheck.TargetNames(), cobra.ShellCompDirectiveDefault
 	})

@@ -13,7 +13,7 @@ import (
 var damagedFile = rule{&diag.Rule{
 	Name:    "damaged-file",
 	Command: diag.Audit,
-	Summary: "An ELF file is truncated, or has segments that cannot be mapped.",
+	Summary: "A program or library is truncated, or has segments that cannot be mapped.",
 	Explanation: `It is an error for a program, a Python extension and a file named on the command line. For any other
 file that nothing loads it is a warning, since it may be test data. Separate debug files are not judged.`,
 }, func(r reporter) {

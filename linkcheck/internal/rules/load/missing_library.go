@@ -23,7 +23,7 @@ library that no target loads, it is a warning, since the program that opens it m
 	Audit: &diag.Rule{
 		Name:    "missing-library",
 		Command: diag.Audit,
-		Summary: "The loader will not find a library in DT_NEEDED.",
+		Summary: "The loader will not find a library that a file needs.",
 		Explanation: `The loader names only the first library that it cannot find; this rule names them all. If a copy is
 in the artifact or under --search, the finding says why the loader does not see it, and the audit goes on
 through that copy's own needs. For a library that no shipped program loads it is a warning, since an
