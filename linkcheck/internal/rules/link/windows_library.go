@@ -32,12 +32,18 @@ func diagnoseWindowsLibrary(p *pass, f *failure) *cause {
 		return nil
 	}
 	item, user := library.BareName(path), p.consumers(group{f}, nil)[0]
+	// What an object library links does not travel with $<TARGET_OBJECTS:...>.
+	byObjects := user.Type == graph.ObjectLibrary && !slices.ContainsFunc(p.Plan.Graph.To(user), func(e *graph.Edge) bool { return !e.Objects })
 	return &cause{key: keyOf(user.Name, item), describe: func(g group) diagnostic {
 		d := diagnostic{
 			reason: user.Name + " does not link " + item, at: p.lastLinkOf(user), libraries: []string{path},
 			notes: []string{p.uses(g), "Windows has " + g.it() + " in " + item + ".", lookup.Chain(p.Routes.Path(f.Link.Target, user))},
 		}
-		for _, targets := range [][]*graph.Target{p.consumers(g, nil), g.homes(), g.targets()} {
+		choices := [][]*graph.Target{p.consumers(g, nil), g.homes(), g.targets()}
+		if byObjects {
+			choices, d.at, d.reason = choices[1:], p.lastLinkOf(f.Home.Target), item+" is not linked"
+		}
+		for _, targets := range choices {
 			link := fix{}
 			for _, target := range targets {
 				option := p.editor.OnWindows(patch.AddLink{Target: target, Visibility: graph.Private, Item: item})
