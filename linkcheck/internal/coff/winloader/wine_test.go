@@ -30,6 +30,8 @@ type outcome struct {
 	verdict string
 	// loaded has the files of a run, and lacking the DLLs at which a failed load stopped.
 	loaded, lacking []string
+	// forwardedTo has, from the model, the lacking DLLs to which each DLL forwards.
+	forwardedTo map[string][]string
 }
 
 func TestRandomLayoutsAgainstWine(t *testing.T) {
@@ -55,7 +57,7 @@ func TestRandomLayoutsAgainstWine(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			l := randomLayout(seed, parts.For(t), toolchaintest.NewDir(t))
 			got, present := l.predict(t, seen)
-			want, log := l.run(present)
+			want, log := l.run(present, got.forwardedTo)
 			if seen[want.verdict]++; got.verdict != want.verdict || !slices.Equal(got.loaded, want.loaded) || !slices.Equal(got.lacking, want.lacking) {
 				t.Errorf("the model: %+v\nWine: %+v\n%s\n%s", got, want, strings.Join(l.story, "\n"), log)
 			}
@@ -88,7 +90,7 @@ func (l *layout) predict(t *testing.T, seen map[string]int) (o outcome, present 
 		}[l.opens]
 		processes = append(processes, loader.Load(winloader.Request{Image: read(l.plugin()), Host: processes[0], Order: order, Later: standard}))
 	}
-	o.verdict = "runs"
+	o.verdict, o.forwardedTo = "runs", map[string][]string{}
 	last := processes[len(processes)-1]
 	if !last.Loads() {
 		o.verdict = "fails"
@@ -109,6 +111,9 @@ func (l *layout) predict(t *testing.T, seen map[string]int) (o outcome, present 
 		seen[[]string{"not found", "unusable", "no export"}[f.Kind]]++
 		if f.Kind != winloader.NoExport && !f.Delayed {
 			o.lacking = append(o.lacking, system.FileName(f.Name))
+			if by := system.FileName(f.By.Name); f.Forwarded {
+				o.forwardedTo[by] = append(o.forwardedTo[by], system.FileName(f.Name))
+			}
 		}
 	}
 	o.loaded, o.lacking = lists.Sorted(o.loaded), lists.Sorted(o.lacking)
@@ -121,7 +126,8 @@ var (
 )
 
 // run asks Wine. It also calls a DLL missing that is present but whose own imports fail, so those are left out.
-func (l *layout) run(present []string) (o outcome, log string) {
+// It never follows the forwarders of such a DLL, and so has no word on their targets.
+func (l *layout) run(present []string, forwardedTo map[string][]string) (o outcome, log string) {
 	log, _ = l.dir.Try("env", "WINEPATH="+l.windowsPath("path1")+";"+l.windowsPath("path2"), "FLAGS="+l.opens,
 		"PLUGIN="+l.windowsPath(l.plugin()), "ADDED="+l.windowsPath("added"), "wine", "app/host.exe")
 	// The host marks each step. Only the last one that it began can have failed.
@@ -146,6 +152,8 @@ func (l *layout) run(present []string) (o outcome, log string) {
 		for _, match := range wineLacks.FindAllStringSubmatch(last, -1) {
 			if name := system.FileName(match[1] + match[2]); !slices.Contains(present, name) {
 				o.lacking = append(o.lacking, name)
+			} else {
+				o.lacking = append(o.lacking, forwardedTo[name]...)
 			}
 		}
 	}
