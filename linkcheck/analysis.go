@@ -1,15 +1,19 @@
 package linkcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/diag"
+	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/lookup"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/patch"
+	"linkgraph/linkcheck/internal/platform"
 	"linkgraph/linkcheck/internal/replay"
 	rules "linkgraph/linkcheck/internal/rules/link"
 )
@@ -17,11 +21,17 @@ import (
 // analysis is a replay with the causes of its failures.
 type analysis struct {
 	*replay.Result
-	// diagnoses end with those of packaged, which is nil unless the package is judged.
-	diagnoses []rules.Diagnosis
-	packaged  *judgedPackage
+	// The diagnoses end with those of packaged, which is nil unless the package is judged.
+	diagnosed
+	packaged *judgedPackage
 	// selected is nil when every target is.
 	selected map[string]bool
+}
+
+// diagnosed holds the causes of a replay's failures, and what could not be judged for other platforms.
+type diagnosed struct {
+	diagnoses []rules.Diagnosis
+	gaps      []platform.Gap
 }
 
 // withAnalysis is withReplay, with the diagnosis of the named targets and what they link.
@@ -32,39 +42,47 @@ func (c *Checker) withAnalysis(ctx context.Context, targets []string, use func(*
 	}
 	return c.withReplay(ctx, func(result *replay.Result) error {
 		key := strings.Join(targets, "\x00")
-		diagnoses, known := c.diagnoses[key]
+		found, known := c.diagnoses[key]
 		if !known {
-			if diagnoses, err = c.diagnose(ctx, result, c.listfiles.read, selected); err != nil {
+			if found, err = c.diagnose(ctx, result, c.listfiles.read, selected); err != nil {
 				return err
 			}
-			if slices.ContainsFunc(diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(c.store) {
+			if slices.ContainsFunc(found.diagnoses, func(d rules.Diagnosis) bool { return d.Severity == finding.Error }) && rewritten(c.store) {
 				return objfile.ErrChanged
 			}
-			c.diagnoses[key] = diagnoses
+			c.diagnoses[key] = found
 		}
 		if c.options.Package && c.packaged == nil {
 			if c.packaged, err = c.judgePackage(ctx, result, c.listfiles.read, nil); err != nil {
 				return err
 			}
 		}
-		return use(newAnalysis(result, diagnoses, c.packaged, selected))
+		return use(newAnalysis(result, found, c.packaged, selected))
 	})
 }
 
-func newAnalysis(result *replay.Result, diagnoses []rules.Diagnosis, packaged *judgedPackage, selected map[string]bool) *analysis {
+func newAnalysis(result *replay.Result, found diagnosed, packaged *judgedPackage, selected map[string]bool) *analysis {
 	if packaged != nil {
-		diagnoses = slices.Concat(diagnoses, packaged.diagnoses)
+		found.diagnoses = slices.Concat(found.diagnoses, packaged.diagnoses)
 	}
-	return &analysis{Result: result, diagnoses: diagnoses, packaged: packaged, selected: selected}
+	return &analysis{Result: result, diagnosed: found, packaged: packaged, selected: selected}
 }
 
-func (c *Checker) diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) ([]rules.Diagnosis, error) {
-	if err := anyAnalysed(result); err != nil {
-		return nil, err
+func (c *Checker) diagnose(ctx context.Context, result *replay.Result, read func(listfile string) (string, error), selected map[string]bool) (diagnosed, error) {
+	if err := cmp.Or(platform.Validate(c.options.Platforms), anyAnalysed(result)); err != nil {
+		return diagnosed{}, err
 	}
 	editor := patch.NewEditor(result.Plan, read)
 	editor.Condition = c.condition
-	return rules.Diagnose(ctx, lookup.New(result), editor, selected)
+	project := lookup.New(result)
+	diagnoses, err := rules.Diagnose(ctx, project, editor, selected)
+	if err != nil {
+		return diagnosed{}, err
+	}
+	elsewhere, err := platform.Check(ctx, project, read, c.options.Platforms, selected)
+	diagnoses = append(diagnoses, rules.OnPlatforms(project, editor, elsewhere.Problems)...)
+	slices.SortStableFunc(diagnoses, func(a, b rules.Diagnosis) int { return diag.Compare(a.Finding, b.Finding) })
+	return diagnosed{diagnoses, elsewhere.Gaps}, err
 }
 
 // anyAnalysed returns an error if the tree has links and none could be replayed.
@@ -84,6 +102,9 @@ func (a *analysis) report() *Report {
 		if a.selected == nil || a.selected[link.Target.Name] {
 			report.addVerdict(verdictOf(link))
 		}
+	}
+	for _, gap := range lists.Unique(a.gaps) {
+		report.omit(OmittedPlatform, gap.Reason, []string{gap.Target}, nil)
 	}
 	if a.packaged != nil {
 		a.packaged.addTo(report)

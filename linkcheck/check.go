@@ -34,7 +34,7 @@ func checkOwnTargets(ctx context.Context, c *Checker) (*Report, error) {
 		return nil, err
 	}
 	saved := newReportCache(c.plan, c.options, limits.Mode, c.created)
-	keeps := c.base == nil && !c.options.Package
+	keeps := c.base == nil && !c.options.Package && len(c.options.Platforms) == 0
 	if report := saved.load(); report != nil && keeps {
 		return report, nil
 	}

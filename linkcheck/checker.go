@@ -16,7 +16,6 @@ import (
 	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
-	rules "linkgraph/linkcheck/internal/rules/link"
 	"linkgraph/linkcheck/internal/settings"
 )
 
@@ -30,6 +29,8 @@ type Options struct {
 	HostLibraries []string
 	// Tidy makes Check add notes on edges that could go or be PRIVATE.
 	Tidy bool
+	// Platforms adds warnings for what may not link on "windows" or "macos". Empty means those of the settings.
+	Platforms []string
 	// Package makes Check, Fix, Verify and Matrix judge the installed package too.
 	Package bool
 	Compile CompileOptions
@@ -68,7 +69,7 @@ type Checker struct {
 	// compiler is made on first use.
 	compiler *objects.Compiler
 	// diagnoses are by the names of the targets asked about.
-	diagnoses map[string][]rules.Diagnosis
+	diagnoses map[string]diagnosed
 	packaged  *judgedPackage
 }
 
@@ -81,7 +82,7 @@ func newChecker(project Project, tree *cmakeparse.Tree, options Options) *Checke
 	return &Checker{
 		project: project, tree: tree, plan: tree.Plan(), options: options, created: time.Now(), listfiles: listfiles{readFile: project.readFile},
 		compileSettings: cmp.Or(project.settings, &settings.Settings{}).Compile,
-		externalsLock:   make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string][]rules.Diagnosis{},
+		externalsLock:   make(lock, 1), lock: make(lock, 1), store: &objfile.Store{}, diagnoses: map[string]diagnosed{},
 	}
 }
 

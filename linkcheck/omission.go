@@ -34,6 +34,7 @@ const (
 	OmittedConsumer      OmissionKind = "consumer"       // whether these users of the package work
 	OmittedScript        OmissionKind = "install-script" // what the scripts at these places do
 	OmittedHeaders       OmissionKind = "headers"        // what these installed headers need and declare
+	OmittedPlatform      OmissionKind = "platform"       // some of what the targets need on another platform
 	OmittedFolder        OmissionKind = "folder"         // what these folders of a prefix hold
 )
 

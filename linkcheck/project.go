@@ -48,6 +48,9 @@ func Open(ctx context.Context, project Project, options Options) (*Checker, erro
 		return nil, err
 	}
 	options.HostLibraries = slices.Concat(project.settings.HostLibraries, options.HostLibraries)
+	if len(options.Platforms) == 0 {
+		options.Platforms = project.settings.Platforms
+	}
 	checker := newChecker(project, tree, options)
 	project.warnOfUntracked(checker.plan)
 	return checker, nil

@@ -118,8 +118,8 @@ func (s *search) record(t *trial, a *analysis) {
 		t.replayed[link.Target.Name] = !link.Module.Partial || link.Verdict.Link != replay.Unknown
 	}
 	for i := range t.diagnoses {
-		// A newly underlinked library breaks nothing, unless it is what was to be fixed.
-		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.Underlinked || s.wants(t, &d.Finding)) {
+		// A newly underlinked library, or a warning about another platform, breaks nothing, unless it is what was to be fixed.
+		if d := &t.diagnoses[i]; d.Severity != finding.Note && (!d.Underlinked && !d.Elsewhere || s.wants(t, &d.Finding)) {
 			for _, failure := range d.Failures {
 				t.failures[failure] = true
 			}

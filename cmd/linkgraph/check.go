@@ -16,16 +16,17 @@ changed since the last build are compiled into linkgraph's own cache.`,
   linkgraph check --linker all
   linkgraph check --compile all
   linkgraph check --tidy
+  linkgraph check --platform windows,macos
   linkgraph check --baseline known.json --write-baseline`,
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
 	output.baseline.addWriteFlag(command)
 	tidy := command.Flags().Bool("tidy", false, "add notes on links that give nothing, and PUBLIC edges that could be PRIVATE")
-	compile := addCompileFlags(command)
+	compile, platforms := addCompileFlags(command), addPlatformFlag(command)
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
 		ctx, options := command.Context(), linker.options(targets, compile)
-		options.Tidy = *tidy
+		options.Tidy, options.Platforms = *tidy, *platforms
 		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {
 			return err

@@ -20,10 +20,12 @@ func newExplainCommand(con *console) *cobra.Command {
 	}
 	source, linker, output := addTreeFlags(command), addLinkerFlag(command), addResultFlags(command)
 	compile, row := addCompileFlags(command), addRowFlags(command, source)
+	platforms := addPlatformFlag(command)
 	command.ValidArgsFunction = source.completeFirstTarget
 	command.RunE = func(command *cobra.Command, targets []string) error {
-		ctx := command.Context()
-		checker, closeAll, err := con.openRow(ctx, source.Project, linker.options(targets, compile), row)
+		ctx, options := command.Context(), linker.options(targets, compile)
+		options.Platforms = *platforms
+		checker, closeAll, err := con.openRow(ctx, source.Project, options, row)
 		if err != nil {
 			return err
 		}

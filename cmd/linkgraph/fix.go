@@ -16,6 +16,7 @@ type fixer struct {
 	linker          *linkerFlag
 	compile         *linkcheck.CompileOptions
 	rows            *linkcheck.MatrixOptions
+	platforms       *[]string
 	format, failOn  string
 	write, packaged bool
 }
@@ -32,10 +33,11 @@ configurations and breaks none of them.`,
 		Example: `  linkgraph fix | git apply
   linkgraph fix --write
   linkgraph fix --package
+  linkgraph fix --platform windows --fail-on warning
   linkgraph fix --vary BUILD_SHARED_LIBS`,
 	}
 	f := &fixer{con: con, source: addTreeFlags(command), linker: addLinkerFlag(command), compile: addCompileFlags(command), format: formatText, failOn: string(finding.Error)}
-	f.rows = addRowFlags(command, f.source)
+	f.rows, f.platforms = addRowFlags(command, f.source), addPlatformFlag(command)
 	addFlipFlags(command, f.source, f.rows)
 	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must verify each patch"
 	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON)
@@ -52,7 +54,7 @@ func (f *fixer) run(ctx context.Context, targets []string) error {
 		return errors.New("fix verifies each patch by running CMake, which --no-configure forbids; `check` shows unverified fixes")
 	}
 	options := f.linker.options(targets, f.compile)
-	options.Package = f.packaged
+	options.Package, options.Platforms = f.packaged, *f.platforms
 	checker, err := f.con.open(ctx, f.source.Project, options)
 	if err != nil {
 		return err

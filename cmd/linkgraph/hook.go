@@ -14,10 +14,11 @@ import (
 )
 
 type hook struct {
-	con      *console
-	source   *treeFlags
-	baseline *baselineFlags
-	compile  *linkcheck.CompileOptions
+	con       *console
+	source    *treeFlags
+	baseline  *baselineFlags
+	compile   *linkcheck.CompileOptions
+	platforms *[]string
 }
 
 func newHookCommand(con *console) *cobra.Command {
@@ -32,7 +33,7 @@ warnings are only printed. With no build tree, say so and exit with 0.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	h := hook{con, addTreeFlags(command), addBaselineFlag(command), addCompileFlags(command)}
+	h := hook{con, addTreeFlags(command), addBaselineFlag(command), addCompileFlags(command), addPlatformFlag(command)}
 	command.RunE = func(command *cobra.Command, _ []string) error { return h.run(command.Context()) }
 	return command
 }
@@ -79,7 +80,7 @@ func (h hook) run(ctx context.Context) error {
 }
 
 func (h hook) check(ctx context.Context, project linkcheck.Project) (blocks bool, err error) {
-	checker, err := h.con.open(ctx, project, linkcheck.Options{Compile: *h.compile})
+	checker, err := h.con.open(ctx, project, linkcheck.Options{Compile: *h.compile, Platforms: *h.platforms})
 	if err != nil {
 		return false, err
 	}

@@ -12,6 +12,7 @@ import (
 
 func newLSPCommand(con *console) *cobra.Command {
 	var options lsp.Options
+	var platforms *[]string
 	command := &cobra.Command{
 		Use:   "lsp",
 		Short: "Serve findings and fixes to an editor",
@@ -26,7 +27,7 @@ runs out it shows what it has and goes on. An editor starts this command.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options.Dir, _ = filepath.Abs(".") // the editor names the workspace in any case
-			options.Version = currentBuild().String()
+			options.Version, options.Platforms = currentBuild().String(), *platforms
 			err := lsp.Serve(command.Context(), os.Stdin, con.out, options)
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				con.status.Say(err.Error())
@@ -35,7 +36,7 @@ runs out it shows what it has and goes on. An editor starts this command.`,
 			return err
 		},
 	}
-	options.Compile = addCompileFlags(command)
+	options.Compile, platforms = addCompileFlags(command), addPlatformFlag(command)
 	flags := command.Flags()
 	flags.StringVarP(&options.BuildDir, "build-dir", "B", "", "the build tree's `DIR`, from the workspace (default: the only one nearby)")
 	flags.StringVar(&options.Config, "config", "", "the `NAME` of a configuration of a multi-config tree")

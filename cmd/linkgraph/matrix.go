@@ -29,6 +29,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 	output.baseline.addWriteFlag(command)
 	compile, rows := addCompileFlags(command), addRowFlags(command, source)
 	addFlipFlags(command, source, rows)
+	platforms := addPlatformFlag(command)
 	command.Flags().Lookup("no-configure").Usage = "refused, since CMake must configure each row"
 	command.Flags().Lookup("compile-budget").Usage = "stop compiling after this `DURATION`, for all rows together (default: no limit)"
 	list := command.Flags().Bool("list", false, "print the configurations, and do not judge them")
@@ -52,6 +53,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 		table.AsDone, table.Silent = con.terminal && !*list, output.format != formatText
 		options := linker.options(targets, compile)
 		options.Package, options.Compile.Progress, rows.Progress = *packaged, table.Compiling, table.Add
+		options.Platforms = *platforms
 		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {
 			return err

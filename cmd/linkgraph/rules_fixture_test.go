@@ -26,6 +26,8 @@ type fixture struct {
 	windows []string
 	// report is from the last check.
 	report linkcheck.Report
+	// systems are those that the script has built for.
+	systems []string
 }
 
 type fixtureKey struct{}
@@ -180,6 +182,9 @@ func (f *fixture) patched(args []string) {
 		}
 	}
 	f.confirm(args)
+	for _, system := range f.systems {
+		f.crosses([]string{system})
+	}
 	f.Check(os.WriteFile(f.MkAbs("CMakeLists.txt"), []byte(original), 0o644))
 }
 

@@ -47,6 +47,7 @@ func TestRules(t *testing.T) {
 			"patched":   onFixture((*fixture).patched),
 			"doubts":    onFixture((*fixture).doubts),
 			"packages":  onFixture((*fixture).packages),
+			"crosses":   onFixture((*fixture).crosses),
 			"audits":    audits,
 			"mends":     mends,
 			"example":   examples.record,

@@ -13,11 +13,12 @@ import (
 
 // The commands that report findings.
 const (
-	Check   = "check"
-	Tidy    = "check --tidy"
-	Audit   = "audit"
-	Matrix  = "matrix"
-	Package = "package"
+	Check    = "check"
+	Tidy     = "check --tidy"
+	Platform = "check --platform"
+	Audit    = "audit"
+	Matrix   = "matrix"
+	Package  = "package"
 )
 
 // Rule describes one kind of finding. Settings and baselines refer to its name, which never changes.

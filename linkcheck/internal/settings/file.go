@@ -22,6 +22,7 @@ type document struct {
 	Config        string             `toml:"config"`
 	HostLibraries []hostPattern      `toml:"host-libraries"`
 	ShipLibraries []hostPattern      `toml:"ship-libraries"`
+	Platforms     []string           `toml:"platforms"`
 	Rules         map[ruleName]level `toml:"rules"`
 	Ignore        []ignore           `toml:"ignore"`
 	Matrix        matrixTable        `toml:"matrix"`
@@ -37,7 +38,7 @@ func read(path string, ruleNames []string) (*Settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
-	s := &Settings{BuildDir: doc.BuildDir, Config: doc.Config, levels: doc.Rules, ignores: doc.Ignore}
+	s := &Settings{BuildDir: doc.BuildDir, Config: doc.Config, Platforms: doc.Platforms, levels: doc.Rules, ignores: doc.Ignore}
 	s.Compile, _, _ = doc.compileKeys.read()
 	s.Matrix, _, _ = doc.Matrix.read()
 	for i, file := range s.Matrix.Toolchains {

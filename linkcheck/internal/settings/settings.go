@@ -29,8 +29,10 @@ type Settings struct {
 	HostLibraries []string
 	// ShipLibraries are patterns for the graphics, display and sound libraries that a bundle takes along.
 	ShipLibraries []string
-	Compile       Compile
-	Matrix        matrix.Choice
+	// Platforms are those to warn about.
+	Platforms []string
+	Compile   Compile
+	Matrix    matrix.Choice
 
 	levels  map[ruleName]level
 	ignores []ignore

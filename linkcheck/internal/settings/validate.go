@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"linkgraph/linkcheck/finding"
+	"linkgraph/linkcheck/internal/platform"
 )
 
 type (
@@ -31,6 +32,9 @@ func (d *document) validate(data []byte, ruleNames []string) (int, error) {
 	}
 	if _, key, err := d.Matrix.read(); err != nil {
 		return lineOf(data, 0, "matrix", key), err
+	}
+	if err := platform.Validate(d.Platforms); err != nil {
+		return lineOf(data, 0, "platforms"), err
 	}
 	for i, pattern := range slices.Concat(d.HostLibraries, d.ShipLibraries) {
 		if _, err := path.Match(string(pattern), ""); err != nil {

@@ -138,9 +138,8 @@ func (o *outline) read(t token) {
 	}
 }
 
-// open handles the statement before a brace.
-func (o *outline) open(words []token) {
-	last := len(words) - 1
+// scopeOf recognises the statement before the brace of a namespace, an extern "C" or a class.
+func scopeOf(words []token) (scope, bool) {
 	if at := indexOf(words, "namespace"); at >= 0 {
 		var name []string
 		for _, t := range words[at+1:] {
@@ -148,15 +147,19 @@ func (o *outline) open(words []token) {
 				name = append(name, strings.Split(t.text, "::")...)
 			}
 		}
-		o.scopes = append(o.scopes, scope{name: name})
-		return
+		return scope{name: name}, true
 	}
-	if last > 0 && words[last-1].text == "extern" && words[last].kind == literal {
-		o.scopes = append(o.scopes, scope{externC: words[last].text == `"C"`})
-		return
+	if last := len(words) - 1; last > 0 && words[last-1].text == "extern" && words[last].kind == literal {
+		return scope{externC: words[last].text == `"C"`}, true
 	}
-	if name, ok := className(words); ok {
-		o.scopes = append(o.scopes, scope{name: name, class: true})
+	name, ok := className(words)
+	return scope{name: name, class: true}, ok
+}
+
+// open handles the statement before a brace.
+func (o *outline) open(words []token) {
+	if opened, ok := scopeOf(words); ok {
+		o.scopes = append(o.scopes, opened)
 		return
 	}
 	o.skipping = 1
@@ -187,7 +190,7 @@ func (o *outline) finish(words []token) {
 	}
 }
 
-func (o *outline) inClass() bool { return len(o.scopes) > 0 && o.scopes[len(o.scopes)-1].class }
+func (p *position) inClass() bool { return len(p.scopes) > 0 && p.scopes[len(p.scopes)-1].class }
 
 func (o *outline) recordVariables(words []token, initialised bool) {
 	declares := holds(words, "typedef", "using", "friend", "namespace") || holds(words, "extern") && !initialised

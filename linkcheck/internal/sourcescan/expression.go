@@ -28,13 +28,13 @@ func (v value) truth() truth {
 	return maybe
 }
 
-func (t truth) value() value { return value{n: int64(t / yes), known: t != maybe} }
+func valueOf(t truth) value { return value{n: int64(t / yes), known: t != maybe} }
 
 func boolean(b bool) value {
 	if b {
-		return yes.value()
+		return valueOf(yes)
 	}
-	return no.value()
+	return valueOf(no)
 }
 
 type expression struct {
@@ -105,9 +105,9 @@ func (e *expression) operand() value {
 		e.expect(")")
 		return inner
 	case t.text == "!":
-		return e.operand().truth().not().value()
+		return valueOf(e.operand().truth().Not())
 	case t.text == "-" || t.text == "+":
-		return combine(no.value(), t.text, e.operand())
+		return combine(valueOf(no), t.text, e.operand())
 	case t.text == "~":
 		return combine(value{n: -1, known: true}, "^", e.operand())
 	case t.text == "defined":
@@ -116,7 +116,7 @@ func (e *expression) operand() value {
 		if parenthesised {
 			e.expect(")")
 		}
-		return e.macros.defined(name).value()
+		return valueOf(e.macros.defined(name))
 	case t.kind == number:
 		n, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimRight(t.text, "uUlL"), "'", ""), 0, 64)
 		return value{n: n, known: err == nil}
@@ -146,9 +146,9 @@ func (e *expression) name(name string) value {
 func combine(left value, operator string, right value) value {
 	switch {
 	case operator == "&&":
-		return min(left.truth(), right.truth()).value()
+		return valueOf(min(left.truth(), right.truth()))
 	case operator == "||":
-		return max(left.truth(), right.truth()).value()
+		return valueOf(max(left.truth(), right.truth()))
 	case !left.known || !right.known:
 		return value{}
 	}

@@ -3,18 +3,13 @@ package sourcescan
 import (
 	"slices"
 	"strings"
+
+	"linkgraph/linkcheck/internal/ternary"
 )
 
-// truth is three-valued. It is ordered so that min is "and" and max is "or".
-type truth uint8
+type truth = ternary.Truth
 
-const (
-	no truth = iota
-	maybe
-	yes
-)
-
-func (t truth) not() truth { return yes - t }
+const no, maybe, yes = ternary.No, ternary.Maybe, ternary.Yes
 
 // foreignMacros are never defined when compiling for Linux.
 var foreignMacros = []string{
@@ -57,7 +52,7 @@ func (m macros) define(definition *macro, reach truth) {
 }
 
 func (m macros) undefine(name string, reach truth) {
-	m[name] = binding{defined: min(m.defined(name), reach.not())}
+	m[name] = binding{defined: min(m.defined(name), reach.Not())}
 }
 
 // replaces reports whether a name never reaches the compiler, as when a port renames another API's functions.
@@ -94,7 +89,7 @@ func (c *conditionals) step(p *piece, m macros) bool {
 		c.reach, c.open = top.outer, c.open[:len(c.open)-1]
 		return true
 	}
-	if c.reach = min(top.outer, top.taken.not()); c.reach != no {
+	if c.reach = min(top.outer, top.taken.Not()); c.reach != no {
 		test := m.test(p)
 		top.decider = p
 		c.reach, top.taken = min(c.reach, test), max(top.taken, test)
@@ -109,7 +104,7 @@ func (m macros) test(p *piece) truth {
 	case len(p.tokens) == 0:
 		return maybe
 	case strings.HasSuffix(p.directive, "ndef"):
-		return m.defined(p.tokens[0].text).not()
+		return m.defined(p.tokens[0].text).Not()
 	case strings.HasSuffix(p.directive, "def"):
 		return m.defined(p.tokens[0].text)
 	}

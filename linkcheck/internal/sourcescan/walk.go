@@ -25,6 +25,8 @@ type walk struct {
 	visits      map[*file]*visit
 	// observe is shown every piece of code, be it compiled or not. It may be nil.
 	observe func(*file, *piece, *conditionals)
+	// turn is shown each conditional directive but those of an include guard, after it is followed. It may be nil.
+	turn func(*piece)
 }
 
 type visit struct {
@@ -36,15 +38,23 @@ type visit struct {
 func newWalk(q *query, unit Unit) *walk {
 	w := &walk{query: q, includeDirs: unit.IncludeDirs, macros: macros{}, visits: map[*file]*visit{}}
 	for _, define := range unit.Defines {
-		name, value, ok := strings.Cut(define, "=")
-		if !ok {
-			value = "1"
-		}
-		if tokens := lex(name + " " + value); len(tokens) > 0 {
-			w.macros.define(parseMacro(tokens), yes)
+		if m := parseDefine(define); m != nil {
+			w.macros.define(m, yes)
 		}
 	}
 	return w
+}
+
+// parseDefine reads the "A" or "A=1" of a command line. It returns nil for an empty one.
+func parseDefine(define string) *macro {
+	name, value, ok := strings.Cut(define, "=")
+	if !ok {
+		value = "1"
+	}
+	if tokens := lex(name + " " + value); len(tokens) > 0 {
+		return parseMacro(tokens)
+	}
+	return nil
 }
 
 // scan visits a file that is surely or perhaps reached.
@@ -71,7 +81,10 @@ func (w *walk) scan(f *file, reach truth) {
 	}
 	branches := conditionals{reach: reach}
 	for _, p := range pieces {
-		if branches.step(p, w.macros) {
+		if depth := len(branches.open); branches.step(p, w.macros) {
+			if w.turn != nil && depth+len(branches.open) > 0 {
+				w.turn(p)
+			}
 			continue
 		}
 		if w.observe != nil {

@@ -60,7 +60,7 @@ func (l *loader) loadOnce(ctx context.Context) *loaded {
 		in.err = err
 		return in
 	}
-	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{Compile: l.compile})
+	in.checker, in.err = linkcheck.Open(ctx, project, linkcheck.Options{Compile: l.compile, Platforms: l.options.Platforms})
 	if in.err == nil {
 		in.tree = in.checker.Tree()
 		// An external project may finish configuring while it is being read.

@@ -26,6 +26,8 @@ type Options struct {
 	Version          string
 	// Compile may be nil. Its budget only bounds the wait for the first result.
 	Compile *linkcheck.CompileOptions
+	// Platforms are those to warn about. Empty means those of the settings.
+	Platforms []string
 }
 
 // ErrNoShutdown says that the editor sent exit without shutdown, for which the protocol asks exit code 1.

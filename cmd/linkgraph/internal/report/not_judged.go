@@ -66,6 +66,8 @@ func whatIsOmitted(kind linkcheck.OmissionKind, names []string) string {
 		return count(n, "header was", "headers were") + " not fully read"
 	case linkcheck.OmittedFolder:
 		return count(n, "folder was", "folders were") + " left out: " + someNames(names, 3)
+	case linkcheck.OmittedPlatform:
+		return "--platform could not judge all of " + count(len(slices.Compact(slices.Sorted(slices.Values(names)))), "target", "targets")
 	case linkcheck.OmittedTidy:
 		return "--tidy left out " + count(n, "target", "targets")
 	}
@@ -90,7 +92,7 @@ var omittedPart = map[linkcheck.OmissionKind]string{
 	linkcheck.OmittedLink: "the link of", linkcheck.OmittedLoad: "the start of", linkcheck.OmittedTree: "the tree",
 	linkcheck.OmittedListfiles: "the present listfiles of", linkcheck.OmittedTidy: "the need for the edges of",
 	linkcheck.OmittedConsumer: "the use of", linkcheck.OmittedScript: "the install script at", linkcheck.OmittedHeaders: "the declarations of",
-	linkcheck.OmittedFolder: "the folder",
+	linkcheck.OmittedFolder: "the folder", linkcheck.OmittedPlatform: "the link on another platform of",
 }
 
 // NotJudged puts an omission in one line, with at most so many names.

@@ -54,6 +54,8 @@ type Diagnosis struct {
 	Failures []Failure
 	// Underlinked is set when nothing fails yet: a library only leaves symbols or libraries to whoever loads it.
 	Underlinked bool
+	// Elsewhere is set for a warning about another platform.
+	Elsewhere bool
 }
 
 // Diagnose returns one finding for each cause in the replay, the worst first. Only the failures of

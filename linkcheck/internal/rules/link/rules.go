@@ -47,6 +47,9 @@ func Rules() []*diag.Rule {
 	for _, r := range rules {
 		all = append(all, r.Rule)
 	}
+	for _, r := range platformRules {
+		all = append(all, r.Rule)
+	}
 	return all
 }
 
@@ -71,6 +74,7 @@ type diagnostic struct {
 	related   []relation
 	places    []finding.Related // outside the listfiles
 	fixes     []fix
+	written   []finding.Fix // follow fixes, in a finding for another platform
 }
 
 type relation struct {
