@@ -195,12 +195,15 @@ func (l *Link) readQueue() {
 			}
 		}
 	}
+	exports := len(l.requests())
 	for _, name := range l.line.undefined {
 		if s := l.find(name); s != nil && s.lazy != nil {
 			l.want(s)
 		}
 	}
-	l.drainQueue()
+	if l.drainQueue(); len(l.requests()) > exports {
+		l.unmodelled("a dllexport that only -u brings in, on which lld may crash")
+	}
 }
 
 func (l *Link) want(s *symbol) {
