@@ -176,6 +176,7 @@ const (
 	importsLocalDefinitions // __imp_name is met by name, with a warning
 	importsStandIns         // even if name is a weak external; before, that went by the order of a hash table
 	exportsStandIns
+	prefersDllexport        // to the .def file's entry for the same name
 	rejectsUnusedReferences // even if no relocation that is kept uses them
 	exportsAllFromProgram
 	readsExcludeDirective
@@ -332,6 +333,7 @@ var windowsBehaviours = map[behaviour][]span{
 	forcedSymbolIsReference: {all(BFD), all(LLD)},
 	keepsStandIns:           {all(LLD)},
 	importsLocalDefinitions: {all(LLD)},
+	prefersDllexport:        {before(LLD, 17, 0)},
 	exportsStandIns:         {from(LLD, 20, 0)},
 	importsStandIns:         {from(LLD, 20, 0)},
 	rejectsUnusedReferences: {all(LLD)},

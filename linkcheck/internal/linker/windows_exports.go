@@ -54,6 +54,9 @@ func (l *Link) predictImage() {
 		seen[name] = true
 	}
 	requests := l.requests()
+	if listed := len(l.windows.listed); l.does.has(prefersDllexport) {
+		requests = slices.Concat(requests[listed:], requests[:listed])
+	}
 	for _, r := range requests {
 		offer(l.importName(l.checkExport(r)), r.Data, r.Private)
 	}
