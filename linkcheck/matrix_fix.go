@@ -218,7 +218,7 @@ func (m *matrixRun) patched(texts map[string]string) *matrixRun {
 	maps.Copy(all, m.texts)
 	maps.Copy(all, texts)
 	run := &matrixRun{rowJudge: newRowJudge(m.checker, m.variants, all)}
-	run.targets = m.targets
+	run.targets, run.compiler = m.targets, m.compiler
 	for _, r := range m.rows {
 		run.add(r.settings, true, nil)
 	}

@@ -1,6 +1,7 @@
 package linkcheck
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/matrix"
 	"linkgraph/linkcheck/internal/memo"
+	"linkgraph/linkcheck/internal/objects"
 	"linkgraph/linkcheck/internal/replay"
 )
 
@@ -29,7 +31,9 @@ type rowJudge struct {
 	// targets are those that are judged. Empty means all.
 	targets []string
 	// outlines asks for the outline of each row.
-	outlines  bool
+	outlines bool
+	// compiler replaces the one that all rows share, unless it is nil.
+	compiler  *objects.Compiler
 	listfiles func() *contrast.Listfiles
 	verdicts  memo.Results[[sha256.Size]byte, rowVerdict]
 	replays   lock
@@ -75,7 +79,7 @@ func (j *rowJudge) configure(ctx context.Context, settings matrix.Row) (*cmakepa
 // open returns a Checker for a row's tree, which the caller must close.
 func (j *rowJudge) open(settings matrix.Row, tree *cmakeparse.Tree) *Checker {
 	c := j.checker.forRow(tree)
-	c.edited = j.texts
+	c.edited, c.compiler = j.texts, cmp.Or(j.compiler, c.compiler)
 	for path, text := range j.texts {
 		_, _ = c.listfiles.texts.Get(path, func() (string, error) { return text, nil })
 	}

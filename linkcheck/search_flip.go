@@ -9,6 +9,7 @@ import (
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/lists"
 	"linkgraph/linkcheck/internal/matrix"
+	"linkgraph/linkcheck/internal/objects"
 )
 
 const thisTree = "this tree"
@@ -30,6 +31,7 @@ type flipVerdict struct {
 
 func (f *flipCheck) close() {
 	if f.unpatched != nil {
+		f.unpatched.compiler.Close()
 		f.unpatched.close()
 	}
 }
@@ -44,7 +46,9 @@ func (f *flipCheck) judge(ctx context.Context, texts map[string]string, mended [
 		if f.unpatched, err = newMatrixRun(ctx, f.checker, MatrixOptions{Vary: []string{matrix.SharedLibs + value}}); err != nil {
 			return v, err
 		}
-		f.unpatched.targets = nil
+		// Nobody asked for a matrix, and the flip may change every source, so it gets the usual budget.
+		limits, _ := f.checker.options.Compile.limits(f.checker.compileSettings) // the tree's replay has checked them
+		f.unpatched.targets, f.unpatched.compiler = nil, objects.NewCompiler(limits)
 		f.unpatched.add(f.unpatched.named[0], true, nil)
 	}
 	run := f.unpatched.patched(texts)
