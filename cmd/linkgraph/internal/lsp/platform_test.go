@@ -1,6 +1,9 @@
 package lsp
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestWarnsOfOtherPlatforms(t *testing.T) {
 	t.Parallel()
@@ -9,7 +12,7 @@ func TestWarnsOfOtherPlatforms(t *testing.T) {
 	f.cmake("-B", "build")
 	e, uri := startEditor(t, f.dir, Options{Platforms: []string{"macos"}}, initializationOptions{}), f.uri("net/"+top)
 	e.open(uri, text)
-	if actions := e.actions(uri, e.expect(uri, "platform-option")[0].Range); len(actions) != 1 {
+	if actions := e.actions(uri, e.expect(uri, "platform-option")[0].Range); len(actions) == 0 || !strings.Contains(actions[0].Title, "guard rt") {
 		t.Errorf("got %+v, want the guard", actions)
 	}
 }
