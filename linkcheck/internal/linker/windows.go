@@ -53,6 +53,7 @@ func (l *Link) replayForWindows() {
 	l.fixUpStdcalls()
 
 	l.checkDuplicates()
+	l.doubtReplacedImports()
 	l.checkWindowsReferences()
 	l.predictImage()
 	l.qualifyProblems()

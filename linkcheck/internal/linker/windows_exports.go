@@ -93,6 +93,9 @@ func (l *Link) checkExport(r request) string {
 	s.exported = true
 	met := s.defined() || s.alias != nil && (l.does.has(queuesMembers) || !strings.HasPrefix(s.alias.name, objfile.ImportPrefix)) ||
 		l.does.has(keepsStandIns) && s.standIn != nil
+	if met && !s.defined() && s.standIn != nil && !l.does.has(exportsStandIns) {
+		l.unmodelled("the export of a weak symbol with this lld")
+	}
 	if met || l.Partial || r.forwards() {
 		return r.Name
 	}

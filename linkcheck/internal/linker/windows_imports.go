@@ -195,3 +195,17 @@ func (l *Link) checkWindowsReferences() {
 		}
 	}
 }
+
+// doubtReplacedImports finds a duplicate that lld may refuse even where duplicates are allowed.
+func (l *Link) doubtReplacedImports() {
+	if !l.line.multipleDefinitions || !l.does.has(queuesMembers) {
+		return
+	}
+	for _, o := range l.objects {
+		for i, s := range o.symbols {
+			if o.Symbols[i].Kind == objfile.Defined && s.owner != nil && s.owner != o && (o.IsImport() || s.owner.IsImport()) {
+				l.unmodelled("a symbol that is both imported and defined, with lld")
+			}
+		}
+	}
+}
