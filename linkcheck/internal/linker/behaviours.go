@@ -175,10 +175,8 @@ const (
 	keepsStandIns           // a weak external serves plain references too
 	importsLocalDefinitions // __imp_name is met by name, with a warning
 	importsStandIns         // even if name is a weak external; before, that went by the order of a hash table
-	exportsStandIns
 	prefersDllexport        // to the .def file's entry for the same name
 	rejectsUnusedReferences // even if no relocation that is kept uses them
-	exportsAllFromProgram
 	readsExcludeDirective
 
 	behaviourCount
@@ -334,10 +332,8 @@ var windowsBehaviours = map[behaviour][]span{
 	keepsStandIns:           {all(LLD)},
 	importsLocalDefinitions: {all(LLD)},
 	prefersDllexport:        {before(LLD, 17, 0)},
-	exportsStandIns:         {from(LLD, 20, 0)},
-	importsStandIns:         {from(LLD, 20, 0)},
+	importsStandIns:         {from(LLD, 22, 0)},
 	rejectsUnusedReferences: {all(LLD)},
-	exportsAllFromProgram:   {all(BFD), all(LLD)},
 	readsExcludeDirective:   {from(BFD, 2, 40), from(LLD, 15, 0)},
 	addsDependentLibraries:  {all(LLD)},
 	searchesBesideScript:    {all(BFD)},

@@ -93,8 +93,8 @@ func (l *Link) checkExport(r request) string {
 	s.exported = true
 	met := s.defined() || s.alias != nil && (l.does.has(queuesMembers) || !strings.HasPrefix(s.alias.name, objfile.ImportPrefix)) ||
 		l.does.has(keepsStandIns) && s.standIn != nil
-	if met && !s.defined() && s.standIn != nil && !l.does.has(exportsStandIns) {
-		l.unmodelled("the export of a weak symbol with this lld")
+	if met && !s.defined() && s.standIn != nil {
+		l.unmodelled("the export of a weak symbol")
 	}
 	if met || l.Partial || r.forwards() {
 		return r.Name
@@ -125,7 +125,10 @@ func (l *Link) whyNotAll(requests []request) HiddenBy {
 	switch options := l.line.windows; {
 	case options.excludeAll && (!options.exportAll || !l.does.has(queuesMembers)):
 		return ByExcludeAll
-	case options.exportAll && (!l.line.IsProgram() || l.does.has(exportsAllFromProgram)):
+	case options.exportAll:
+		if len(l.windows.listed) > 0 && l.arch.Underscores() && l.does.has(queuesMembers) {
+			l.unmodelled("--export-all-symbols beside a .def file, on which lld may crash")
+		}
 		return Exported
 	case len(l.windows.listed) > 0:
 		return ByDefFile
@@ -159,9 +162,6 @@ func (l *Link) isRuntime(o *object) bool {
 // exportsAutomatically says what keeps a symbol from automatic export.
 func (l *Link) exportsAutomatically(s *symbol) HiddenBy {
 	owner := s.owner
-	if owner == nil && l.does.has(exportsStandIns) && s.standIn != nil && s.standIn.Kind == objfile.Defined {
-		owner = s.standInOwner
-	}
 	pointer := l.find(objfile.ImportPrefix + s.name)
 	switch {
 	case owner == nil:
@@ -193,7 +193,7 @@ func (l *Link) isUnexported(name string) bool {
 
 // isFunction goes by the symbol's type for GNU ld, and by its section for lld.
 func (l *Link) isFunction(s *symbol) bool {
-	definition, owner := cmp.Or(s.definition, s.standIn), cmp.Or(s.owner, s.standInOwner)
+	definition, owner := s.definition, s.owner
 	if l.does.has(queuesMembers) && definition.Section != 0 {
 		return owner.Sections[definition.Section].IsCode()
 	}
