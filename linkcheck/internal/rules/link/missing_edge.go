@@ -100,6 +100,10 @@ func diagnoseMissingEdge(p *pass, f *failure) *cause {
 			usual := p.editor.UsualName(item, user)
 			d.fixes = slices.Insert(d.fixes, 0, newFix("link "+prose.List(names(siblings), 3)+" to "+usual+" where they are made", patch.LinkAll{Targets: siblings, Item: usual}))
 		}
+		if provider.Target != nil && p.Routes.ClosesCycle(user, provider.Target) {
+			d.notes = append(d.notes, "It cannot, since CMake allows a cycle only among archives: "+lookup.Chain(p.Routes.Path(provider.Target, user)))
+			d.fixes = []fix{newFix("move " + g.it() + " into " + user.Name + " or a library below it, or have " + item + " pass in a callback")}
+		}
 		if provider.Path != "" {
 			d.libraries = []string{provider.Path}
 		}
