@@ -79,9 +79,9 @@ func (l *Link) predictImage() {
 	l.Output = out
 }
 
-// importName is the name in the import library, from which GNU ld's --kill-at takes the decoration too.
+// importName is the name in the import library, from which --kill-at takes the decoration too.
 func (l *Link) importName(name string) string {
-	if l.line.windows.killAt && !l.does.has(queuesMembers) {
+	if l.line.windows.killAt {
 		return cxxname.Undecorated(name)
 	}
 	return name
