@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"linkgraph/cmakeparse"
 	"linkgraph/linkcheck/internal/matrix"
 )
 
@@ -32,6 +33,8 @@ type MatrixOptions struct {
 type MatrixProgress struct {
 	// Configuration is nil if the one that is done belongs to another shard, or if none is yet.
 	Configuration *Configuration
+	// Tree is the Configuration's. It is nil if CMake did not make one.
+	Tree *cmakeparse.Tree
 	// Index is its place among the Configurations of the result.
 	Index int
 	// Total grows when a flip reveals more options.

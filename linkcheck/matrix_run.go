@@ -220,14 +220,14 @@ func (m *matrixRun) visitAll(ctx context.Context, wave []*row) error {
 	if m.total > matrix.MostRows {
 		return matrix.ErrTooMany
 	}
-	m.progress(nil)
+	m.progress(nil, nil)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(cmp.Or(m.checker.options.Compile.Jobs, m.checker.compileSettings.Jobs, runtime.GOMAXPROCS(0)), mostConfigures) + 1)
 	for _, r := range wave {
 		group.Go(func() error {
-			err := m.visit(ctx, r)
+			tree, err := m.visit(ctx, r)
 			if err == nil {
-				m.progress(r)
+				m.progress(r, tree)
 			}
 			return err
 		})
@@ -235,7 +235,7 @@ func (m *matrixRun) visitAll(ctx context.Context, wave []*row) error {
 	return group.Wait()
 }
 
-func (m *matrixRun) progress(finished *row) {
+func (m *matrixRun) progress(finished *row, tree *cmakeparse.Tree) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var step MatrixProgress
@@ -243,7 +243,7 @@ func (m *matrixRun) progress(finished *row) {
 		m.done++
 	}
 	if finished != nil && finished.index >= 0 {
-		step.Configuration, step.Index = &finished.Configuration, finished.index
+		step.Configuration, step.Tree, step.Index = &finished.Configuration, tree, finished.index
 	}
 	step.Done, step.Total = m.done, m.total
 	if m.options.Progress != nil {
@@ -252,10 +252,10 @@ func (m *matrixRun) progress(finished *row) {
 }
 
 // visit does as little as is asked of a row.
-func (m *matrixRun) visit(ctx context.Context, r *row) error {
+func (m *matrixRun) visit(ctx context.Context, r *row) (*cmakeparse.Tree, error) {
 	judged := r.index >= 0 && !m.listing || m.outlines
 	if !judged && !r.flipped || ctx.Err() != nil {
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 	tree, err := m.configure(ctx, r.settings)
 	if err == nil && r.flipped {
@@ -269,10 +269,10 @@ func (m *matrixRun) visit(ctx context.Context, r *row) error {
 		err = m.judge(ctx, r, tree)
 	}
 	if err != nil && len(r.settings) == 0 && m.texts == nil {
-		return err // what check could not analyse
+		return nil, err // what check could not analyse
 	}
 	if err != nil {
 		m.refuse(r, err)
 	}
-	return ctx.Err()
+	return tree, ctx.Err()
 }

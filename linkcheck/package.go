@@ -41,6 +41,8 @@ type Installed struct {
 	// FileCount counts every file. Binaries lists the programs, the libraries and the symbolic links to them.
 	FileCount int      `json:"fileCount"`
 	Binaries  []Binary `json:"binaries"`
+	// Closures has what each of the report's Consumers links and loads, in the same order.
+	Closures []Loaded `json:"-"`
 }
 
 // Binary is an installed program or library.

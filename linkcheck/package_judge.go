@@ -87,6 +87,7 @@ func judgeInstalled(ctx context.Context, tree *install.Tree, store *objfile.Stor
 	for _, c := range used.Consumers {
 		if !c.Extra {
 			judged.addConsumer(c)
+			judged.Closures = append(judged.Closures, consumerClosure(tree, c))
 		}
 	}
 	judged.omitScripts(tree.Scripts, editor)

@@ -3,13 +3,17 @@ package linkcheck
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/cmakeparse/listfile"
 	"linkgraph/linkcheck/finding"
 	"linkgraph/linkcheck/internal/fspath"
+	"linkgraph/linkcheck/internal/lists"
+	"linkgraph/linkcheck/internal/patch"
 )
 
 // Patch is a verified change to a project's listfiles.
@@ -54,6 +58,21 @@ func (p *Patch) Diff() (string, error) {
 		diff.WriteString(text)
 	}
 	return diff.String(), nil
+}
+
+// Diff returns one fix as Patch.Diff would, against the files as they are now.
+func Diff(tree *cmakeparse.Tree, fix finding.Fix) (string, error) {
+	var one Patch
+	for _, file := range lists.Distinct(fix.Edits, func(edit finding.Edit) string { return edit.File }) {
+		path := fspath.Absolute(tree.SourceDir, file)
+		before, err := listfile.ReadFile(path)
+		if err != nil {
+			return "", err
+		}
+		edits := slices.DeleteFunc(slices.Clone(fix.Edits), func(edit finding.Edit) bool { return edit.File != file })
+		one.Files = append(one.Files, FileChange{Path: path, Name: diffName(tree, path), Before: before, After: patch.Apply(before, edits)})
+	}
+	return one.Diff()
 }
 
 // diffLabel spells a file name as git does.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"linkgraph/cmd/linkgraph/internal/page"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
@@ -40,7 +41,7 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 	flags.BoolVar(&options.SelfContained, "self-contained", false, "take the artifact to be moved to a machine with only the core runtime, drivers and desktop libraries")
 	flags.StringVar(&options.MesonBuild, "meson-build", "", "hold files against the install_rpath of the Meson build in `DIR`")
 	flags.BoolVar(&options.Closures, "tree", false, "draw what each program loads, and why")
-	source, output := addTreeFlags(command), addResultFlags(command)
+	source, output := addTreeFlags(command), addResultFlags(command, formatHTML)
 	flags.Lookup("build-dir").Usage = "trace files back to their targets in the CMake build tree in `DIR`"
 	output.baseline.addWriteFlag(command)
 	for _, name := range []string{"root", "meson-build"} {
@@ -60,7 +61,7 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 			defer checker.Close()
 			options.Tree, result.SourceDir = checker.Tree(), checker.Tree().SourceDir
 		}
-		options.Progress = con.status.Show
+		options.Progress, options.Closures = con.status.Show, options.Closures || output.format == formatHTML
 		audited, shown, err := source.Audit(command.Context(), paths, options)
 		if err != nil {
 			return err
@@ -69,6 +70,9 @@ Every missing library, symbol and version is listed at once. Nothing is run.`,
 			return nothingAudited(paths, audited.Findings)
 		}
 		result.Report, result.Audit = *shown, &report.Audit{Files: audited.Files, Closures: audited.Closures, Baselines: audited.Baselines, Trusted: audited.Trusted}
+		output.grid = func(shown *report.Result) page.Grid {
+			return page.OfAudit(strings.Join(paths, ", "), options.Tree, audited.Closures, shown.Findings)
+		}
 		return output.print(con, result)
 	}
 	return command
@@ -83,7 +87,7 @@ func nothingAudited(paths []string, skipped []finding.Finding) error {
 }
 
 func addTargetFlag(command *cobra.Command, target *string) {
-	command.Flags().StringVar(target, "target", "", "the `MACHINE` to run on: manylinux_2_28, musllinux_1_2, glibc-2.31, win_amd64, or a root or image")
+	command.Flags().StringVar(target, "target", "", "the `MACHINE` to run on: manylinux_2_28, musllinux_1_2, glibc-2.31, win_amd64, macosx_11_0_arm64, or a root or image")
 	completeFlag(command, "target", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return linkcheck.TargetNames(), cobra.ShellCompDirectiveDefault
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"linkgraph/cmd/linkgraph/internal/page"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
 )
@@ -22,9 +23,10 @@ Each is configured in a private copy, and only sources that differ are compiled.
   linkgraph matrix --vary BUILD_SHARED_LIBS --vary CMAKE_BUILD_TYPE=Debug,Release
   linkgraph matrix --vary BUILD_SHARED_LIBS --package
   linkgraph matrix --preset release --toolchain cmake/arm.cmake
+  linkgraph matrix --format html > matrix.html
   linkgraph matrix --depth 2 --skip '*_DOCS' --shard 1/4`,
 	}
-	source, output, linker := addTreeFlags(command), addResultFlags(command), &linkerFlag{}
+	source, output, linker := addTreeFlags(command), addResultFlags(command, formatHTML), &linkerFlag{}
 	addChoice(command, &linker.name, "linker", "judge by this linker's rules (default: each target's own)", linkcheck.Linkers()...)
 	output.baseline.addWriteFlag(command)
 	compile, rows := addCompileFlags(command), addRowFlags(command, source)
@@ -46,7 +48,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 	completeFlag(command, "shard", cobra.NoFileCompletions)
 	command.ValidArgsFunction = source.completeTargets
 	command.RunE = func(command *cobra.Command, targets []string) error {
-		if *list && (output.baseline.write || output.format == formatSARIF || output.format == formatGitHub) {
+		if *list && (output.baseline.write || output.format != formatText && output.format != formatJSON) {
 			return errors.New("--list judges nothing, so it prints only text or json, and writes no baseline")
 		}
 		ctx, table := command.Context(), report.NewMatrixTable(con.out, con.status, report.Style{Colour: con.colour, Verbose: output.verbose})
@@ -54,6 +56,13 @@ Each is configured in a private copy, and only sources that differ are compiled.
 		options := linker.options(targets, compile)
 		options.Package, options.Compile.Progress, rows.Progress = *packaged, table.Compiling, table.Add
 		options.Platforms = *platforms
+		var drawn page.Rows
+		if output.format == formatHTML {
+			rows.Progress = func(step linkcheck.MatrixProgress) {
+				table.Add(step)
+				drawn.Add(step)
+			}
+		}
 		checker, err := con.open(ctx, source.Project, options)
 		if err != nil {
 			return err
@@ -69,6 +78,7 @@ Each is configured in a private copy, and only sources that differ are compiled.
 		}
 		result := newResult(checker.Tree(), &judged.Report)
 		result.Matrix = judged
+		output.grid = func(*report.Result) page.Grid { return page.OfMatrix(checker.Tree(), judged, drawn) }
 		if *list && output.format == formatText {
 			con.status.Say(report.ListSummary(judged))
 			return nil

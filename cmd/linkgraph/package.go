@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/page"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
 )
@@ -24,7 +25,7 @@ is really there; -B then adds the CMake lines.`,
   linkgraph package -B build stage/usr`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeDirs,
 	}
-	source, output, linker, compile := addTreeFlags(command), addResultFlags(command), &linkerFlag{}, addCompileFlags(command)
+	source, output, linker, compile := addTreeFlags(command), addResultFlags(command, formatHTML), &linkerFlag{}, addCompileFlags(command)
 	addChoice(command, &linker.name, "linker", "judge by this linker's rules (default: each link's own)", linkcheck.Linkers()...)
 	output.baseline.addWriteFlag(command)
 	command.Flags().Lookup("compile-budget").Usage = "stop compiling after this `DURATION` (default: no limit)"
@@ -40,6 +41,7 @@ is really there; -B then adds the CMake lines.`,
 		}
 		ctx, options, result := command.Context(), linker.options(nil, compile), &report.Result{}
 		var judged *linkcheck.Package
+		var tree *cmakeparse.Tree
 		var err error
 		// Only -B asks for the tree: what is installed need not come from the project that the settings describe.
 		if chosen.Prefix != "" && source.BuildDir == "" {
@@ -48,13 +50,15 @@ is really there; -B then adds the CMake lines.`,
 			return unread
 		} else {
 			defer checker.Close()
-			result = newResult(checker.Tree(), &linkcheck.Report{})
+			tree = checker.Tree()
+			result = newResult(tree, &linkcheck.Report{})
 			judged, err = checker.Package(ctx, chosen)
 		}
 		if err != nil {
 			return err
 		}
 		result.Report, result.Installed = judged.Report, &judged.Installed
+		output.grid = func(shown *report.Result) page.Grid { return page.OfPackage(tree, judged, shown.Findings) }
 		return output.print(con, result)
 	}
 	return command

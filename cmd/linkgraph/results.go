@@ -1,9 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"linkgraph/cmakeparse"
+	"linkgraph/cmd/linkgraph/internal/page"
 	"linkgraph/cmd/linkgraph/internal/report"
 	"linkgraph/linkcheck"
 	"linkgraph/linkcheck/finding"
@@ -21,11 +24,13 @@ type resultFlags struct {
 	format, failOn string
 	verbose        bool
 	baseline       *baselineFlags
+	// grid makes the page of a command that has formatHTML.
+	grid func(*report.Result) page.Grid
 }
 
-func addResultFlags(command *cobra.Command) *resultFlags {
+func addResultFlags(command *cobra.Command, moreFormats ...string) *resultFlags {
 	f := &resultFlags{format: formatText, failOn: string(finding.Error), baseline: addBaselineFlag(command)}
-	addChoice(command, &f.format, "format", "the output format", formatText, formatJSON, formatSARIF, formatGitHub)
+	addChoice(command, &f.format, "format", "the output format", append([]string{formatText, formatJSON, formatSARIF, formatGitHub}, moreFormats...)...)
 	addChoice(command, &f.failOn, "fail-on", "exit with 1 on findings at this level or above", string(finding.Error), string(finding.Warning))
 	command.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list every symbol, place searched and alternative fix")
 	return f
@@ -55,6 +60,12 @@ func (f *resultFlags) write(con *console, result *report.Result) error {
 		return result.WriteSARIF(con.out, currentBuild().version)
 	case formatGitHub:
 		return result.WriteGitHub(con.out)
+	case formatHTML:
+		grid := f.grid(result)
+		if grid.Findings, grid.Caveats = result.Findings, result.Caveats; len(result.NotJudged) > 0 {
+			grid.Caveats = append(slices.Clip(grid.Caveats), report.NotJudgedBriefly(result.NotJudged))
+		}
+		return grid.Write(con.out)
 	}
 	return result.WriteText(con.out, report.Style{Colour: con.colour, Verbose: f.verbose})
 }

@@ -116,7 +116,7 @@ func TestBlame(t *testing.T) {
 			if got := spell(fault.Edges); got != test.blamed {
 				t.Errorf("blamed %q, want %q", got, test.blamed)
 			}
-			if got := spell(fault.Chain(g, g.Find("app"))); got != test.chain {
+			if got := spell(chain(fault, g, g.Find("app"))); got != test.chain {
 				t.Errorf("the chain is %q, want %q", got, test.chain)
 			}
 		})
@@ -129,4 +129,19 @@ func spell(edges []*graph.Edge) string {
 		all = append(all, e.From.Name+">"+e.To.Name)
 	}
 	return strings.Join(all, " ")
+}
+
+// chain returns the edges from a broken target to the cause, and on to what is involved.
+func chain(f Fault, g *graph.Graph, broken *graph.Target) []*graph.Edge {
+	var chain []*graph.Edge
+	for _, culprit := range f.Culprits {
+		chain = append(chain, g.Path(broken, culprit)...)
+	}
+	chain = append(chain, f.Edges...)
+	for _, involved := range f.Involved {
+		if !slices.ContainsFunc(chain, func(e *graph.Edge) bool { return e.To == involved }) {
+			chain = append(chain, g.Path(broken, involved)...)
+		}
+	}
+	return chain
 }

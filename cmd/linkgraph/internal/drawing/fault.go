@@ -23,18 +23,3 @@ func (f Fault) touches(d *Drawing) bool {
 	targets := slices.Concat(f.Broken, f.Culprits)
 	return len(targets) == 0 || slices.ContainsFunc(targets, d.has) || slices.ContainsFunc(f.Edges, func(e *graph.Edge) bool { return d.has(e.To) })
 }
-
-// Chain returns the edges from a broken target to the cause, and on to what is involved.
-func (f Fault) Chain(g *graph.Graph, broken *graph.Target) []*graph.Edge {
-	var chain []*graph.Edge
-	for _, culprit := range f.Culprits {
-		chain = append(chain, g.Path(broken, culprit)...)
-	}
-	chain = append(chain, f.Edges...)
-	for _, involved := range f.Involved {
-		if !slices.ContainsFunc(chain, func(e *graph.Edge) bool { return e.To == involved }) {
-			chain = append(chain, g.Path(broken, involved)...)
-		}
-	}
-	return chain
-}

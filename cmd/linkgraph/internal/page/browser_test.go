@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -26,6 +27,8 @@ import (
 type tab struct {
 	*testing.T
 	ctx context.Context
+	// address is the file's.
+	address string
 
 	mutex    sync.Mutex
 	requests []string
@@ -40,7 +43,7 @@ func need(t *testing.T, program string) string {
 }
 
 // visit opens a page and runs use. The test fails on any console message, and any request but the file's own.
-func visit(t *testing.T, p Page, use func(*tab)) {
+func visit(t *testing.T, p interface{ Write(io.Writer) error }, use func(*tab)) {
 	t.Helper()
 	var text bytes.Buffer
 	if err := p.Write(&text); err != nil {
@@ -61,15 +64,15 @@ func visit(t *testing.T, p Page, use func(*tab)) {
 	b.ctx, stop = chromedp.NewContext(ctx, chromedp.WithListener(b.record))
 	defer stop()
 
-	address := (&url.URL{Scheme: "file", Path: path}).String()
-	b.do(chromedp.Navigate(address))
+	b.address = (&url.URL{Scheme: "file", Path: path}).String()
+	b.do(chromedp.Navigate(b.address))
 	defer func() {
 		b.mutex.Lock()
 		defer b.mutex.Unlock()
 		if len(b.console) > 0 {
 			t.Errorf("the console has %q", b.console)
 		}
-		if !slices.Equal(b.requests, []string{address}) {
+		if !slices.Equal(slices.Compact(b.requests), []string{b.address}) {
 			t.Errorf("requests are %q, want only the file", b.requests)
 		}
 	}()
@@ -97,7 +100,7 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func evaluate[T string | []string | []float64](b *tab, expression string) T {
 	b.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	if err != nil {
 		b.Fatalf("%s: %v", expression, err)
 	}
@@ -138,4 +141,43 @@ func (b *tab) search(query string) {
 	b.Helper()
 	b.click("#search", "")
 	b.do(chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(query+"\r"))
+}
+
+// open loads the page afresh at a place.
+func (b *tab) open(fragment string) {
+	b.Helper()
+	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("history.replaceState(null, '', %q)", "#"+fragment)), chromedp.Reload())
+}
+
+// settle runs a statement, and waits for the event that it causes and for the page's own answer to that.
+func (b *tab) settle(statement, target, event string) {
+	b.Helper()
+	evaluate[string](b, fmt.Sprintf(`new Promise((done) => { %s.addEventListener(%q, () => done(""), { once: true }); %s })`, target, event, statement))
+}
+
+func (b *tab) back() {
+	b.Helper()
+	b.settle("history.back()", "window", "popstate")
+}
+
+// resize returns once the page has drawn a frame at the new size.
+func (b *tab) resize(width, height int64) {
+	b.Helper()
+	b.do(chromedp.EmulateViewport(width, height))
+	evaluate[string](b, `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(""))))`)
+}
+
+func (b *tab) equal(expression, want string) {
+	b.Helper()
+	if got := evaluate[string](b, "String("+expression+")"); got != want {
+		b.Errorf("%s is %q, want %q", expression, got, want)
+	}
+}
+
+// copied presses a button, and returns what it hands to the clipboard.
+func (b *tab) copied(label string) string {
+	b.Helper()
+	b.do(chromedp.Evaluate[chromedp.Void](`navigator.clipboard.writeText = async (text) => { window.copied = text; }`))
+	b.click(".copy", label)
+	return evaluate[string](b, "window.copied")
 }

@@ -1,7 +1,8 @@
-// Package page writes a link graph as one HTML file that works offline.
+// Package page writes a link graph, or a grid of them, as one HTML file that works offline.
 package page
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -9,6 +10,7 @@ import (
 	"html"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"linkgraph/cmakeparse"
@@ -29,7 +31,7 @@ var (
 	dagreLicence string
 )
 
-// Page is what the file shows.
+// Page is the graph of one tree.
 type Page struct {
 	Tree    *cmakeparse.Tree
 	Drawing *drawing.Drawing
@@ -40,7 +42,17 @@ type Page struct {
 
 // Write prints the file.
 func (p Page) Write(w io.Writer) error {
-	content := newDocument(p)
+	b := newBuilder("graph", projectName(p.Tree), p.Tree, p.Caveats)
+	b.Analysed = p.Survey != nil
+	b.Graph = b.drawn(p.Drawing, cmp.Or(p.Survey, &linkcheck.Survey{}), p.Tree.Products)
+	return b.write(w)
+}
+
+func projectName(tree *cmakeparse.Tree) string {
+	return cmp.Or(tree.CacheValue("CMAKE_PROJECT_NAME"), filepath.Base(tree.SourceDir))
+}
+
+func (content *document) write(w io.Writer) error {
 	// Marshal escapes <, so no name can end the element that holds the data.
 	data, err := json.Marshal(content)
 	if err != nil {

@@ -108,10 +108,9 @@ func TestExploringAProject(t *testing.T) {
 				t.Errorf("%s left %s at %s", what, expression, before)
 			}
 		}
-		const camera = `document.getElementById("scene").getAttribute("transform")`
 		changes("zooming", camera, func() { b.click("#zoom-in", "") })
 		changes("dragging", camera, func() { b.do(chromedp.DragAndDropXY(30, 200, 130, 260)) })
-		changes("the theme", "getComputedStyle(document.body).backgroundColor", func() { b.click("#theme", "") })
+		changes("the theme", background, func() { b.click("#theme", "") })
 	})
 }
 

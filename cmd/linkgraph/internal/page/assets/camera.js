@@ -1,17 +1,30 @@
 // Pans and zooms the drawing.
 
-// startCamera returns a function that fits a new drawing's bounds into view.
+// Below this scale a label cannot be read, so only the reader zooms out further.
+const LEAST_SCALE = 0.85;
+
 function startCamera() {
   const canvas = byId("canvas");
   let [x, y, scale] = [0, 0, 1];
   let bounds = { x: 0, y: 0, width: 0, height: 0 };
+  let size = null;
+  let saving = 0;
   const apply = () => byId("scene").setAttribute("transform", `translate(${x},${y}) scale(${scale})`);
+  const save = () => remember("camera", { x: x - size.width / 2, y: y - size.height / 2, scale });
 
-  function fit() {
-    const { width, height } = canvas.getBoundingClientRect();
-    scale = Math.max(0.1, Math.min(1.25, (width - 32) / (bounds.width || 1), (height - 24) / (bounds.height || 1)));
+  function fit(least) {
+    const { width, height } = (size = canvas.getBoundingClientRect());
+    scale = Math.max(least, Math.min(1.25, (width - 32) / (bounds.width || 1), (height - 24) / (bounds.height || 1)));
     x = width / 2 - (bounds.x + bounds.width / 2) * scale;
     y = height / 2 - (bounds.y + bounds.height / 2) * scale;
+    apply();
+  }
+
+  // reveal pans as little as brings an element into sight.
+  function reveal(element) {
+    const [box, room] = [element.getBoundingClientRect(), canvas.getBoundingClientRect()];
+    const beyond = (low, high) => Math.max(0, room[low] + 12 - box[low]) + Math.min(0, room[high] - 12 - box[high]);
+    [x, y] = [x + beyond("left", "right"), y + beyond("top", "bottom")];
     apply();
   }
 
@@ -35,14 +48,41 @@ function startCamera() {
     [x, y, grip.moving] = [toX, toY, true];
     apply();
   });
-  addEventListener("pointerup", () => { grip = null; });
+  addEventListener("pointerup", () => {
+    if (grip?.moving) save();
+    grip = null;
+  });
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
     zoom(Math.exp(-event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 0.002 : 0.05)), event);
+    clearTimeout(saving);
+    saving = setTimeout(save, 300); // browsers limit how often the history may change
   }, { passive: false });
-  byId("zoom-in").addEventListener("click", () => zoom(1.3));
-  byId("zoom-out").addEventListener("click", () => zoom(1 / 1.3));
-  byId("fit").addEventListener("click", fit);
-  addEventListener("resize", fit);
-  return (drawn) => { bounds = drawn; fit(); };
+  canvas.addEventListener("focusin", (event) => event.target.matches(".node:focus-visible") && reveal(event.target));
+  for (const [id, action] of Object.entries({ "zoom-in": () => zoom(1.3), "zoom-out": () => zoom(1 / 1.3), fit: () => fit(0.1) })) {
+    byId(id).addEventListener("click", () => { action(); save(); });
+  }
+  addEventListener("resize", () => {
+    const now = canvas.getBoundingClientRect();
+    if (!size || now.width === 0) return;
+    [x, y, size] = [x + (now.width - size.width) / 2, y + (now.height - size.height) / 2, now];
+    apply();
+  });
+
+  return {
+    // frame takes the bounds of a new drawing.
+    frame(drawn) {
+      bounds = drawn;
+      fit(LEAST_SCALE);
+    },
+    // settle goes back to where the reader left this place, or else shows its element.
+    settle(element) {
+      clearTimeout(saving);
+      const left = recall("camera");
+      if (left) [x, y, scale] = [left.x + size.width / 2, left.y + size.height / 2, left.scale];
+      else if (element) reveal(element);
+      apply();
+      save();
+    },
+  };
 }

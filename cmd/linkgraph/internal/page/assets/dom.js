@@ -32,6 +32,7 @@ function svg(tag, attributes, ...children) {
 function button(className, action, ...children) {
   const element = html("button." + className, children);
   element.addEventListener("click", action);
+  element.tabIndex = -1; // arrows lead to it; see keys.js
   return element;
 }
 

@@ -16,8 +16,8 @@ function foldTargets(model) {
     ...wrap("outside the project", thin(model.targets.filter(outside), heights)),
   ]);
   const folders = [root];
-  for (const [i, parent] of folders.entries()) {
-    parent.key = "d" + i;
+  for (const parent of folders) {
+    parent.address = { folder: ancestry(parent).slice(1).map(({ name }) => name).join(">") };
     for (const child of parent.children) {
       child.parent = parent;
       if (child.kind === "folder") folders.push(child);

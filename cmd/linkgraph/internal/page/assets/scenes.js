@@ -4,10 +4,17 @@
 const MOST_NODES = 40;
 const MOST_ARROWS = 70;
 const MOST_NEIGHBOURS = 10;
+const MOST_CHAINS = 5;
 
 const fitsWhole = (model) => model.targets.length <= MOST_NODES && model.edges.length <= MOST_ARROWS;
 
 const wholeScene = (model) => scene(model.targets, model.edges, model.edges);
+
+function sceneFor(subject, origin, edge, root) {
+  if (subject.kind === "target") return targetScene(subject, edge);
+  if (subject.kind === "folder") return folderScene(subject);
+  return subject.broken.length + subject.culprits.length + subject.blamed.length > 0 ? findingScene(subject, origin) : folderScene(root);
+}
 
 // folderScene shows a folder's children, and what they link outside it.
 function folderScene(open) {
@@ -35,14 +42,17 @@ function unfolded(open) {
   return nodes;
 }
 
-// targetScene shows what links a target, and what it links for as many steps as fit.
-function targetScene(target, wanted = []) {
-  const first = (edge) => Boolean(edge.severity) + 2 * wanted.includes(edge);
+// targetScene shows all that depends on a target, and what it links for as many steps as fit.
+function targetScene(target, wanted) {
+  const first = (edge) => Boolean(edge.severity ?? edge.change) + 2 * (edge === wanted);
   const neighbours = (edges, far) => unique([...edges].sort((a, b) => first(b) - first(a)).map(far));
   const linked = neighbours(target.out, (edge) => edge.to).filter((other) => other !== target);
   const users = neighbours(target.in, (edge) => edge.from).filter((other) => other !== target && !linked.includes(other));
-  const nodes = [target, ...abridge(users, "that link it"), ...abridge(linked, "that it links")];
-  const edges = unique([...target.in, ...target.out]);
+  const toward = dependentsOf(target);
+  const indirect = indirectDependents(target, toward).filter((other) => !linked.includes(other) && !users.includes(other));
+  const nodes = [target, ...abridge(users, "that link it"), ...abridge(indirect, "that need it indirectly", MOST_NEIGHBOURS / 2), ...abridge(linked, "that it links")];
+  const edges = unique([...target.in, ...target.out, ...indirect.map((user) => toward.get(user))]);
+  for (const node of nodes) if (node.kind === "crowd" && toward.has(node.members[0])) node.toward = toward;
   const shown = new Set(nodes.flatMap((node) => node.members));
   for (let step = linked; step.length > 0 && linked.length <= MOST_NEIGHBOURS; ) {
     const onward = step.flatMap((from) => from.out);
@@ -52,50 +62,50 @@ function targetScene(target, wanted = []) {
     nodes.push(...step);
     edges.push(...onward.filter((edge) => edge.to !== target));
   }
-  return { ...scene(nodes, edges, [...target.in, ...target.out]), caption: `Around ${target.name}` };
+  return { ...scene(nodes, unique(edges), [...target.in, ...target.out]), caption: `Around ${target.name}` };
 }
 
-// findingScene shows the chains from the broken targets to the cause.
-function findingScene(finding) {
-  const edges = unique([...finding.blamed, ...finding.chains.flat()]);
-  const nodes = new Set([...ends(finding.blamed), ...finding.culprits].slice(0, MOST_NEIGHBOURS));
-  for (const [i, chain] of finding.chains.entries()) {
-    const fresh = unique([finding.broken[i], ...ends(chain)]).filter((target) => !nodes.has(target));
+// findingScene shows the chains to the cause: from the target that the reader came from, or else the first broken ones.
+function findingScene(finding, origin) {
+  const starts = finding.broken.includes(origin) ? [origin] : finding.broken.slice(0, MOST_CHAINS);
+  const chains = starts.map((start) => chainFrom(start, finding));
+  const nodes = new Set([...ends(finding.blamed), ...finding.culprits, ...finding.involved].slice(0, MOST_NEIGHBOURS));
+  for (const [i, chain] of chains.entries()) {
+    const fresh = unique([starts[i], ...ends(chain)]).filter((target) => !nodes.has(target));
     if (i > 0 && nodes.size + fresh.length > MOST_CHILDREN) break;
     const middle = fresh.length > MOST_CHILDREN ? fresh.splice(MOST_NEIGHBOURS / 2, fresh.length - MOST_NEIGHBOURS, null) : [];
     fresh.forEach((target) => nodes.add(target ?? crowd(middle, "on the way")));
   }
-  const shown = new Set([...nodes].flatMap((node) => node.members));
-  const others = finding.broken.filter((target) => !shown.has(target));
+  const edges = unique([...finding.blamed, ...chains.flat()]);
+  // An edge that this configuration gains or loses on the way is often the cause.
+  const differing = changed([...nodes].flatMap((node) => node.out ?? [])).slice(0, MOST_NEIGHBOURS / 2);
+  const placed = new Set([...nodes].flatMap((node) => node.members));
+  for (const { to } of differing) if (!placed.has(to)) nodes.add(to) && placed.add(to);
+  const others = finding.broken.filter((target) => !placed.has(target));
   if (others.length > 0) nodes.add(others.length > 1 ? crowd(others, "that it affects") : others[0]);
-  return { ...scene([...nodes], chainEdges(finding), edges), caption: "The links behind this finding" };
-}
-
-// chainEdges adds to a finding's chains the edges by which its other broken targets join them.
-function chainEdges(finding) {
-  const edges = [...finding.blamed, ...finding.chains.flat()];
   const onChain = new Set(edges.map((edge) => edge.from));
-  const joining = finding.broken.slice(finding.chains.length).flatMap((target) => target.out).filter((edge) => onChain.has(edge.to));
-  return unique([...edges, ...joining]);
+  const joining = others.flatMap((target) => present(target.out)).filter((edge) => onChain.has(edge.to));
+  return { ...scene([...nodes], unique([...edges, ...differing, ...joining]), edges), caption: "The links behind this finding" };
 }
 
-const abridge = (targets, role) =>
-  targets.length <= MOST_NEIGHBOURS ? targets : [...targets.slice(0, MOST_NEIGHBOURS - 1), crowd(targets.slice(MOST_NEIGHBOURS - 1), role)];
+const abridge = (targets, role, most = MOST_NEIGHBOURS) =>
+  targets.length <= most ? targets : [...targets.slice(0, most - 1), crowd(targets.slice(most - 1), role)];
 
 // crowd stands for the targets that a scene has no room for.
-const crowd = (members, role) => ({ kind: "crowd", name: `${members.length} more`, role, members, severity: worst(members) });
+const crowd = (members, role) => ({ kind: "crowd", name: `${members.length} more`, role, members, severity: worst(members), address: { group: role } });
 
 function scene(nodes, edges, needed) {
   const place = new Map(nodes.flatMap((node, i) => node.members.map((target) => [target, i])));
   const between = edges.filter(({ from, to }) => place.has(from) && place.has(to) && (place.get(from) !== place.get(to) || nodes[place.get(from)] === from));
   const keyOf = (edge) => {
     const [from, to] = [place.get(edge.from), place.get(edge.to)];
-    return `${from} ${to} ${nodes[from] === edge.from && nodes[to] === edge.to ? edge.visibility : ""}`;
+    return `${from} ${to} ${nodes[from] === edge.from && nodes[to] === edge.to ? edge.visibility + edge.change : ""}`;
   };
   const arrows = [...groupBy(between, keyOf).values()].map((members) => ({
     kind: "arrow", edges: members, severity: worst(members),
     from: nodes[place.get(members[0].from)], to: nodes[place.get(members[0].to)],
   }));
+  for (const arrow of arrows) arrow.address = { arrow: arrow.from.role ?? arrow.from.name, to: arrow.to.role ?? arrow.to.name };
   const kept = prune(arrows, new Set(needed), Math.ceil(nodes.length * 1.6));
   return { nodes, arrows: kept, omitted: arrows.length - kept.length };
 }
@@ -103,7 +113,7 @@ function scene(nodes, edges, needed) {
 // prune drops the least telling arrows: first those that a longer way implies, then the lightest.
 function prune(arrows, needed, most) {
   if (arrows.length <= most) return arrows;
-  const rank = (arrow) => (arrow.severity ? 2 : Number(arrow.edges.some((edge) => needed.has(edge))));
+  const rank = (arrow) => (arrow.severity ? 2 : Number(arrow.edges.some((edge) => needed.has(edge) || edge.change)));
   const lightestFirst = [...arrows].sort((a, b) => rank(a) - rank(b) || a.edges.length - b.edges.length);
   const kept = new Set(arrows);
   const leaving = groupBy(arrows, (arrow) => arrow.from);

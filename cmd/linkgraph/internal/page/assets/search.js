@@ -1,25 +1,25 @@
-// Finds targets by name, and edges by the symbols that cross them.
+// Finds targets by name, and every symbol that the details can show.
 
 const MOST_MATCHES = 30;
 
-function findMatches(model, query) {
+function findInGraph(model, query) {
   const position = (name) => name.toLowerCase().indexOf(query);
   const named = model.targets.filter((target) => [target.name, ...(target.aliases ?? [])].some((name) => position(name) >= 0));
   named.sort((a, b) => (position(a.name) !== 0) - (position(b.name) !== 0) || a.name.length - b.name.length);
-  const matches = named.map((target) => ({ thing: target, text: target.name, hint: typeName(target) }));
-  for (const finding of model.findings) {
-    const symbol = finding.symbols.find((name) => position(name) >= 0);
-    if (symbol) matches.push({ thing: finding, text: symbol, hint: finding.rule });
-  }
+  const symbols = [];
+  const offer = (thing, names, hint) => symbols.push(...names.slice(0, MOST_MATCHES).map((symbol) => ({ thing, symbol, text: symbol.slice(0, 80), hint })));
   const matching = model.words.map((word) => position(word) >= 0);
-  for (const edge of model.edges) {
-    const symbol = edge.symbols?.find((word) => matching[word]);
-    if (symbol !== undefined) matches.push({ thing: edge, text: model.words[symbol].slice(0, 80), hint: `${edge.from.name} → ${edge.to.name}` });
+  const among = (words = []) => words.filter((word) => matching[word]).map((word) => model.words[word]);
+  for (const finding of model.findings) offer(finding, finding.symbols.filter((name) => position(name) >= 0), finding.rule);
+  for (const edge of model.edges) offer(edge, among(edge.symbols), `${edge.from.name} → ${edge.to.name}`);
+  for (const target of model.targets) {
+    for (const provider of target.providers ?? []) offer(target, among(provider.symbols), `${target.name}, from ${provider.name || "no provider"}`);
   }
-  return matches;
+  const inexact = (match) => match.symbol.toLowerCase() !== query;
+  return [...named.map((target) => ({ thing: target, text: target.name, hint: typeName(target) })), ...symbols.sort((a, b) => inexact(a) - inexact(b))];
 }
 
-function startSearch(model, choose) {
+function startSearch(find) {
   const [input, list] = [byId("search"), byId("matches")];
   let rows = [];
   let current = 0;
@@ -30,9 +30,9 @@ function startSearch(model, choose) {
   };
   const update = () => {
     const query = input.value.trim().toLowerCase();
-    const matches = query ? findMatches(model, query) : [];
-    rows = matches.slice(0, MOST_MATCHES).map(({ thing, text, hint }) =>
-      button("row", () => { input.blur(); choose(thing); }, text, html("small", hint)));
+    const matches = query ? find(query) : [];
+    rows = matches.slice(0, MOST_MATCHES).map(({ text, hint, open }) =>
+      button("row", () => { open(); byId("details").focus(); }, text, html("small", hint)));
     const rest = matches.length - rows.length;
     fill(list, rows, rest > 0 && html("p.quiet", `and ${rest} more`), rows.length === 0 && html("p.quiet", "Nothing matches."));
     list.hidden = !query;
@@ -51,11 +51,5 @@ function startSearch(model, choose) {
     if (!action) return;
     event.preventDefault();
     action();
-  });
-  addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input) return;
-    event.preventDefault();
-    input.focus();
-    input.select();
   });
 }
