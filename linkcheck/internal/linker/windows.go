@@ -60,6 +60,10 @@ func (l *Link) replayForWindows() {
 }
 
 func (l *Link) checkWindowsOptions() {
+	if !slices.Contains(WindowsKinds, l.setting.Linker.Kind) {
+		l.Partial = true
+		l.report(Problem{Kind: BadOption, Name: "-m " + l.line.emulation})
+	}
 	if l.line.fatalWarnings && l.line.exportDynamic && !l.does.has(queuesMembers) {
 		l.report(Problem{Kind: BadOption, Name: "--export-dynamic"})
 	}

@@ -5,10 +5,12 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"linkgraph/graph"
 	"linkgraph/linkcheck/internal/linker"
 	"linkgraph/linkcheck/internal/lookup"
+	"linkgraph/linkcheck/internal/objfile"
 	"linkgraph/linkcheck/internal/replay"
 )
 
@@ -87,7 +89,7 @@ func OwnModules(ctx context.Context, project lookup.Project, links []*replay.Lin
 func (q imports) ownModule(link *replay.Link, ld *linker.Link) Module {
 	own := Module{Name: q.FileName(link.Output), Target: link.Target, FromSources: ld.Partial}
 	for reference := range ld.References() {
-		if reference.User.Object == nil || reference.Provider.Object != nil {
+		if reference.User.Object == nil || reference.Provider.Object != nil && !reference.Provider.Object.IsImport() {
 			continue
 		}
 		// Before compiling, the references of the start files alone would only be noise.
@@ -102,6 +104,12 @@ func (q imports) ownModule(link *replay.Link, ld *linker.Link) Module {
 func (q imports) use(symbol string, weak bool, provider linker.Place, link *replay.Link) Use {
 	use := Use{Symbol: symbol, Weak: weak}
 	switch in := provider.Input; {
+	case provider.Object != nil && provider.Object.IsImport():
+		target := q.Libraries.TargetOf(in)
+		use.Symbol, use.Provider, use.ProviderTarget = strings.TrimPrefix(symbol, objfile.ImportPrefix), filepath.Base(in.Path), lookup.NameOf(target)
+		if dll := q.ProductOf(target); dll != nil {
+			use.Provider = filepath.Base(dll.Output)
+		}
 	case provider.Object != nil:
 		use.Provider, use.ProviderTarget = filepath.Base(link.Output), link.Target.Name
 	case in != nil:

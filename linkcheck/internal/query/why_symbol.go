@@ -80,6 +80,9 @@ func (q question) symbolsNamed(name string) []string {
 
 // definersOf returns the project's targets and the libraries it names that define a symbol, nearest first.
 func (q question) definersOf(symbol string) []lookup.Provider {
+	if q.Plan.ForWindows {
+		symbol = strings.TrimPrefix(symbol, objfile.ImportPrefix)
+	}
 	found := slices.Concat(q.Providers.Compiled()[symbol], q.Providers.Prebuilt(symbol))
 	if len(found) == 0 {
 		found = slices.Clone(q.Providers.Uncompiled(symbol))
@@ -103,6 +106,11 @@ func (q question) aboutSymbol(name string) []Answer {
 			return 0
 		}
 		return 1
+	}
+	for i, symbol := range symbols {
+		if pointer := objfile.ImportPrefix + symbol; q.Plan.ForWindows && absent(pointer) < absent(symbol) {
+			symbols[i] = pointer
+		}
 	}
 	slices.SortStableFunc(symbols, func(a, b string) int { return absent(a) - absent(b) })
 	var answers []Answer

@@ -51,7 +51,7 @@ func (v view) Open(path string) (objfile.File, error) {
 		return archive, nil
 	case made != nil && (v.from == nil || made.link.wave < v.from.wave):
 		if made.archive != nil {
-			return made.archive()
+			return importLibrary(made)
 		}
 		return made.link.Module, nil
 	case made != nil:
@@ -86,4 +86,13 @@ func (f *Files) List(dir string) []string {
 	}
 	entries, _ := os.ReadDir(dir)
 	return lists.Distinct(entries, os.DirEntry.Name)
+}
+
+// importLibrary keeps a nil archive from becoming a File that is not nil.
+func importLibrary(made *output) (objfile.File, error) {
+	archive, err := made.archive()
+	if err != nil {
+		return nil, err
+	}
+	return archive, nil
 }

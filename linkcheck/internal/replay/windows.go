@@ -26,7 +26,11 @@ func (f *Files) addWindowsFiles(made *output) {
 		if link.UpToDate {
 			return link.imports, nil
 		}
-		return objfile.ImportLibrary(path, link.Module), nil
+		library := objfile.ImportLibrary(path, link.Module)
+		if library.Len() == 0 && !library.Partial && link.Module.Program && link.Linker.Kind == linker.LLD {
+			return nil, &objfile.FormatError{Path: path, Cause: "will not be written, since " + product.Target.Name + " exports nothing"}
+		}
+		return library, nil
 	})}
 }
 
