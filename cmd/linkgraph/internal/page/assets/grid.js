@@ -30,6 +30,7 @@ class Grid {
       html("h2", data.title), html("p.quiet", `Each row is a ${noun}, and each column a ${column}.`),
       [...groupBy(all.toSorted(byState), (row) => row.state)].map(([state, rows]) => [html("h3", `${STATES[state].row} (${rows.length})`), rowsOf(rows)]),
     ]);
+    this.drawn = null;
     this.size();
     byId("grid").scrollTo(...(recall("scroll") ?? [0, 0]));
     this.draw();
@@ -50,6 +51,10 @@ class Grid {
   draw() {
     const { scrollTop, scrollLeft, clientWidth, clientHeight, hidden } = byId("grid");
     if (hidden || !this.rows) return;
+    // A cell that is replaced between press and release loses the click.
+    const sight = [scrollTop, scrollLeft, clientWidth, clientHeight, this.cursor.row, this.cursor.column].join();
+    if (sight === this.drawn) return;
+    this.drawn = sight;
     this.size();
     const inSight = (items, offset, room, step) => [...items.entries()].slice(Math.round(offset / step)).slice(0, Math.max(1, Math.floor(room / step)));
     const columns = inSight(this.columns, scrollLeft, clientWidth - this.side, this.cell);
