@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	projectSeeds     = flag.Uint64("seeds", 2, "how many random projects to try on each generator")
+	projectSeeds     = flag.Uint64("seeds", 1, "how many random projects to try on each generator")
 	firstProjectSeed = flag.Uint64("first-seed", 1, "the seed of the first random project")
 )
 

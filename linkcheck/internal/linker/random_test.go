@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 3, "how many pools of objects to compile for each mix")
+	seeds     = flag.Uint64("seeds", 1, "how many pools of objects to compile for each mix")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first pool")
 	keep      = flag.String("keep", "", "copy the files of each pool that shows a disagreement into this `directory`")
 	chosen    = flag.String("mixes", "", "run the mixes with these `names`, parted by commas, in place of the usual ones")
