@@ -24,7 +24,7 @@ func seed(f *testing.F, recipes ...string) {
 	dir := toolchaintest.NewDir(f)
 	dir.Write("a.c", seedSource)
 	dir.Write("p.s", providerSource+"\n"+dlopenNote("FDO", `[{"soname":["liba.so.1"],"priority":"required"}]`))
-	dir.Write("w.c", "__declspec(dllexport) int a; __declspec(selectany) int b = 1; __attribute__((weak)) int c(void) { return a; }")
+	dir.Write("w.c", "__declspec(dllexport) int a; __declspec(selectany) int b = 1; __attribute__((weak)) int c(void) { return a ? c() : 0; }")
 	dir.Write("w.def", "LIBRARY w\nEXPORTS\na DATA\nc\n")
 	dir.Write("p.map", "V1 { global: plain; }; V2 { global: feeble; } V1;")
 	f.Add([]byte("!<arch>\n"))
@@ -126,7 +126,7 @@ func checkObject(t *testing.T, o *objfile.Object) {
 		}
 	}
 	for _, use := range o.Uses() {
-		if o.Symbols[use.Global].Kind == objfile.Defined {
+		if s := o.Symbols[use.Global]; s.Kind == objfile.Defined && (!o.Arch.Windows || !s.Weak) {
 			t.Fatalf("%+v uses a definition", use)
 		}
 	}

@@ -8,7 +8,9 @@ import (
 // Bounds on the expansion of one piece of code. Past them, names stay as they are.
 const (
 	maxExpansionDepth = 64
-	maxExpanded       = 1 << 20
+	// maxExpanded comes on top of maxGrowth times the piece's own size.
+	maxExpanded = 1 << 17
+	maxGrowth   = 16
 )
 
 // expander replaces macros as the preprocessor does, but for a call whose arguments a directive interrupts.
@@ -16,7 +18,8 @@ type expander struct {
 	// definition returns what a name stands for, or nil.
 	definition func(name string) *macro
 	active     []string
-	produced   int
+	// room is how many more tokens may be produced.
+	room int
 }
 
 func (e *expander) expand(tokens []token) []token {
@@ -35,7 +38,7 @@ func (e *expander) expand(tokens []token) []token {
 			continue
 		}
 		body := e.substitute(m, args, t)
-		e.produced += 1 + len(body)
+		e.room -= 1 + len(body)
 		e.active = append(e.active, m.name)
 		body = e.expand(body)
 		e.active = e.active[:len(e.active)-1]
@@ -43,7 +46,7 @@ func (e *expander) expand(tokens []token) []token {
 		if last := len(body) - 1; last >= 0 && len(tokens) > 0 && tokens[0].text == "(" && body[last].text != m.name {
 			if next := e.macroFor(body[last]); next != nil && next.takesArgs {
 				end := skipGroup(tokens, 0)
-				e.produced += end
+				e.room -= end
 				body, tokens = append(body[:last:last], e.expand(slices.Concat(body[last:], tokens[:end]))...), tokens[end:]
 			}
 		}
@@ -53,7 +56,7 @@ func (e *expander) expand(tokens []token) []token {
 }
 
 func (e *expander) macroFor(t token) *macro {
-	if t.kind != identifier || len(e.active) == maxExpansionDepth || e.produced > maxExpanded || slices.Contains(e.active, t.text) {
+	if t.kind != identifier || len(e.active) == maxExpansionDepth || e.room < 0 || slices.Contains(e.active, t.text) {
 		return nil
 	}
 	return e.definition(t.text)
@@ -113,7 +116,7 @@ func (e *expander) substitute(m *macro, args [][]token, use token) []token {
 	// pastable is false after an empty argument, which leaves ## nothing to join.
 	pastable := false
 	for i, t := range m.body {
-		if t.text == "##" || t.text == "#" || e.produced+len(out) > maxExpanded {
+		if t.text == "##" || t.text == "#" || len(out) > e.room {
 			continue
 		}
 		previous := m.body[max(i, 1)-1].text

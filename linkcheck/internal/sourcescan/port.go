@@ -99,7 +99,7 @@ func (r *reader) observe(f *file, p *piece, branches *conditionals) {
 		}
 	case p.directive == "":
 		r.file, r.reach = f.path, branches.reach
-		for _, t := range (&expander{definition: r.definition}).expand(p.tokens) {
+		for _, t := range (&expander{definition: r.definition, room: maxExpanded + maxGrowth*len(p.tokens)}).expand(p.tokens) {
 			r.read(t)
 		}
 	}

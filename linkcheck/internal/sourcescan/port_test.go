@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
+
+	"linkgraph/linkcheck/internal/ternary"
 )
 
 func readPort(text string, port Port) *Reading {
@@ -81,12 +83,19 @@ func TestOnlyADefinitionExports(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add("#define A(x, ...) x##x #x __VA_ARGS__\n#if HAVE_X\nclass A(b, c) {\n#else\n};\n#endif\n")
+func TestReadingGoesOnAfterAMacroBomb(t *testing.T) {
 	bomb := "#define M0 x x\n"
 	for i := range 40 {
 		bomb += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
 	}
-	f.Add(bomb + "M40")
+	reading := readPort(bomb+"M40;\n#define LATER __declspec(dllexport)\nLATER int f(void);", forWindows)
+	if got, found := reading.Declared([]string{"f"}); !found || got.Export != ternary.Yes {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("#define A(x, ...) x##x #x __VA_ARGS__\n#if HAVE_X\nclass A(b, c) {\n#else\n};\n#endif\n")
+	f.Add("#define M0 x x\n#define M1 M0 M0\nM1 __declspec(dllexport) int a(void) { b(); }")
 	f.Fuzz(func(_ *testing.T, text string) { readPort(text, forWindows).Declared([]string{"a", "b"}) })
 }
