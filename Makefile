@@ -26,7 +26,7 @@ test:
 
 # STEPS names some of the steps in .ci/conformance.
 conformance:
-	@sh .ci/install-tools test
+	@sh .ci/install-tools conformance
 	bash .ci/conformance $(STEPS)
 
 # The race detector itself needs cgo.
